@@ -98,8 +98,7 @@ def test_a_watch_that_fails_during_a_slow_call_stops_no_group(api_server, start_
     def fail_a_watch_and_wait_for_the_next(path):
         if "automatic" in path:
             proxy.before, earlier = None, len(proxy.watchers)
-            error = {"type": "ERROR", "object": {"kind": "Status", "code": 500, "message": "no leader"}}
-            proxy.watchers[-1].wfile.write(json.dumps(error).encode() + b"\n")
+            proxy.fail_a_watch()
             wait_until(lambda: len(proxy.watchers) > earlier, "the watches to start again")
 
     with Proxy(api_server, tmp_path) as proxy:

@@ -41,6 +41,10 @@ class Proxy(http.server.ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def fail_a_watch(self):
+        error = {"type": "ERROR", "object": {"kind": "Status", "code": 500, "message": "no leader"}}
+        self.watchers[-1].wfile.write(json.dumps(error).encode() + b"\n")
+
 
 class _Forwarder(http.server.BaseHTTPRequestHandler):
     def forward(self):

@@ -46,11 +46,16 @@ class _EveryTask(frozenset[asyncio.Task[Any]]):
         return True
 
 
-def _cancel_leftover_watchers() -> None:
-    """When one watcher fails, Kopf leaves the others behind. Canceled together with their helpers, they never end."""
-    for task in asyncio.all_tasks():
-        if task.get_name().startswith("watcher for "):
+async def _end_leftovers() -> None:
+    """Kopf leaves behind its wait for the stop flag and, if one watcher fails, the others and any timer they start.
+
+    The watchers go first and alone: canceled together with their helpers, they never end.
+    """
+    for prefixes in ("watcher for ", ("runner of ", "stop-flag waiter")):
+        tasks = [task for task in asyncio.all_tasks() if task.get_name().startswith(prefixes)]
+        for task in tasks:
             task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 @dataclasses.dataclass
@@ -82,7 +87,8 @@ class Feed:
                 await kopf.run_tasks(tasks, ignored=_EveryTask())
             except Exception as error:
                 log.warning("The watches stopped, and start again: %r", error)
-                _cancel_leftover_watchers()
+            finally:
+                await _end_leftovers()
             await asyncio.sleep(_RESTART_PAUSE)
 
     def _settings(self) -> kopf.OperatorSettings:
