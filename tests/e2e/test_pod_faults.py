@@ -1,8 +1,10 @@
 """Pods that never start, and pods that someone else ends."""
 
+import pytest
+
 from onelane.kube.kinds import JOBS, PODS
 from tests.cluster import wait_until
-from tests.support.space import script
+from tests.support.space import IMAGE, script
 
 IN_LINE = {"group": "deploy", "queue": "max"}
 
@@ -98,3 +100,51 @@ def test_a_namespace_full_of_live_runs_can_be_deleted(operator, cluster, space, 
 
     wait_until(lambda: space.api.get(f"/api/v1/namespaces/{space.namespace}") is None, "the namespace to go")
     assert journal.most_at_once(lambda who: who in "abc") == journal.most_at_once(lambda who: who in "de") == 1
+
+
+def obliging(first="true", **job):
+    """A job whose `command` step exits 0 on SIGTERM."""
+    return {"steps": [{"command": ["sh", "-c", f"trap 'exit 0' TERM; {first}; sleep 600 & wait"]}], **job}
+
+
+def test_a_command_that_the_kubelet_kills_is_lost_even_if_it_exits_0(operator, space):
+    # The probe fails only once the trap is set.
+    probe = {"exec": {"command": ["test", "!", "-e", "/tmp/set"]}, "periodSeconds": 1, "failureThreshold": 1}
+    space.create("probe", jobs={"main": obliging("touch /tmp/set", stepTemplate={"livenessProbe": probe})})
+    space.create("deadline", jobs={"main": obliging("echo set")})
+    pod = space.wait("deadline", "main", phase="Running")["podName"]
+    wait_until(lambda: space.logs("deadline"), "the trap to be set")
+    space.api.patch(PODS.path(space.namespace, pod), {"spec": {"activeDeadlineSeconds": 1}})
+
+    for name, words in {"probe": "killed step-1", "deadline": "longer than the specified deadline"}.items():
+        job = space.finished(name, "main")
+        assert (job.get("reason"), job["exitCode"]) == ("PodLost", 0)
+        assert words in job["message"]
+
+
+@pytest.mark.slow
+def test_an_eviction_that_leaves_no_mark_on_the_pod_is_no_success(operator, space):
+    """The kubelet measures volumes once a minute."""
+    small = {"spec": {"volumes": [{"name": "workspace", "emptyDir": {"sizeLimit": "1Mi"}}]}}
+    space.create("full", podTemplate=small, jobs={"main": obliging("head -c 3000000 /dev/zero >$ONELANE_WORKSPACE/f")})
+    wait_until(lambda: space.status("full").get("finishedAt"), "the eviction", timeout=300)
+
+    job = space.status("full", "main")
+    assert (job.get("reason"), job["exitCode"]) == ("PodLost", 0)
+    assert "exceeds the limit" in job["message"]
+
+
+def test_a_command_that_ended_while_the_operator_was_down_keeps_its_success(operator, space, journal):
+    job = journal.job("unseen", hold=True)
+    job["steps"] = [{"command": ["sh", "-c", job["steps"][0]["run"]]}]
+    # The kubelet kills the sidecar, and says so in an event.
+    sidecar = {"name": "proxy", "image": IMAGE, "restartPolicy": "Always", "command": ["sleep", "600"]}
+    template = {"spec": {"initContainers": [sidecar], "terminationGracePeriodSeconds": 1}}
+    space.create("unseen", podTemplate=template, jobs={"main": job})
+    journal.wait_for("start unseen")
+    operator.kill()
+    journal.release()
+    space.wait(space.status("unseen", "main")["podName"], kind=PODS, phase="Succeeded")
+    operator.start()
+
+    assert space.endings("unseen") == ["Succeeded"]

@@ -1,13 +1,13 @@
 """What Kubernetes does by itself: the Job controller, the scheduler, the kubelet and the garbage collector.
 
 Each is as unkind as the real one has been seen to be: Jobs get late and second pods, a deleted pod may still start,
-a signalled step may exit 0, and a pod's status trails the truth.
+a signalled step may exit 0, a pod's status trails the truth, and an eviction shows in it late or never.
 """
 
 import itertools
 from dataclasses import dataclass
 
-from onelane.api.objects import Container, Pod
+from onelane.api.objects import Container, Event, Pod
 
 FOREGROUND = "foregroundDeletion"
 _STEP = {"name": "step-1", "step": 0}
@@ -33,6 +33,8 @@ class Platform:
         self._records = records
         self._seen = set()
         self._numbers = itertools.count()
+        # By pod name, whether its eviction is for a storage limit.
+        self._evictions = {}
         records.listeners.append(self._react)
 
     def _soon(self, usual, action, *args):
@@ -112,6 +114,15 @@ class Platform:
             execution.end, execution.exit_code = self._timeline.seconds, code
             self._soon(0.2, self._report, name)
 
+    def evict(self, pod, for_storage):
+        """The kubelet's own eviction, which deletes nothing. Only the one for storage depends on its event here."""
+        execution = self.executions.get(pod.name)
+        if execution and execution.end is None and not execution.signalled:
+            self._evictions[pod.name] = for_storage
+            if for_storage:
+                self._records.events[pod.uid] = [Event("Evicted", "too much storage")]
+            self._terminate(pod.name)
+
     def _terminate(self, name):
         execution = self.executions.get(name)
         if execution and execution.end is None:
@@ -127,13 +138,17 @@ class Platform:
             return
         started = pod.containers[0].started or self._timeline.now().replace(microsecond=0)
         step = Container(**_STEP, running=execution.end is None, exit_code=execution.exit_code, started=started)
-        self._records.put("pods", pod, phase="Running", containers=(step,), sandbox_ready=True)
+        torn_down = execution.end is not None and name in self._evictions
+        self._records.put("pods", pod, phase="Running", containers=(step,), sandbox_ready=not torn_down)
         if execution.end is not None:
             self._soon(0.5, self._finish, name)
 
     def _finish(self, name):
         pod = self._records.find("pods", name)
-        self._records.put("pods", pod, phase="Failed" if pod.containers[0].exit_code else "Succeeded")
+        failed = bool(pod.containers[0].exit_code)
+        disruption = "evicted" if name in self._evictions and (failed or not self._evictions[name]) else None
+        phase = "Failed" if failed else "Succeeded"
+        self._records.put("pods", pod, phase=phase, sandbox_ready=False, disruption=disruption)
         self._soon(0.05, self._remove_if_over, name)
         if (job := self._records.find("jobs", pod.job_name)) and not pod.deletion_deadline:
             self._soon(0.5, self._notice_lost_pod, job.name)

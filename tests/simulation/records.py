@@ -27,6 +27,8 @@ class Records:
         self.objects = {kind: {} for kind in ("groups", "leases", "pods", "runs", "jobs")}
         # Each is called with a kind, the object, and whether it is gone.
         self.listeners = []
+        # By the UID of their object.
+        self.events = {}
         self.version = 0
         self._timeline = timeline
         self._trace = trace
@@ -137,4 +139,4 @@ class Records:
             self.put("pods", pod, deletion_deadline=self._timeline.now() + GRACE_PERIOD)
 
     def get_events(self, namespace, uid):
-        return []
+        return self.events.get(uid, [])

@@ -39,6 +39,8 @@ _REMOVALS = {
     "lease-finalizer": (Records, "create_lease", _create_bare_lease),
     "waiting-for-the-pod": (result, "has_stopped", _deleted_counts_as_stopped),
     "noticing-interference": (result, "interference", lambda pod: None),
+    "waiting-for-the-reason": (result, "awaits_reason", lambda pod: False),
+    "reading-events": (result, "reported_kill", lambda pod, events: None),
 }
 SAFEGUARDS = tuple(_REMOVALS)
 

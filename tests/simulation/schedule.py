@@ -29,7 +29,8 @@ def play(seed, narrate=None):
             narrate(timeline.seconds, kind, item, gone)
 
     records = Records(timeline, trace)
-    platform, users = Platform(timeline, records), Users(timeline, records, climate)
+    platform = Platform(timeline, records)
+    users = Users(timeline, records, platform, climate)
     users.plan(_STORM_SECONDS)
     for _ in range(climate.operators):
         Replica(timeline, records, climate)

@@ -21,10 +21,13 @@ def test_no_schedule_breaks_the_promise(first):
     ("safeguard", "harm"),
     [
         ("compare-and-swap", "double_start"),
+        ("compare-and-swap", "overlap"),
         ("gate", "double_start"),
         ("lease-finalizer", "overlap"),
         ("waiting-for-the-pod", "overlap"),
         ("noticing-interference", "false_green"),
+        ("waiting-for-the-reason", "false_green"),
+        ("reading-events", "false_green"),
     ],
 )
 def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm):

@@ -1,4 +1,4 @@
-"""What people do: create, cancel and delete runs, change policy, and delete what they should not."""
+"""What people do: create, cancel and delete runs, change policy, delete what they should not, and get pods evicted."""
 
 from dataclasses import dataclass, field
 
@@ -34,11 +34,12 @@ class History:
 
 
 class Users:
-    def __init__(self, timeline, records, climate):
+    def __init__(self, timeline, records, platform, climate):
         self.history = History()
         self._timeline = timeline
         self._dice = timeline.dice
         self._records = records
+        self._platform = platform
         self._climate = climate
 
     def plan(self, duration):
@@ -53,6 +54,8 @@ class Users:
             timeline.at(dice.uniform(0, dice.choice([spread, duration])), dice.choice(deeds))
         if self._climate.hunts_leases:
             self._records.listeners.append(self._pounce_on_lease)
+        if dice.random() < 0.1:
+            self._records.listeners.append(self._overload_node)
         timeline.at(duration, self._unpause)
 
     def _pounce_on_lease(self, kind, item, gone):
@@ -60,6 +63,11 @@ class Users:
         if kind == "leases" and not gone and not item.deleting and self._timeline.chance(0.5):
             self._timeline.after(self._dice.uniform(0, 0.008), self._delete_lease)
             self._timeline.hiccup()
+
+    def _overload_node(self, kind, item, gone):
+        if kind == "pods" and item.containers[0].running and self._timeline.chance(0.5):
+            self.history.submissions[item.run_uid].disturbed = True
+            self._timeline.after(self._dice.uniform(0, 1), self._platform.evict, item, self._dice.random() < 0.5)
 
     def _pick(self, kind):
         stored = list(self._records.objects[kind].values())

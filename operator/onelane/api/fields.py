@@ -73,9 +73,10 @@ class Input(Model):
 
 
 def stored_size(value: Json) -> int:
-    """The bytes that the API server keeps for a value. It spells each of <, > and & with six."""
+    """The bytes that the API server keeps for a value. It spells <, >, & and Unicode's line breaks with six."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
-    return len(text.encode(errors="replace")) + 5 * sum(map(text.count, "<>&"))
+    escapes = 5 * sum(map(text.count, "<>&")) + 3 * sum(map(text.count, "\u2028\u2029"))
+    return len(text.encode(errors="surrogatepass")) + escapes
 
 
 def parse_duration(value: object) -> timedelta:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from pydantic import ValidationError
 
 from onelane.api import names
-from onelane.api.fields import InvalidSpec, Json
+from onelane.api.fields import InvalidSpec, Json, stored_size
 from onelane.api.group import GroupStatus, Policy
 from onelane.api.ledger import Ledger
 from onelane.api.status import CancelMode, RunStatus
@@ -30,6 +30,18 @@ class Key(NamedTuple):
 
     namespace: str
     name: str
+
+
+class Event(NamedTuple):
+    reason: str
+    message: str
+    # The container that it is about, if any.
+    container: str = ""
+
+    @classmethod
+    def read(cls, body: Body) -> Self:
+        container = body["involvedObject"].get("fieldPath", "").partition("{")[2].rstrip("}")
+        return cls(body.get("reason", ""), body.get("message", ""), container)
 
 
 def _time(text: str | None) -> datetime | None:
@@ -74,6 +86,8 @@ class Run(Object):
     cancel: CancelMode | None = None
     # Whether a GitOps tool would create the run again if it were deleted.
     self_healed: bool = False
+    # The bytes that its labels and annotations take when they are stored.
+    marks_size: int = 0
 
     @property
     def guarded(self) -> bool:
@@ -96,6 +110,7 @@ class Run(Object):
             deleting="deletionTimestamp" in metadata,
             cancel=CancelMode(cancel) if cancel in list(CancelMode) else None,
             self_healed=any(m in marks for m in _GITOPS_MARKS) and not any(h in annotations for h in _ARGO_HOOKS),
+            marks_size=stored_size([metadata.get("labels"), annotations]),
         )
 
 
@@ -179,6 +194,8 @@ class Container:
     step: int | None = None
     # Whether the kubelet stops it by itself once the steps have ended.
     native_sidecar: bool = False
+    # Whether it has a probe or hook whose failure makes the kubelet kill it.
+    probed: bool = False
     running: bool = False
     exit_code: int | None = None
     started: datetime | None = None
@@ -194,6 +211,7 @@ class Container:
             name=spec["name"],
             step=names.step_index(spec["name"]),
             native_sidecar=spec.get("restartPolicy") == "Always",
+            probed="livenessProbe" in spec or "startupProbe" in spec or "postStart" in spec.get("lifecycle", ()),
             running="running" in state,
             exit_code=detail.get("exitCode"),
             # A container that could not be started reports the epoch.

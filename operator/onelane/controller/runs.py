@@ -1,6 +1,7 @@
 """The run reconciler, which alone writes runs, Jobs and pods. It stores a decision first and acts on it second."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
@@ -12,11 +13,13 @@ from onelane.controller.launcher import Launcher
 from onelane.controller.store import Store
 from onelane.controller.tasks import Clock, Observer, Subject, Task, Wake
 from onelane.controller.tracked import Tracked
-from onelane.core import effects, notices
+from onelane.core import effects, execution, notices
 from onelane.core import run as decisions
 from onelane.core.effects import Action, Effect
+from onelane.core.plan import Plan
 from onelane.kube.cluster import Cluster
 from onelane.kube.errors import Conflict, NotFound, Refused
+from onelane.workload import result
 from onelane.workload.manifest import owner_reference
 
 # A sweep finds the finished runs that expire later than this.
@@ -60,6 +63,7 @@ class RunReconciler:
         # The cache moves on during every await. The write is conditional on the version that was decided on.
         run = tracked.run
         pods = await self._read_pods(run)
+        await self._note_hidden_kills(run, tracked.valid_plan, pods)
         deadlocked_with = await confirm_deadlock(self._cluster, self._store, run)
         view = replace(self._store.view(tracked, pods, deadlocked_with), run=run)
         status = decisions.decide(view)
@@ -107,6 +111,15 @@ class RunReconciler:
                 if pod and pod.uid == job.pod_uid:
                     pods[pod.uid] = pod
         return pods
+
+    async def _note_hidden_kills(self, run: Run, plan: Plan | None, pods: dict[str, Pod]) -> None:
+        for key, job in run.status.jobs.items():
+            pod = pods.get(job.pod_uid or "")
+            if pod and not job.final and not job.stop and execution.needs_events(plan, key, pod):
+                # Events can be missing anyway, so a lack of rights must not keep a finished job in its group.
+                with suppress(Refused):
+                    events = await self._cluster.get_events(run.namespace, pod.uid)
+                    pods[pod.uid] = replace(pod, disruption=result.reported_kill(pod, events))
 
     async def _settle(self, run: Run, done: set[Effect]) -> None:
         """Tidies up after a finished run. Its finalizer goes last, and so marks the work for after a crash."""

@@ -35,7 +35,7 @@ def track(run: Run) -> Tracked:
     read = validate.validate if run.status.phase is None else validate.read_plan
     plan: Plan | InvalidSpec
     try:
-        plan = read(run.spec, generate_name=run.generate_name, run_id=run.uid)
+        plan = read(run.spec, generate_name=run.generate_name, run_id=run.uid, marks_size=run.marks_size)
     except InvalidSpec as error:
         plan = error.with_traceback(None)
     except RecursionError:

@@ -6,8 +6,9 @@ from onelane.api import names
 from onelane.api.fields import InvalidSpec, format_duration, stored_size
 from onelane.api.objects import Pod
 from onelane.api.status import CancelMode, JobStatus, Phase, Reason, RunStatus, Stop
-from onelane.core import progress
+from onelane.core import progress, room
 from onelane.core.graph import Graph
+from onelane.core.plan import Plan
 from onelane.core.view import View
 from onelane.workload import result
 from onelane.workload.obstacles import Obstacle, Severity, pod_obstacle
@@ -27,7 +28,7 @@ def observe(view: View, status: RunStatus, graph: Graph | None, key: str) -> Non
         return
     _note_start(view, job, pod)
     cause = job.stop or result.interference(pod)
-    if not result.has_stopped(pod):
+    if not result.has_stopped(pod) or (cause is None and result.awaits_reason(pod)):
         job.stop = cause
         return
     job.exit_code = result.last_exit_code(pod)
@@ -35,6 +36,12 @@ def observe(view: View, status: RunStatus, graph: Graph | None, key: str) -> Non
     if graph:
         cause = collect_outputs(graph, key, pod, cause)
     progress.end(job, view.now, cause, note="All steps succeeded.")
+
+
+def needs_events(plan: Plan | None, key: str, pod: Pod) -> bool:
+    """Only a `command` step can exit 0 when it is killed: the program around a `run` step exits 143."""
+    steps = plan.spec.jobs[names.job_id_of(key)].steps if plan else []
+    return result.may_hide_a_kill(pod) and any(step.command for step in steps)
 
 
 def collect_outputs(graph: Graph, key: str, pod: Pod | None, cause: Stop | None) -> Stop | None:
@@ -48,6 +55,7 @@ def collect_outputs(graph: Graph, key: str, pod: Pod | None, cause: Stop | None)
         stored = sum(stored_size(job.outputs) for job in graph.status.jobs.values())
         if stored + stored_size(outputs) > _MAX_OUTPUT_BYTES:
             raise InvalidSpec(f"{path}.outputs", "the run's outputs add up to more than 128 KiB; use a volume")
+        room.check(graph.plan, graph.status.jobs.values(), f"{path}.outputs", adding=outputs)
     except InvalidSpec as error:
         return cause or progress.invalid(error)
     graph.status.jobs[key].outputs = outputs

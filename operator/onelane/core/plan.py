@@ -45,6 +45,8 @@ class Plan:
     spec: RunSpec
     workflow: str | None
     run_id: str
+    # The bytes to reckon with for all of the stored run but its status.
+    size: int = 0
 
     @cached_property
     def order(self) -> tuple[str, ...]:

@@ -11,8 +11,8 @@ from onelane.api.status import Phase, Progress, Reason, Stop, failure_reason_of
 from onelane.core.plan import Membership
 from onelane.core.view import View
 
-# A run's status holds up to 256 messages, and many quote the cluster or the user.
-_MAX_MESSAGE = 700
+# In characters. Many messages quote the cluster or the user.
+MAX_MESSAGE = 700
 
 
 def quoted(group: str | None) -> str:
@@ -23,7 +23,7 @@ def quoted(group: str | None) -> str:
 
 def brief(message: str) -> str:
     line = " ".join(message.split()) if "\n" in message else message
-    return line if len(line) <= _MAX_MESSAGE else line[: _MAX_MESSAGE - 1] + "…"
+    return line if len(line) <= MAX_MESSAGE else line[: MAX_MESSAGE - 1] + "…"
 
 
 def invalid(error: InvalidSpec) -> Stop:

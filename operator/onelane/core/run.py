@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from onelane.api import names
 from onelane.api.fields import InvalidSpec
 from onelane.api.status import CancelMode, JobStatus, Phase, Reason, RunStatus, Stop
-from onelane.core import execution, progress, summary
+from onelane.core import execution, progress, room, summary
 from onelane.core.graph import Graph
 from onelane.core.preview import preview_legs
 from onelane.core.schedule import Scheduler, is_shielded
@@ -38,6 +38,7 @@ def decide(view: View) -> RunStatus:
         status.stop = status.stop or _reason_to_stop(view, status)
         _advance_jobs(view, status, graph)
     summary.summarize(view, status)
+    room.fit_messages(view.valid_plan, status.jobs.values())
     return status
 
 

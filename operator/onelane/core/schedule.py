@@ -4,7 +4,7 @@ from onelane.api import names
 from onelane.api.fields import InvalidSpec, stored_size
 from onelane.api.ledger import State
 from onelane.api.status import JobStatus, Phase, Reason, Stop
-from onelane.core import execution, progress
+from onelane.core import execution, progress, room
 from onelane.core.graph import Graph
 from onelane.core.plan import LegSettings
 from onelane.core.validate import check_legs
@@ -84,13 +84,12 @@ class Scheduler:
             if not wanted or not self._may_begin():
                 self._skip(job_id, outcome)
                 return
-            legs = self.plan.legs(job_id, scope) or []
-            check_legs([*(job.matrix for key, job in self.status.jobs.items() if key != job_id), *legs])
+            legs = [JobStatus(phase=Phase.PENDING, matrix=leg) for leg in self.plan.legs(job_id, scope) or []]
+            check_legs(self.plan, [*(job for key, job in self.status.jobs.items() if key != job_id), *legs])
         except InvalidSpec as error:
             self._reject(job_id, error)
             return
-        expanded = {names.leg_key(job_id, i): JobStatus(phase=Phase.PENDING, matrix=leg) for i, leg in enumerate(legs)}
-        self.graph.replace_legs(job_id, expanded)
+        self.graph.replace_legs(job_id, {names.leg_key(job_id, index): leg for index, leg in enumerate(legs)})
 
     def _admit(self, key: str, outcome: Outcome) -> None:
         job, job_id, view = self.status.jobs[key], names.job_id_of(key), self.view
@@ -114,9 +113,11 @@ class Scheduler:
             progress.end(job, view.now, cause, note="Every step was skipped by its if.")
 
     def _check_room_for(self, group: str, job_id: str) -> None:
-        if stored_size([group, *(job.group for job in self.status.jobs.values())]) > _MAX_GROUP_BYTES:
+        path, jobs = f"spec.jobs.{job_id}.concurrency.group", self.status.jobs.values()
+        if stored_size([group, *(job.group for job in jobs)]) > _MAX_GROUP_BYTES:
             cause = "the names of the run's groups add up to more than its status can hold; shorten them"
-            raise InvalidSpec(f"spec.jobs.{job_id}.concurrency.group", cause)
+            raise InvalidSpec(path, cause)
+        room.check(self.plan, jobs, path, adding=group)
 
     def _reconsider(self, key: str, outcome: Outcome, failed_leg: str | None) -> None:
         job, view = self.status.jobs[key], self.view

@@ -6,20 +6,24 @@ from pydantic import ValidationError
 
 from onelane.api.fields import InvalidSpec, Json, stored_size
 from onelane.api.spec import MAX_JOBS, RunSpec
-from onelane.core import matrix
+from onelane.api.status import JobStatus
+from onelane.core import matrix, room
 from onelane.core.checks import check_spec
 from onelane.core.plan import Plan
 from onelane.core.preview import Legs, preview_jobs, preview_legs
 from onelane.expressions import to_text
 
 _MAX_SPEC_BYTES = 512 * 1024
+# Annotations can be added later, up to this.
+_MARKS_RESERVE = 256 * 1024
 _MAX_DEPTH = 64
 
 
-def read_plan(raw_spec: Json, *, generate_name: str | None, run_id: str) -> Plan:
+def read_plan(raw_spec: Json, *, generate_name: str | None, run_id: str, marks_size: int = 0) -> Plan:
     """Parses a spec and checks its form. Raises InvalidSpec."""
     _check_depth(raw_spec)
-    if stored_size(raw_spec) > _MAX_SPEC_BYTES:
+    size = stored_size(raw_spec)
+    if size > _MAX_SPEC_BYTES:
         raise InvalidSpec("spec", "it is larger than 512 KiB, which leaves too little room for the run's status")
     try:
         spec = RunSpec.model_validate(raw_spec)
@@ -27,12 +31,12 @@ def read_plan(raw_spec: Json, *, generate_name: str | None, run_id: str) -> Plan
         raise InvalidSpec.from_pydantic(error, "spec") from None
     check_spec(spec)
     workflow = spec.workflow or to_text(spec.github.get("workflow")) or (generate_name or "").removesuffix("-")
-    return Plan(spec, workflow or None, run_id)
+    return Plan(spec, workflow or None, run_id, size + max(marks_size, _MARKS_RESERVE))
 
 
-def validate(raw_spec: Json, *, generate_name: str | None, run_id: str) -> Plan:
+def validate(raw_spec: Json, *, generate_name: str | None, run_id: str, marks_size: int = 0) -> Plan:
     """Also evaluates all that does not depend on other jobs, so that a run which cannot work cancels nobody."""
-    plan = read_plan(raw_spec, generate_name=generate_name, run_id=run_id)
+    plan = read_plan(raw_spec, generate_name=generate_name, run_id=run_id, marks_size=marks_size)
     _ = plan.membership
     legs: dict[str, Legs | None] = {}
     values: list[matrix.Leg | None] = []
@@ -40,15 +44,16 @@ def validate(raw_spec: Json, *, generate_name: str | None, run_id: str) -> Plan:
         legs[job_id] = preview_legs(plan, job_id)
         values += (legs[job_id] or {job_id: None}).values()
         _check_job_count(len(values))
-    check_legs(values)
+    check_legs(plan, [JobStatus(matrix=leg) for leg in values])
     preview_jobs(plan, legs)
     return plan
 
 
-def check_legs(values: Sequence[matrix.Leg | None]) -> None:
-    """Takes the matrix values of all of a run's legs, and None for each other job."""
-    _check_job_count(len(values))
-    matrix.check_size(filter(None, values), "spec.jobs")
+def check_legs(plan: Plan, jobs: Sequence[JobStatus]) -> None:
+    """Takes all of a run's jobs and legs."""
+    _check_job_count(len(jobs))
+    matrix.check_size((job.matrix for job in jobs if job.matrix), "spec.jobs")
+    room.check(plan, jobs, "spec.jobs")
 
 
 def _check_job_count(count: int) -> None:

@@ -9,7 +9,7 @@ from onelane.api import names
 from onelane.api.fields import Json
 from onelane.api.group import GroupStatus
 from onelane.api.ledger import Ledger
-from onelane.api.objects import Body, GroupObject, Key, Lease, Object, Pod, Run
+from onelane.api.objects import Body, Event, GroupObject, Key, Lease, Object, Pod, Run
 from onelane.api.status import RunStatus
 from onelane.kube.connection import JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, Connection
 from onelane.kube.errors import Conflict, NotFound, Refused
@@ -151,11 +151,11 @@ class Cluster:
         with suppress(Conflict):
             await self._delete(PODS, key, {"uid": uid})
 
-    async def get_events(self, namespace: str, uid: str) -> list[tuple[str, str]]:
-        """The reason and message of an object's events, newest first."""
+    async def get_events(self, namespace: str, uid: str) -> list[Event]:
+        """An object's events, newest first."""
         events = await self._api.items(EVENTS.path(namespace), {"fieldSelector": f"involvedObject.uid={uid}"})
         events.sort(key=lambda event: int(event["metadata"]["resourceVersion"]), reverse=True)
-        return [(event.get("reason", ""), event.get("message", "")) for event in events]
+        return [Event.read(event) for event in events]
 
     async def _get_as_list(self, path: str) -> list[Body]:
         body = await self._api.get(path)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from onelane.api.objects import Pod
+from onelane.api.objects import Event, Pod
 from onelane.workload.result import runtime_words
 
 
@@ -62,10 +62,10 @@ def _refusal_obstacle(words: str) -> Obstacle:
     return Obstacle(Severity.FATAL if any(sign in words for sign in _HOPELESS_REFUSALS) else Severity.FAULT, words)
 
 
-def events_obstacle(newest_first: Iterable[tuple[str, str]]) -> Obstacle | None:
+def events_obstacle(newest_first: Iterable[Event]) -> Obstacle | None:
     """The kubelet reports the sandbox only after the image pull, so a pull is the sign that older warnings are over."""
-    current = itertools.takewhile(lambda event: event[0] not in ("Pulling", "Pulled"), newest_first)
-    return next(filter(None, itertools.starmap(_warning_obstacle, current)), None)
+    current = itertools.takewhile(lambda event: event.reason not in ("Pulling", "Pulled"), newest_first)
+    return next(filter(None, (_warning_obstacle(event.reason, event.message) for event in current)), None)
 
 
 def _warning_obstacle(reason: str, words: str) -> Obstacle | None:

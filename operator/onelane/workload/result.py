@@ -1,15 +1,18 @@
 """Reads a pod's status: has it stopped, and how did it end."""
 
-from onelane.api.objects import Container, Pod
+from collections.abc import Sequence
+
+from onelane.api.objects import Container, Event, Pod
 from onelane.api.status import Reason, Stop
 
 # With this reason the kubelet makes up an exit code, for a container that never started or that it has lost sight of.
 _UNKNOWN = "ContainerStatusUnknown"
+_FINAL_PHASES = ("Succeeded", "Failed")
 
 
 def has_stopped(pod: Pod) -> bool:
     """Whether no step executes or ever will. A deleted pod that has a node may still start, so waiting is no proof."""
-    if pod.phase in ("Succeeded", "Failed") or (pod.deletion_deadline and not pod.node):
+    if pod.phase in _FINAL_PHASES or (pod.deletion_deadline and not pod.node):
         return True
     steps = pod.steps
     if not steps or any(step.running or step.reason == _UNKNOWN for step in steps):
@@ -23,6 +26,31 @@ def interference(pod: Pod) -> Stop | None:
         return None
     cause = f"was disrupted ({pod.disruption})" if pod.disruption else "was deleted"
     return lost(f"Pod {pod.name} {cause}")
+
+
+def awaits_reason(pod: Pod) -> bool:
+    """For a stopped pod: whether the kubelet may have killed it. It would say so only with the final phase."""
+    return _is_torn_down(pod) and pod.phase not in _FINAL_PHASES
+
+
+def may_hide_a_kill(pod: Pod) -> bool:
+    """Whether the pod reads as a success that only its events can confirm.
+
+    If a step exits 0 when it is killed for a storage limit or a failed probe, the pod's status shows nothing of it.
+    """
+    if not has_stopped(pod) or awaits_reason(pod) or interference(pod) or failure(pod):
+        return False
+    return _is_torn_down(pod) or pod.steps[-1].probed
+
+
+def reported_kill(pod: Pod, events: Sequence[Event]) -> str | None:
+    """What happened, if the kubelet has evicted the pod or killed its last step."""
+    if eviction := next((event for event in events if event.reason == "Evicted"), None):
+        return eviction.message.strip() or eviction.reason
+    last = pod.steps[-1].name
+    if any(event.reason == "Killing" and event.container == last for event in events):
+        return f"the kubelet killed {last}, and kubectl describe pod shows why"
+    return None
 
 
 def lost(what_happened: str) -> Stop:
@@ -58,6 +86,11 @@ def runtime_words(container: Container) -> str:
     if "environment variable" in container.message and "OCI runtime" in container.message:
         return "the runtime refused an environment variable; mount a Secret with binary data as a volume instead."
     return container.message
+
+
+def _is_torn_down(pod: Pod) -> bool:
+    """The kubelet reports nothing while it kills a pod, so an exit that shows before this was not caused by that."""
+    return not pod.sandbox_ready and not any(container.running for container in pod.containers)
 
 
 def _describe_exit(pod: Pod, container: Container) -> str:

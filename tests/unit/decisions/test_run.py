@@ -51,7 +51,9 @@ class Story:
             self.pods[pod.uid] = pod
             self.decide()
         container = Container(name="step-1", step=0, **(step or {}))
-        self.pods[pod.uid] = replace(pod, **{"containers": (container,), "node": "node", **fields})
+        self.pods[pod.uid] = replace(
+            pod, **{"containers": (container,), "node": "node", "sandbox_ready": True, **fields}
+        )
         return self.decide()
 
     def seat(self, group, state, job=None):
@@ -117,6 +119,24 @@ def test_exit_code_0_is_no_success_after_interference(interference):
     story = Story()
     story.start()
     assert story.pod(step={"exit_code": 0}, **interference).reason == "PodLost"
+
+
+@pytest.mark.parametrize(
+    ("code", "last_word", "ending"),
+    [
+        (0, {"phase": "Succeeded", "disruption": "The node was low on memory"}, "PodLost"),
+        (143, {"phase": "Failed", "disruption": "The node was low on memory"}, "PodLost"),
+        (0, {"phase": "Succeeded"}, "Succeeded"),
+        (1, {"phase": "Failed"}, "StepFailed"),
+    ],
+)
+def test_an_exit_that_shows_only_with_the_sandbox_gone_is_judged_by_the_final_phase(code, last_word, ending):
+    story = Story()
+    story.start()
+    assert story.pod(step={"exit_code": code}, sandbox_ready=False, phase="Running").phase == "Running"
+
+    status = story.pod(step={"exit_code": code}, sandbox_ready=False, **last_word)
+    assert (status.reason or status.phase) == ending
 
 
 def test_work_that_finished_before_the_cancel_was_seen_keeps_its_result():

@@ -3,7 +3,7 @@
 import pytest
 
 from onelane.api.fields import InvalidSpec
-from onelane.api.objects import Container, Pod
+from onelane.api.objects import Container, Event, Pod
 from onelane.api.spec import Job
 from onelane.workload import result
 from onelane.workload.obstacles import pod_obstacle
@@ -55,6 +55,35 @@ def test_an_exit_code_that_the_kubelet_made_up_proves_nothing():
     assert result.has_stopped(pod(never, phase="Failed"))
     assert result.last_exit_code(pod(never)) is None
     assert result.last_exit_code(pod(exited(143), never)) == 143
+
+
+def test_a_sidecar_that_outlives_the_steps_shows_that_they_ended_by_themselves():
+    ended = pod(exited(0), others=[Container(name="proxy", native_sidecar=True, running=True)], phase="Running")
+
+    assert not result.awaits_reason(ended)
+    assert not result.may_hide_a_kill(ended)
+
+
+@pytest.mark.parametrize(
+    ("step", "state", "doubtful"),
+    [
+        (exited(0), {"phase": "Running", "sandbox_ready": True}, False),
+        (exited(0) | {"probed": True}, {"phase": "Running", "sandbox_ready": True}, True),
+        (exited(0), {"phase": "Succeeded"}, True),
+        (exited(1), {"phase": "Failed"}, False),
+    ],
+)
+def test_events_are_needed_only_for_a_success_that_the_kubelet_may_have_caused(step, state, doubtful):
+    assert result.may_hide_a_kill(pod(step, **state)) is doubtful
+
+
+def test_only_an_eviction_or_the_killing_of_the_last_step_spoils_a_success():
+    ended, evicted = pod(exited(0), exited(0)), Event("Evicted", "Too much storage. ")
+    sidecar, step = (Event("Killing", f"Stopping container {name}", name) for name in ("proxy", "step-2"))
+
+    assert result.reported_kill(ended, [sidecar, Event("Started", "Started it", "step-2")]) is None
+    assert "killed step-2" in result.reported_kill(ended, [sidecar, step])
+    assert result.reported_kill(ended, [step, evicted]) == "Too much storage."
 
 
 def test_a_variable_that_the_runtime_refuses_is_not_quoted():

@@ -1,7 +1,8 @@
+from onelane.api.objects import Event
 from onelane.workload.obstacles import Severity, events_obstacle
 
 
 def test_a_warning_is_over_once_the_image_is_being_pulled():
-    warning, pulling = ("FailedCreatePodSandBox", "no address yet"), ("Pulling", "a large image")
+    warning, pulling = Event("FailedCreatePodSandBox", "no address yet"), Event("Pulling", "a large image")
     assert events_obstacle([pulling, warning]) is None
     assert events_obstacle([warning, pulling]).severity is Severity.FAULT

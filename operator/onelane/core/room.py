@@ -1,0 +1,50 @@
+"""Keeps a run within what etcd stores: one whose end could not be written would hold its groups for ever.
+
+Each job has a reserve for its own fields. What comes from the user is refused if it does not fit beside the reserves,
+and messages share the rest.
+"""
+
+import bisect
+from collections.abc import Collection
+
+from onelane.api.fields import InvalidSpec, Json, stored_size
+from onelane.api.status import JobStatus
+from onelane.core.plan import Plan
+from onelane.core.progress import MAX_MESSAGE
+
+# etcd's default limit, less the run's own fields and conditions.
+_ROOM = (1536 - 48) * 1024
+_SHORTEST_MESSAGE = 120
+_LONGEST_MESSAGE = 6 * MAX_MESSAGE + 2
+# With every field set, the longest names, and two messages: its own and its stop's.
+JOB_RESERVE = 1500 + 2 * _SHORTEST_MESSAGE
+
+
+def check(plan: Plan, jobs: Collection[JobStatus], path: str, *, adding: Json = None) -> None:
+    if _spare_bytes(plan, jobs) < stored_size(adding):
+        cause = "the run's spec, jobs, matrix values, groups and outputs add up to more than Kubernetes can store"
+        raise InvalidSpec(path, f"{cause}; split it, or pass large values in a volume")
+
+
+def fit_messages(plan: Plan | None, jobs: Collection[JobStatus]) -> None:
+    """Changes the working copy of a status. Only a run with very many jobs and long messages loses any words."""
+    if not jobs:
+        return
+    share = _SHORTEST_MESSAGE + (max(_spare_bytes(plan, jobs), 0) // (2 * len(jobs)) if plan else 0)
+    if share >= _LONGEST_MESSAGE:
+        return
+    for job in jobs:
+        job.message = job.message and _cut(job.message, share)
+        job.stop = job.stop and job.stop.model_copy(update={"message": _cut(job.stop.message, share)})
+
+
+def _spare_bytes(plan: Plan, jobs: Collection[JobStatus]) -> int:
+    from_user = [plan.workflow, *(value for job in jobs for value in (job.matrix, job.group, job.outputs) if value)]
+    return _ROOM - plan.size - len(jobs) * JOB_RESERVE - stored_size(from_user)
+
+
+def _cut(message: str, size: int) -> str:
+    if stored_size(message) <= size:
+        return message
+    fitting = bisect.bisect_right(range(len(message)), size, key=lambda end: stored_size(message[:end] + "…"))
+    return message[: fitting - 1] + "…"

@@ -1,0 +1,44 @@
+"""The operator's reckoning of a run's size, against the real API server and etcd."""
+
+import pytest
+
+from onelane.api.fields import InvalidSpec
+from onelane.api.objects import Run
+from onelane.api.status import RunStatus
+from onelane.controller.tracked import track
+from onelane.core import room, summary
+from onelane.kube.kinds import RUNS
+from tests.support.api import ApiFailure
+from tests.support.large_runs import MESSAGE, fullest_job, fullest_progress
+
+
+def fill(plan, jobs):
+    """Adds outputs until the operator would refuse more."""
+    for job in jobs:
+        try:
+            room.check(plan, jobs, "outputs", adding={"o": "x" * 12_000})
+        except InvalidSpec:
+            return
+        job.outputs = {"o": "x" * 12_000}
+    pytest.fail("nothing was refused")
+
+
+@pytest.mark.slow
+def test_the_largest_status_that_the_operator_allows_can_be_stored(space):
+    # Many keys, as the API server notes a manager for each; and quotes, as in the copy that kubectl apply keeps.
+    inputs = {f"key-{number:06}": 0 for number in range(30_000)}
+    run = space.create("large", {"annotations": {"note": 'x"' * 131_000}}, inputs=inputs)
+    plan = track(Run.read(run)).plan
+    own = fullest_progress() | {"group": "<" * 1024}
+    kinds = dict.fromkeys(["Ready", "Reconciling", "Stalled", "Finished"], False)
+    conditions = summary.conditions([], kinds, own["reason"], MESSAGE, own["queued_at"])
+    status = RunStatus(**own, jobs=dict(map(fullest_job, range(256))), conditions=conditions)
+    fill(plan, status.jobs.values())
+
+    def write():
+        return space.api.patch(RUNS.path(space.namespace, "large", "status"), {"status": status.to_json()})
+
+    with pytest.raises(ApiFailure, match=r"too large|larger than|limit is"):
+        write()
+    room.fit_messages(plan, status.jobs.values())
+    assert write()["status"]["jobs"] == status.to_json()["jobs"]

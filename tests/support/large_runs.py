@@ -1,0 +1,30 @@
+"""The parts of a status at their largest."""
+
+from datetime import UTC, datetime
+
+from onelane.api.status import Claim, JobStatus, Progress, Stop
+
+_TIME = datetime(2030, 1, 1, microsecond=123456, tzinfo=UTC)
+_NAME = "n" * 253
+MESSAGE = "<" * 700
+
+
+def fullest_progress():
+    times = {name: _TIME for name, field in Progress.model_fields.items() if field.annotation == datetime | None}
+    return times | {
+        "phase": "Succeeded",
+        "failure_reason": "JobFailed",
+        "reason": "CanceledInProgress",
+        "message": MESSAGE,
+        "canceled_by": _NAME,
+        "group": "g",
+        "claim": Claim(queue="single", cancel_in_progress=False),
+        "paused_seconds": 123456.12345678901,
+        "stop": Stop(reason="CanceledInProgress", message=MESSAGE, canceled_by=_NAME),
+    }
+
+
+def fullest_job(index):
+    """A leg's key, and a status with every field that is the operator's own."""
+    own = {"job_name": "j" * 56, "pod_name": "p" * 63, "pod_uid": "u" * 36, "blocked_since": _TIME, "exit_code": 255}
+    return f"{'k' * 100}[{index}]", JobStatus(**fullest_progress(), **own, detached=True)
