@@ -29,6 +29,24 @@ def test_a_lost_node_keeps_the_group_held_until_the_run_is_abandoned(own_cluster
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    "verdict", ["delete nodes --all", "taint nodes --all node.kubernetes.io/out-of-service=nodeshutdown:NoExecute"]
+)
+def test_a_node_that_kubernetes_gives_up_on_frees_the_group(own_cluster, operator, space, submit, verdict):
+    submit("stranded", IN_LINE, hold=True)
+    submit("next", IN_LINE)
+    space.wait("stranded", phase="Running")
+    own_cluster.stop_kubelet()
+    # Nobody cancels it, so only the node controller can notice.
+    space.wait("stranded", message=lambda text: "onelane.dev/cancel=abandon" in text)
+    assert space.jobs("next") == []
+
+    own_cluster.kubectl(*verdict.split())
+    assert space.endings("stranded") == ["PodLost"]
+    space.wait("next", "main", podName=bool)
+
+
+@pytest.mark.slow
 def test_an_api_server_restart_costs_only_time(own_cluster, start_operator, space, journal, submit):
     operator = start_operator(http=True)
     for name in ("holder", "deleted", "z"):

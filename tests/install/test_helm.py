@@ -9,8 +9,8 @@ from tests.cluster import tools, wait_until
 from tests.install import manual
 from tests.install.replicas import Replicas
 from tests.install.restricted import RestrictedSpace
-from tests.install.rights import may
 from tests.support.journal import one_after_another
+from tests.support.rights import may
 
 pytestmark = pytest.mark.slow
 

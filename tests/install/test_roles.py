@@ -5,7 +5,7 @@ import yaml
 
 from codegen.chart import render
 from tests.cluster import wait_until
-from tests.install.rights import may
+from tests.support.rights import may
 
 EVERYONE = {"view", "edit", "admin", "onelane-submitter"}
 WHO_MAY = {

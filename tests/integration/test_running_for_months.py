@@ -7,7 +7,7 @@ import pytest
 
 from onelane.kube.kinds import LEASES
 from tests.cluster import wait_until
-from tests.support.accounts import kubeconfig_of
+from tests.support.accounts import kubeconfig_of, token_of, write_kubeconfig
 from tests.support.operator import Operator
 from tests.support.proxy import Proxy
 from tests.support.space import NEVER_SCHEDULED, Space
@@ -49,21 +49,18 @@ def test_an_operator_without_rights_says_so_and_exits(api_server, space, tmp_pat
 
 
 @pytest.mark.parametrize("source", ["token", "exec"])
-def test_a_rotated_token_is_picked_up(api_server, start_operator, space, tmp_path, source):
-    settings = json.loads(api_server.kubectl("config", "view", "--raw", "-o", "json").stdout)
-
+def test_a_rotated_token_is_picked_up(start_operator, space, tmp_path, source):
     def log_in_as(account):
         space.kubectl("create", "serviceaccount", account)
         role = ("--clusterrole=cluster-admin", f"--serviceaccount={space.namespace}:{account}")
         space.kubectl("create", "rolebinding", account, *role)
-        token = space.kubectl("create", "token", account).stdout.strip()
+        token = token_of(space, account)
         version = "client.authentication.k8s.io/v1"
         credential = {"apiVersion": version, "kind": "ExecCredential", "status": {"token": token}}
         (tmp_path / "credential").write_text(json.dumps(credential))
         program = f"print(open({str(tmp_path / 'credential')!r}).read())"
         plugin = {"apiVersion": version, "command": sys.executable, "args": ["-c", program], "interactiveMode": "Never"}
-        settings["users"][0]["user"] = {source: token if source == "token" else plugin}
-        (tmp_path / "config").write_text(json.dumps(settings))
+        write_kubeconfig(space, {source: token if source == "token" else plugin}, tmp_path / "config")
         return token
 
     old_token = log_in_as("old")

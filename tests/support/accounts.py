@@ -1,11 +1,13 @@
 """Kubeconfigs with less than an administrator's rights."""
 
+import functools
 import json
 
 import yaml
 
 from tests.cluster import tools, wait_until
 from tests.cluster.once import make_once
+from tests.support.rights import may
 from tests.support.space import Space
 
 _OPERATOR = "operator-under-test"
@@ -15,6 +17,7 @@ def by_kind(file):
     return {(each["kind"], each["metadata"]["name"]): each for each in yaml.safe_load_all(file.read_text()) if each}
 
 
+@functools.cache
 def shipped_rules(*roles):
     """`roles` are kinds and names in the manifests."""
     shipped = by_kind(tools.CHECKOUT / "manifests/operator.yaml")
@@ -32,17 +35,24 @@ def grant(space, kind, name, rules):
         rbac | {"kind": f"{kind}Binding", "roleRef": role, "subjects": [subject]},
     ]
     space.kubectl("apply", "-f-", input=yaml.safe_dump_all(objects))
-    question = ("auth", "can-i", "list", "pods", f"--as=system:serviceaccount:{space.namespace}:{name}")
-    wait_until(lambda: space.kubectl(*question, check=False).returncode == 0, "the binding to take effect")
+    user = f"system:serviceaccount:{space.namespace}:{name}"
+    wait_until(lambda: may(space, user, "list pods"), "the binding to take effect")
+
+
+def token_of(space, account):
+    return space.kubectl("create", "token", account, "--duration=720h").stdout.strip()
+
+
+def write_kubeconfig(space, user, file):
+    settings = json.loads(space.kubectl("config", "view", "--raw", "--flatten", "--minify", "-o", "json").stdout)
+    settings["users"][0]["user"] = user
+    settings["contexts"][0]["context"]["namespace"] = space.namespace
+    file.write_text(json.dumps(settings))
+    return file
 
 
 def kubeconfig_of(space, account, folder):
-    settings = json.loads(space.kubectl("config", "view", "--raw", "--flatten", "--minify", "-o", "json").stdout)
-    token = space.kubectl("create", "token", account, "--duration=720h").stdout.strip()
-    settings["users"][0]["user"] = {"token": token}
-    settings["contexts"][0]["context"]["namespace"] = space.namespace
-    (folder / account).write_text(json.dumps(settings))
-    return folder / account
+    return write_kubeconfig(space, {"token": token_of(space, account)}, folder / account)
 
 
 def operators_kubeconfig(cluster):
