@@ -4,6 +4,7 @@ import pytest
 
 from onelane.kube.kinds import JOBS, PODS
 from tests.cluster import wait_until
+from tests.support.proxy import Proxy
 from tests.support.space import IMAGE, script
 
 IN_LINE = {"group": "deploy", "queue": "max"}
@@ -148,3 +149,18 @@ def test_a_command_that_ended_while_the_operator_was_down_keeps_its_success(oper
     operator.start()
 
     assert space.endings("unseen") == ["Succeeded"]
+
+
+def test_events_that_cannot_be_read_hold_up_only_the_job_that_needs_them(cluster, start_operator, space, tmp_path):
+    probed = {"steps": [{"command": ["true"]}], "stepTemplate": {"livenessProbe": {"exec": {"command": ["true"]}}}}
+    with Proxy(cluster, tmp_path) as proxy:
+        proxy.cannot_read = "events"
+        start_operator("--kubeconfig", proxy.kubeconfig)
+        space.create(
+            "both", jobs={"doubtful": probed, "first": script("true"), "second": script("true", needs="first")}
+        )
+
+        assert space.finished("both", "second")["phase"] == "Succeeded"
+        space.wait("both", "doubtful", message=lambda text: text.startswith("Its steps have ended"))
+        proxy.cannot_read = None
+        assert space.endings("both") == ["Succeeded"]

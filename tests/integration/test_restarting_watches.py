@@ -1,8 +1,10 @@
 """Kopf is started anew after a failed watch, for months on end. The engine runs in this process, to count its tasks."""
 
 import asyncio
+from contextlib import suppress
 
 from onelane.controller.engine import Engine
+from onelane.controller.feed import end_leftovers
 from onelane.controller.metrics import Metrics
 from onelane.core.view import Limits
 from onelane.kube.connection import Connection
@@ -32,3 +34,18 @@ def test_no_task_outlives_a_restart_of_the_watches_and_the_loss_of_the_lead(api_
 
     with Proxy(api_server, tmp_path) as proxy:
         assert asyncio.run(tasks_left(proxy)) == []
+
+
+def test_a_watcher_that_swallows_its_cancel_gets_another():
+    async def watch():
+        with suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        await asyncio.Event().wait()
+
+    async def is_ended():
+        watcher = asyncio.create_task(watch(), name="watcher for pods")
+        await asyncio.sleep(0)
+        await asyncio.wait([asyncio.create_task(end_leftovers())], timeout=60)
+        return watcher.cancelled()
+
+    assert asyncio.run(is_ended())

@@ -15,6 +15,8 @@ class Proxy(http.server.ThreadingHTTPServer):
     throttled = 0
     # A kind whose watches stay open and deliver nothing.
     mutes_watches_of = None
+    # A kind whose reads get a 503.
+    cannot_read = None
     # Called with each request's path before it is passed on.
     before = None
 
@@ -54,6 +56,9 @@ class _Forwarder(http.server.BaseHTTPRequestHandler):
         if proxy.throttles_every and len(proxy.requests) % proxy.throttles_every == 0:
             proxy.throttled += 1
             self.begin(429, {"Retry-After": "1", "Content-Type": "text/plain"})
+            return
+        if self.command == "GET" and f"/{proxy.cannot_read}?" in self.path:
+            self.begin(503, {"Content-Type": "text/plain"})
             return
         if proxy.before:
             proxy.before(self.path)

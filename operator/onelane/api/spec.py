@@ -20,6 +20,10 @@ from onelane.api.fields import (
 
 MAX_JOBS = 256
 MAX_STEPS = 64
+# What the jobs of one run may add to its status. The last is enough for the longest plain name in every leg.
+MAX_MATRIX_BYTES = 128 * 1024
+MAX_OUTPUT_BYTES = 128 * 1024
+MAX_GROUP_BYTES = 260 * 1024
 CANCEL_SPELLINGS = ("cancelInProgress", "cancel-in-progress", "cancel_in_progress")
 
 Identifier = Annotated[str, Field(pattern=ID_PATTERN, max_length=100)]

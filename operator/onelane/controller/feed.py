@@ -46,16 +46,17 @@ class _EveryTask(frozenset[asyncio.Task[Any]]):
         return True
 
 
-async def _end_leftovers() -> None:
+async def end_leftovers() -> None:
     """Kopf leaves behind its wait for the stop flag and, if one watcher fails, the others and any timer they start.
 
     The watchers go first and alone: canceled together with their helpers, they never end.
     """
     for prefixes in ("watcher for ", ("runner of ", "stop-flag waiter")):
-        tasks = [task for task in asyncio.all_tasks() if task.get_name().startswith(prefixes)]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        # A watcher swallows a cancel that arrives between two of its streams.
+        while tasks := [task for task in asyncio.all_tasks() if task.get_name().startswith(prefixes)]:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks, timeout=_RESTART_PAUSE)
 
 
 @dataclasses.dataclass
@@ -88,7 +89,7 @@ class Feed:
             except Exception as error:
                 log.warning("The watches stopped, and start again: %r", error)
             finally:
-                await _end_leftovers()
+                await end_leftovers()
             await asyncio.sleep(_RESTART_PAUSE)
 
     def _settings(self) -> kopf.OperatorSettings:

@@ -1,7 +1,6 @@
 """The run reconciler, which alone writes runs, Jobs and pods. It stores a decision first and acts on it second."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
@@ -18,7 +17,7 @@ from onelane.core import run as decisions
 from onelane.core.effects import Action, Effect
 from onelane.core.plan import Plan
 from onelane.kube.cluster import Cluster
-from onelane.kube.errors import Conflict, NotFound, Refused
+from onelane.kube.errors import ApiError, Conflict, Expired, NotFound, Refused, Unavailable
 from onelane.workload import result
 from onelane.workload.manifest import owner_reference
 
@@ -63,7 +62,7 @@ class RunReconciler:
         # The cache moves on during every await. The write is conditional on the version that was decided on.
         run = tracked.run
         pods = await self._read_pods(run)
-        await self._note_hidden_kills(run, tracked.valid_plan, pods)
+        events_failure = await self._note_hidden_kills(run, tracked.valid_plan, pods)
         deadlocked_with = await confirm_deadlock(self._cluster, self._store, run)
         view = replace(self._store.view(tracked, pods, deadlocked_with), run=run)
         status = decisions.decide(view)
@@ -94,6 +93,8 @@ class RunReconciler:
         self._launcher.note_gates(tracked, run, gates)
         await self._launcher.launch(tracked, run, pods)
         _raise_any(refusals)
+        if events_failure:
+            raise events_failure
 
     async def _read_pods(self, run: Run) -> dict[str, Pod]:
         """A recorded pod is read live if the cache lacks it, or if it may be about to be stopped for not starting."""
@@ -112,14 +113,22 @@ class RunReconciler:
                     pods[pod.uid] = pod
         return pods
 
-    async def _note_hidden_kills(self, run: Run, plan: Plan | None, pods: dict[str, Pod]) -> None:
+    async def _note_hidden_kills(self, run: Run, plan: Plan | None, pods: dict[str, Pod]) -> ApiError | None:
+        """Events may have an etcd of their own. Its failure is returned, to hold up only the jobs that need them."""
+        failure = None
         for key, job in run.status.jobs.items():
             pod = pods.get(job.pod_uid or "")
-            if pod and not job.final and not job.stop and execution.needs_events(plan, key, pod):
-                # Events can be missing anyway, so a lack of rights must not keep a finished job in its group.
-                with suppress(Refused):
-                    events = await self._cluster.get_events(run.namespace, pod.uid)
-                    pods[pod.uid] = replace(pod, disruption=result.reported_kill(pod, events))
+            if not pod or job.final or job.stop or not execution.needs_events(plan, key, pod):
+                continue
+            try:
+                events = [] if failure else await self._cluster.get_events(run.namespace, pod.uid)
+            except (Unavailable, Expired) as error:
+                events, failure = [], error
+            except ApiError:
+                # A refusal would not pass, and events can be missing anyway.
+                events = []
+            pods[pod.uid] = replace(pod, disruption=result.reported_kill(pod, events), events_unread=bool(failure))
+        return failure
 
     async def _settle(self, run: Run, done: set[Effect]) -> None:
         """Tidies up after a finished run. Its finalizer goes last, and so marks the work for after a crash."""

@@ -5,6 +5,7 @@ from datetime import timedelta
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, format_duration, stored_size
 from onelane.api.objects import Pod
+from onelane.api.spec import MAX_OUTPUT_BYTES
 from onelane.api.status import CancelMode, JobStatus, Phase, Reason, RunStatus, Stop
 from onelane.core import progress, room
 from onelane.core.graph import Graph
@@ -16,7 +17,6 @@ from onelane.workload.outputs import job_outputs
 
 # How long past its grace period a deleted pod may take before its node is suspected.
 NODE_PATIENCE = timedelta(seconds=10)
-_MAX_OUTPUT_BYTES = 128 * 1024
 
 
 def observe(view: View, status: RunStatus, graph: Graph | None, key: str) -> None:
@@ -28,7 +28,10 @@ def observe(view: View, status: RunStatus, graph: Graph | None, key: str) -> Non
         return
     _note_start(view, job, pod)
     cause = job.stop or result.interference(pod)
-    if not result.has_stopped(pod) or (cause is None and result.awaits_reason(pod)):
+    if awaits_result(view, job, key):
+        job.queue_deadline = None
+        return
+    if not result.has_stopped(pod):
         job.stop = cause
         return
     job.exit_code = result.last_exit_code(pod)
@@ -38,10 +41,24 @@ def observe(view: View, status: RunStatus, graph: Graph | None, key: str) -> Non
     progress.end(job, view.now, cause, note="All steps succeeded.")
 
 
+def awaits_result(view: View, job: JobStatus, key: str) -> bool:
+    """Whether the job's steps have ended, and it is not yet known if the kubelet killed them."""
+    pod = view.pods.get(job.pod_uid or "")
+    if pod is None or job.stop or not result.has_stopped(pod) or result.interference(pod):
+        return False
+    if result.awaits_reason(pod):
+        return result.failure(pod) is not None or _ends_in_command(view.valid_plan, key, pod)
+    return pod.events_unread
+
+
 def needs_events(plan: Plan | None, key: str, pod: Pod) -> bool:
+    return result.may_hide_a_kill(pod) and _ends_in_command(plan, key, pod)
+
+
+def _ends_in_command(plan: Plan | None, key: str, pod: Pod) -> bool:
     """Only a `command` step can exit 0 when it is killed: the program around a `run` step exits 143."""
     steps = plan.spec.jobs[names.job_id_of(key)].steps if plan else []
-    return result.may_hide_a_kill(pod) and any(step.command for step in steps)
+    return any(step.command for index, step in enumerate(steps) if index == pod.steps[-1].step)
 
 
 def collect_outputs(graph: Graph, key: str, pod: Pod | None, cause: Stop | None) -> Stop | None:
@@ -53,7 +70,7 @@ def collect_outputs(graph: Graph, key: str, pod: Pod | None, cause: Stop | None)
     try:
         outputs = job_outputs(spec, path, graph.job_scope(key), pod)
         stored = sum(stored_size(job.outputs) for job in graph.status.jobs.values())
-        if stored + stored_size(outputs) > _MAX_OUTPUT_BYTES:
+        if stored + stored_size(outputs) > MAX_OUTPUT_BYTES:
             raise InvalidSpec(f"{path}.outputs", "the run's outputs add up to more than 128 KiB; use a volume")
         room.check(graph.plan, graph.status.jobs.values(), f"{path}.outputs", adding=outputs)
     except InvalidSpec as error:
@@ -167,6 +184,11 @@ def _describe(view: View, job: JobStatus, key: str) -> str:
         )
     if job.stop:
         return f"Waiting for pod {job.pod_name} to stop ({job.stop.reason})."
+    if awaits_result(view, job, key):
+        return (
+            f"Its steps have ended, and Kubernetes has yet to say if it killed them; should that last, run: "
+            f"kubectl onelane cancel -n {view.run.namespace} {view.run.name} --abandon"
+        )
     if job.job_name is None:
         return progress.waiting_message(view, job)
     if obstacle := obstacle_of(view, job, key):

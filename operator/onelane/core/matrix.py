@@ -6,15 +6,13 @@ import re
 from collections.abc import Iterable, Iterator
 
 from onelane.api.fields import InvalidSpec, Json, stored_size
-from onelane.api.spec import MAX_JOBS
+from onelane.api.spec import MAX_JOBS, MAX_MATRIX_BYTES
 from onelane.core.checks import check_list
 from onelane.expressions import Budget, text_size, values_equal
 from onelane.workload.scope import blame
 
 Leg = dict[str, Json]
 
-# Every leg's values are stored in the run's status.
-_MAX_BYTES = 128 * 1024
 _TOO_LARGE = "the values of a run's matrix legs may add up to at most 128 KiB"
 _LARGEST_INTEGER = 2**63 - 1
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -50,7 +48,7 @@ def expand(matrix: Json, path: str, budget: Budget | None = None) -> list[Leg]:
 
 
 def check_size(legs: Iterable[Leg], path: str) -> None:
-    if any(size > _MAX_BYTES for size in itertools.accumulate(map(stored_size, legs))):
+    if any(size > MAX_MATRIX_BYTES for size in itertools.accumulate(map(stored_size, legs))):
         raise InvalidSpec(path, _TOO_LARGE)
 
 
@@ -109,5 +107,5 @@ def _check_storable(legs: list[Leg], path: str) -> None:
                 raise InvalidSpec(path, "a number does not fit 64 bits; give it as text")
         # Counted on the way, as a short matrix can hold one large input many times over.
         size += len(value) if isinstance(value, dict | list | str) else 0
-        if size > _MAX_BYTES:
+        if size > MAX_MATRIX_BYTES:
             raise InvalidSpec(path, _TOO_LARGE)

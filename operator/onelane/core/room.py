@@ -8,6 +8,7 @@ import bisect
 from collections.abc import Collection
 
 from onelane.api.fields import InvalidSpec, Json, stored_size
+from onelane.api.spec import MAX_GROUP_BYTES, MAX_MATRIX_BYTES, MAX_OUTPUT_BYTES
 from onelane.api.status import JobStatus
 from onelane.core.plan import Plan
 from onelane.core.progress import MAX_MESSAGE
@@ -21,7 +22,9 @@ JOB_RESERVE = 1500 + 2 * _SHORTEST_MESSAGE
 
 
 def check(plan: Plan, jobs: Collection[JobStatus], path: str, *, adding: Json = None) -> None:
-    if _spare_bytes(plan, jobs) < stored_size(adding):
+    # Their own limits are checked first. Where those are enough, 256 legs need not each measure all the others.
+    may_overflow = _bytes_for_values(plan, len(jobs)) < MAX_MATRIX_BYTES + MAX_OUTPUT_BYTES + MAX_GROUP_BYTES
+    if may_overflow and _spare_bytes(plan, jobs) < stored_size(adding):
         cause = "the run's spec, jobs, matrix values, groups and outputs add up to more than Kubernetes can store"
         raise InvalidSpec(path, f"{cause}; split it, or pass large values in a volume")
 
@@ -38,9 +41,13 @@ def fit_messages(plan: Plan | None, jobs: Collection[JobStatus]) -> None:
         job.stop = job.stop and job.stop.model_copy(update={"message": _cut(job.stop.message, share)})
 
 
+def _bytes_for_values(plan: Plan, job_count: int) -> int:
+    return _ROOM - plan.size - stored_size(plan.workflow) - job_count * JOB_RESERVE
+
+
 def _spare_bytes(plan: Plan, jobs: Collection[JobStatus]) -> int:
-    from_user = [plan.workflow, *(value for job in jobs for value in (job.matrix, job.group, job.outputs) if value)]
-    return _ROOM - plan.size - len(jobs) * JOB_RESERVE - stored_size(from_user)
+    values = [value for job in jobs for value in (job.matrix, job.group, job.outputs) if value]
+    return _bytes_for_values(plan, len(jobs)) - stored_size(values)
 
 
 def _cut(message: str, size: int) -> str:

@@ -3,7 +3,8 @@
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, stored_size
 from onelane.api.ledger import State
-from onelane.api.status import JobStatus, Phase, Reason, Stop
+from onelane.api.spec import MAX_GROUP_BYTES
+from onelane.api.status import CancelMode, JobStatus, Phase, Reason, Stop
 from onelane.core import execution, progress, room
 from onelane.core.graph import Graph
 from onelane.core.plan import LegSettings
@@ -11,9 +12,6 @@ from onelane.core.validate import check_legs
 from onelane.core.view import View
 from onelane.expressions import Outcome
 from onelane.workload.manifest import build_pod
-
-# Enough for the longest plain name in every leg. Other scripts take up to six times the bytes.
-_MAX_GROUP_BYTES = 260 * 1024
 
 
 def is_shielded(view: View, run_group: str | None, job: JobStatus) -> bool:
@@ -114,13 +112,16 @@ class Scheduler:
 
     def _check_room_for(self, group: str, job_id: str) -> None:
         path, jobs = f"spec.jobs.{job_id}.concurrency.group", self.status.jobs.values()
-        if stored_size([group, *(job.group for job in jobs)]) > _MAX_GROUP_BYTES:
+        if stored_size([group, *(job.group for job in jobs)]) > MAX_GROUP_BYTES:
             cause = "the names of the run's groups add up to more than its status can hold; shorten them"
             raise InvalidSpec(path, cause)
         room.check(self.plan, jobs, path, adding=group)
 
     def _reconsider(self, key: str, outcome: Outcome, failed_leg: str | None) -> None:
         job, view = self.status.jobs[key], self.view
+        if self.status.cancel is not CancelMode.ABANDON and execution.awaits_result(view, job, key):
+            # Nothing is left to stop, and finished work keeps its result.
+            return
         entry, stop = view.entry(job.group, key), self.status.stop
         # Not even always() may go on waiting in a deadlock, or the cycle would stay.
         in_cycle = stop and stop.reason == Reason.DEADLOCK and entry and entry.state is State.WAITING

@@ -106,3 +106,20 @@ def test_the_earliest_alarm_wins():
         return True
 
     assert work_through(alarms, handle, passes=1) == [task("a")]
+
+
+def test_a_pass_counts_towards_a_stuck_worker_only_while_it_is_in_hand():
+    queues, ages = [], []
+
+    def prepare(queue):
+        queues.append(queue)
+        queue.add(task("slow"))
+
+    async def handle(queue, *_):
+        await asyncio.sleep(0.02)
+        ages.append(queue.longest_pass)
+        return True
+
+    work_through(prepare, handle, passes=1)
+    assert ages[0] > 0.01
+    assert queues[0].longest_pass == 0

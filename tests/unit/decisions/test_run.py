@@ -139,6 +139,31 @@ def test_an_exit_that_shows_only_with_the_sandbox_gone_is_judged_by_the_final_ph
     assert (status.reason or status.phase) == ending
 
 
+def test_the_success_of_a_run_step_needs_no_final_phase():
+    story = Story(jobs={"main": {"steps": [{"run": "work"}]}})
+    story.start()
+    assert story.pod(step={"exit_code": 0}, sandbox_ready=False, phase="Running").phase == "Succeeded"
+
+
+@pytest.mark.parametrize("doubt", [{"phase": "Running"}, {"phase": "Succeeded", "events_unread": True}])
+def test_only_abandon_stops_a_job_that_awaits_its_result(doubt):
+    def waiting():
+        story = Story(jobs={"main": WORK | {"timeout": "1m"}})
+        story.start()
+        story.pod(step={"exit_code": 0}, sandbox_ready=False, **doubt)
+        assert story.decide(hours=1).message.endswith("kubectl onelane cancel -n ci run --abandon")
+        assert story.cancel(CancelMode.FORCE).jobs["main"].stop is None
+        return story
+
+    assert waiting().pod(step={"exit_code": 0}, phase="Succeeded").jobs["main"].phase == "Succeeded"
+    assert waiting().cancel(CancelMode.ABANDON).reason == "CanceledByUser"
+
+
+def test_a_step_that_could_not_start_has_no_queue_deadline_while_it_awaits_its_result():
+    status = Story().pod(step={"exit_code": 128, "reason": "StartError"}, sandbox_ready=False)
+    assert (status.phase, decisions.next_queue_deadline(status)) == ("Queued", None)
+
+
 def test_work_that_finished_before_the_cancel_was_seen_keeps_its_result():
     story = Story()
     story.start()
