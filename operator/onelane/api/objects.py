@@ -240,7 +240,7 @@ class Pod(Object):
     sandbox_ready: bool = False
     # The node has stopped reporting, so the containers' states may be out of date.
     node_silent: bool = False
-    # Its events are needed to judge it, and could not be read.
+    # Its events are needed to judge it, and have not been read.
     events_unread: bool = False
 
     @property

@@ -8,17 +8,16 @@ from onelane.api import names
 from onelane.api.objects import Key, Pod, Run
 from onelane.api.status import CancelMode, JobStatus
 from onelane.controller.deadlocks import confirm_deadlock
+from onelane.controller.kills import read_kill, with_known_kills
 from onelane.controller.launcher import Launcher
 from onelane.controller.store import Store
 from onelane.controller.tasks import Clock, Observer, Subject, Task, Wake
 from onelane.controller.tracked import Tracked
-from onelane.core import effects, execution, notices
+from onelane.core import effects, notices
 from onelane.core import run as decisions
 from onelane.core.effects import Action, Effect
-from onelane.core.plan import Plan
 from onelane.kube.cluster import Cluster
-from onelane.kube.errors import ApiError, Conflict, Expired, NotFound, Refused, Unavailable
-from onelane.workload import result
+from onelane.kube.errors import Conflict, NotFound, Refused
 from onelane.workload.manifest import owner_reference
 
 # A sweep finds the finished runs that expire later than this.
@@ -61,8 +60,7 @@ class RunReconciler:
     async def _advance(self, tracked: Tracked) -> None:
         # The cache moves on during every await. The write is conditional on the version that was decided on.
         run = tracked.run
-        pods = await self._read_pods(run)
-        events_failure = await self._note_hidden_kills(run, tracked.valid_plan, pods)
+        pods = with_known_kills(tracked, run, await self._read_pods(run))
         deadlocked_with = await confirm_deadlock(self._cluster, self._store, run)
         view = replace(self._store.view(tracked, pods, deadlocked_with), run=run)
         status = decisions.decide(view)
@@ -92,9 +90,11 @@ class RunReconciler:
         gates = {each.uid: refusals.get(each) for each in due if each.action is Action.OPEN_GATE}
         self._launcher.note_gates(tracked, run, gates)
         await self._launcher.launch(tracked, run, pods)
+        for pod in pods.values():
+            if pod.events_unread:
+                tracked.kills[pod.uid] = await read_kill(self._cluster, pod)
+                self._wake(Task(Subject.RUN, run.key))
         _raise_any(refusals)
-        if events_failure:
-            raise events_failure
 
     async def _read_pods(self, run: Run) -> dict[str, Pod]:
         """A recorded pod is read live if the cache lacks it, or if it may be about to be stopped for not starting."""
@@ -112,23 +112,6 @@ class RunReconciler:
                 if pod and pod.uid == job.pod_uid:
                     pods[pod.uid] = pod
         return pods
-
-    async def _note_hidden_kills(self, run: Run, plan: Plan | None, pods: dict[str, Pod]) -> ApiError | None:
-        """Events may have an etcd of their own. Its failure is returned, to hold up only the jobs that need them."""
-        failure = None
-        for key, job in run.status.jobs.items():
-            pod = pods.get(job.pod_uid or "")
-            if not pod or job.final or job.stop or not execution.needs_events(plan, key, pod):
-                continue
-            try:
-                events = [] if failure else await self._cluster.get_events(run.namespace, pod.uid)
-            except (Unavailable, Expired) as error:
-                events, failure = [], error
-            except ApiError:
-                # A refusal would not pass, and events can be missing anyway.
-                events = []
-            pods[pod.uid] = replace(pod, disruption=result.reported_kill(pod, events), events_unread=bool(failure))
-        return failure
 
     async def _settle(self, run: Run, done: set[Effect]) -> None:
         """Tidies up after a finished run. Its finalizer goes last, and so marks the work for after a crash."""

@@ -22,6 +22,8 @@ class Tracked:
     # By job key.
     obstacles: dict[str, Obstacle] = field(default_factory=dict)
     next_probe: dict[str, datetime] = field(default_factory=dict)
+    # By pod UID, what its events say of a kill, once they have been read.
+    kills: dict[str, str | None] = field(default_factory=dict)
     # Every queue deadline that the run has had. Kopf's timer sleeps towards one, and cannot be told of another.
     deadlines: set[datetime | None] = field(default_factory=set)
 

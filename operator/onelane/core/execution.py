@@ -29,7 +29,7 @@ def observe(view: View, status: RunStatus, graph: Graph | None, key: str) -> Non
     _note_start(view, job, pod)
     cause = job.stop or result.interference(pod)
     if awaits_result(view, job, key):
-        job.queue_deadline = None
+        job.queue_deadline = status.queue_deadline = None
         return
     if not result.has_stopped(pod):
         job.stop = cause
@@ -124,7 +124,7 @@ def dispatch(view: View, status: RunStatus, key: str) -> None:
         job.detached = job.detached or view.protects(job.group) or view.protects(status.group)
         if job.pod_uid is None and (pod := candidate(view, job)):
             job.pod_name, job.pod_uid, job.blocked_since = pod.name, pod.uid, None
-    job.message = progress.brief(_describe(view, job, key))
+    job.message = progress.brief(_describe(view, status, key))
 
 
 def candidate(view: View, job: JobStatus) -> Pod | None:
@@ -174,7 +174,8 @@ def _weigh(view: View, job: JobStatus, obstacle: Obstacle | None) -> Stop | None
     return None
 
 
-def _describe(view: View, job: JobStatus, key: str) -> str:
+def _describe(view: View, status: RunStatus, key: str) -> str:
+    job = status.jobs[key]
     pod = view.pods.get(job.pod_uid or "")
     if pod and (pod.node_silent or (pod.deletion_deadline and view.now >= pod.deletion_deadline + NODE_PATIENCE)):
         return (
@@ -185,12 +186,16 @@ def _describe(view: View, job: JobStatus, key: str) -> str:
     if job.stop:
         return f"Waiting for pod {job.pod_name} to stop ({job.stop.reason})."
     if awaits_result(view, job, key):
-        return (
-            f"Its steps have ended, and Kubernetes has yet to say if it killed them; should that last, run: "
-            f"kubectl onelane cancel -n {view.run.namespace} {view.run.name} --abandon"
-        )
+        ended = "Its steps have ended, and Kubernetes has yet to say if it killed them"
+        # Abandoning frees every group of the run, so it is safe only when nothing else can execute.
+        way_out = f"; should that last, run: kubectl onelane cancel -n {view.run.namespace} {view.run.name} --abandon"
+        return ended + ("." if _may_execute(view, status) else way_out)
     if job.job_name is None:
         return progress.waiting_message(view, job)
     if obstacle := obstacle_of(view, job, key):
         return f"Waiting to start: {obstacle.words}"
     return f"Running in pod {job.pod_name}." if job.started_at else "Waiting for its pod to start."
+
+
+def _may_execute(view: View, status: RunStatus) -> bool:
+    return any(job.job_name and not job.final and not awaits_result(view, job, key) for key, job in status.jobs.items())

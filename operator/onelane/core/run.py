@@ -85,6 +85,8 @@ def _note_cancel_annotation(view: View, status: RunStatus) -> None:
 def _reason_to_stop(view: View, status: RunStatus) -> Stop | None:
     if isinstance(view.plan, InvalidSpec):
         return progress.invalid(view.plan)
+    if status.cancel is not CancelMode.ABANDON and _only_awaits_results(view, status):
+        return None
     if status.cancel:
         message = f"Canceled with the annotation {names.CANCEL_ANNOTATION}={status.cancel}."
         return Stop(reason=Reason.CANCELED_BY_USER, message=message)
@@ -97,6 +99,10 @@ def _reason_to_stop(view: View, status: RunStatus) -> Stop | None:
         message = f"It and {others} waited for each other's groups, and it was the youngest; take groups in one order."
         return Stop(reason=Reason.DEADLOCK, message=progress.brief(message))
     return _queue_timeout(view, status)
+
+
+def _only_awaits_results(view: View, status: RunStatus) -> bool:
+    return all(job.final or execution.awaits_result(view, job, key) for key, job in status.jobs.items())
 
 
 def _queue_timeout(view: View, status: RunStatus) -> Stop | None:
@@ -144,6 +150,8 @@ def _allows_cleanup(view: View, status: RunStatus) -> bool:
 def _start_cleanup_clock(view: View, status: RunStatus) -> None:
     """Clean-up gets its full time after the canceled jobs' grace periods, and after a protected holder's end."""
     if status.stop is None or status.cleanup_deadline:
+        return
+    if any(not job.final and execution.awaits_result(view, job, key) for key, job in status.jobs.items()):
         return
     active = [job for job in status.jobs.values() if job.queued_at and not job.final]
     if active and not any(job.stop or (not status.cancel and is_shielded(view, status.group, job)) for job in active):

@@ -12,10 +12,12 @@ from onelane.api.ledger import Ledger
 from onelane.api.objects import Body, Event, GroupObject, Key, Lease, Object, Pod, Run
 from onelane.api.status import RunStatus
 from onelane.kube.connection import JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, Connection
-from onelane.kube.errors import Conflict, NotFound, Refused
+from onelane.kube.errors import Conflict, NotFound, Refused, Unavailable
 from onelane.kube.kinds import EVENTS, GROUPS, JOBS, LEASES, PODS, RUNS, Kind
 
 _PARALLEL_READS = 8
+# With retries. When events alone hang, they must not tie up the workers that everything else needs.
+_EVENTS_TIMEOUT = 20
 
 
 @dataclass(frozen=True)
@@ -153,7 +155,11 @@ class Cluster:
 
     async def get_events(self, namespace: str, uid: str) -> list[Event]:
         """An object's events, newest first."""
-        events = await self._api.items(EVENTS.path(namespace), {"fieldSelector": f"involvedObject.uid={uid}"})
+        try:
+            async with asyncio.timeout(_EVENTS_TIMEOUT):
+                events = await self._api.items(EVENTS.path(namespace), {"fieldSelector": f"involvedObject.uid={uid}"})
+        except TimeoutError:
+            raise Unavailable(f"listing events took longer than {_EVENTS_TIMEOUT} s") from None
         events.sort(key=lambda event: int(event["metadata"]["resourceVersion"]), reverse=True)
         return [Event.read(event) for event in events]
 

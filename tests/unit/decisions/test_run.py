@@ -155,8 +155,24 @@ def test_only_abandon_stops_a_job_that_awaits_its_result(doubt):
         assert story.cancel(CancelMode.FORCE).jobs["main"].stop is None
         return story
 
-    assert waiting().pod(step={"exit_code": 0}, phase="Succeeded").jobs["main"].phase == "Succeeded"
+    assert waiting().pod(step={"exit_code": 0}, phase="Succeeded").phase == "Succeeded"
     assert waiting().cancel(CancelMode.ABANDON).reason == "CanceledByUser"
+
+
+def test_abandoning_is_not_advised_while_another_job_executes():
+    story = Story(jobs={"main": WORK, "other": WORK})
+    story.start("other")
+    assert "abandon" not in story.pod(step={"exit_code": 0}, sandbox_ready=False).jobs["main"].message
+    assert "abandon" in story.pod("other", step={"exit_code": 0}).message
+
+
+def test_clean_up_loses_no_time_to_a_job_that_awaits_its_result():
+    story = Story(jobs={"main": WORK, "tidy": WORK | {"needs": "main", "if": "always()"}})
+    story.pod(step={"exit_code": 0}, sandbox_ready=False)
+    story.cancel()
+    story.decide(minutes=10)
+
+    assert story.pod(step={"exit_code": 0}, phase="Succeeded").jobs["tidy"].phase == "Queued"
 
 
 def test_a_step_that_could_not_start_has_no_queue_deadline_while_it_awaits_its_result():
