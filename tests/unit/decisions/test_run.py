@@ -187,6 +187,26 @@ def test_work_that_finished_before_the_cancel_was_seen_keeps_its_result():
     assert story.pod(step={"exit_code": 0}).phase == "Succeeded"
 
 
+@pytest.mark.parametrize("protected", [True, False])
+@pytest.mark.parametrize(
+    ("spec", "holder", "sibling"),
+    [
+        ({"cancelOnFailure": True, "jobs": {"ship": WORK, "lint": WORK}}, "ship", "lint"),
+        ({"jobs": {"ship": WORK | {"strategy": {"matrix": {"n": [0, 1]}}}}}, "ship[0]", "ship[1]"),
+    ],
+    ids=["cancelOnFailure", "failFast"],
+)
+def test_a_siblings_failure_stops_a_started_holder_unless_it_is_protected(spec, holder, sibling, protected):
+    story = Story(concurrency="prod", **spec)
+    story.policy = Policy(protected=protected)
+    story.seat("prod", State.HOLDING)
+    story.start(holder)
+
+    jobs = story.pod(sibling, step={"exit_code": 1}).jobs
+    stop = jobs[holder].stop
+    assert (jobs[sibling].reason, stop and stop.reason) == ("StepFailed", None if protected else "SiblingFailed")
+
+
 def test_removing_the_cancel_annotation_takes_nothing_back():
     story = Story()
     story.start()
