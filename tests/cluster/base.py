@@ -51,9 +51,9 @@ class Cluster(abc.ABC):
         """Starts a program on the cluster's network, with `env` unless the options give another."""
         return subprocess.Popen([str(word) for word in (*self._network_prefix(), *argv)], **{"env": self.env} | options)
 
-    def apply_crds(self):
-        if any(CRDS.glob("*.yaml")):
-            self.kubectl("apply", "-f", CRDS)
+    def apply_crds(self, folder=CRDS):
+        if any(folder.glob("*.yaml")):
+            self.kubectl("apply", "-f", folder)
             self.wait_for_crds()
 
     def wait_for_crds(self):

@@ -6,6 +6,7 @@ from tests.cluster import ClusterUnavailable, image, tools
 from tests.cluster.base import CRDS
 from tests.cluster.commands import run
 from tests.conftest import go_without
+from tests.support import release
 
 
 def obtain(make, *args):
@@ -18,6 +19,11 @@ def obtain(make, *args):
 @pytest.fixture(scope="session")
 def image_archive():
     return obtain(image.build)[1]
+
+
+@pytest.fixture(scope="session")
+def last_release():
+    return obtain(release.install)
 
 
 @pytest.fixture

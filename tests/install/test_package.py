@@ -9,6 +9,7 @@ from tests.cluster import tools
 from tests.cluster.commands import run
 from tests.cluster.repository import Repository
 from tests.support.journal import one_after_another
+from tests.support.release import make_venv
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("cluster")]
 
@@ -36,17 +37,7 @@ def test_an_installed_operator_does_the_main_job(source, tmp_path, monkeypatch, 
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
     programs = tmp_path / "venv/bin"
-    run(sys.executable, "-m", "venv", "--without-pip", programs.parent)
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        programs / "python",
-        "install",
-        "--no-compile",
-        source(tmp_path / "source"),
-    )
+    make_venv(programs.parent, source(tmp_path / "source"))
     assert run(programs / "python", "-c", "import onelane; print(onelane.__file__)").stdout.startswith(str(tmp_path))
     assert "operator" in run(programs / "kubectl-onelane", "--help").stdout
 

@@ -5,12 +5,11 @@ import json
 
 import yaml
 
+from onelane.api import names
 from tests.cluster import tools, wait_until
 from tests.cluster.once import make_once
 from tests.support.rights import may
 from tests.support.space import Space
-
-_OPERATOR = "operator-under-test"
 
 
 def by_kind(file):
@@ -18,9 +17,9 @@ def by_kind(file):
 
 
 @functools.cache
-def shipped_rules(*roles):
+def shipped_rules(*roles, source=tools.CHECKOUT):
     """`roles` are kinds and names in the manifests."""
-    shipped = by_kind(tools.CHECKOUT / "manifests/operator.yaml")
+    shipped = by_kind(source / "manifests/operator.yaml")
     return [rule for role in roles for rule in shipped[role]["rules"]]
 
 
@@ -55,13 +54,16 @@ def kubeconfig_of(space, account, folder):
     return write_kubeconfig(space, {"token": token_of(space, account)}, folder / account)
 
 
-def operators_kubeconfig(cluster):
+def operators_kubeconfig(cluster, source=tools.CHECKOUT):
     """With the rights that an install grants, so that each test also shows them to be enough."""
-    rules = shipped_rules(("ClusterRole", "onelane-operator"), ("Role", "onelane-election"))
+    rules = shipped_rules(("ClusterRole", "onelane-operator"), ("Role", "onelane-election"), source=source)
+    recipe = json.dumps(rules)
+    # An account for each set of rights, as nothing shows when a change to a role has taken effect.
+    account = f"operator-under-test-{names.digest(recipe, 8)}"
 
     def make(folder):
         space = Space(cluster, "default")
-        grant(space, "ClusterRole", _OPERATOR, rules)
-        kubeconfig_of(space, _OPERATOR, folder)
+        grant(space, "ClusterRole", account, rules)
+        kubeconfig_of(space, account, folder)
 
-    return make_once(cluster.state / _OPERATOR, json.dumps(rules), make) / _OPERATOR
+    return make_once(cluster.state / account, recipe, make) / account

@@ -4,7 +4,7 @@ from tests.cluster import wait_until
 
 _WORK = """
 note() {{ echo "$1 $WHO" >> /journal/log; }}
-trap 'note signal; sleep {cleanup}; note end; exit 0' TERM
+trap 'note signal; {cleanup}; note end; exit 0' TERM
 note start
 {body}
 note end
@@ -20,9 +20,13 @@ class Journal:
         self.folder.chmod(0o777)
         self._volume = {"name": "journal", "hostPath": {"path": f"{cluster.shared_dir_on_node}/{name}"}}
 
-    def job(self, who, *, hold=False, seconds=0.2, cleanup=0, exit_code=0, **job):
-        """A job that notes its start and its end. With `hold` it works until it is released."""
+    def job(self, who, *, hold=False, seconds=0.2, cleanup=0, hold_cleanup=False, exit_code=0, **job):
+        """A job that notes its start and its end.
+
+        With `hold` it works until it is released. With `hold_cleanup` it also goes on until then after a signal.
+        """
         body = _UNTIL_RELEASED if hold else f"sleep {seconds}"
+        cleanup = _UNTIL_RELEASED if hold_cleanup else f"sleep {cleanup}"
         return self.script(_WORK.format(body=body, cleanup=cleanup, exit_code=exit_code), env={"WHO": who}, **job)
 
     def script(self, text, **job):

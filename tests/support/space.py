@@ -9,6 +9,8 @@ IMAGE = "busybox:1.37"
 FINAL = ("Succeeded", "Failed")
 # A pod template that no node matches. Its run holds its group, and costs the node nothing.
 NEVER_SCHEDULED = {"spec": {"schedulerName": "nobody"}}
+# A pod template whose steps may take an hour to stop.
+PATIENT = {"spec": {"terminationGracePeriodSeconds": 3600}}
 
 
 def script(text, **job):
