@@ -1,6 +1,7 @@
 """What a release has stored must open whole in every later one, and carry on from where it was."""
 
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -10,52 +11,201 @@ from onelane.api import names
 from onelane.api.objects import GroupObject, Key, Lease, Run
 from onelane.controller.sources import sources_for
 from onelane.controller.store import Store
-from onelane.core import effects, group
+from onelane.core import effects, execution, group
 from onelane.core import run as decisions
 from onelane.core.policy import policy_of
+from onelane.core.requests import has_ended
 from onelane.core.view import Limits
 
-STORED = yaml.safe_load((Path(__file__).parent / "format-1.yaml").read_text())
-THEN = max(datetime.fromisoformat(run["status"]["queuedAt"]) for run in STORED["workflowruns"])
+FOLDER = Path(__file__).parent
+FILES = sorted(file.stem for file in FOLDER.glob("*.yaml"))
 
 
-@pytest.fixture
-def store():
-    store = Store(Limits(), lambda: THEN, lambda task, delay=0: None)
-    for source in sources_for(store):
-        for body in STORED[source.kind.plural]:
-            source.put(source.read(body))
-    return store
+class Replay:
+    """A file's objects, carried on by today's decisions. Each one starts from what is stored, as after a restart."""
+
+    def __init__(self, file):
+        self.stored = yaml.safe_load((FOLDER / f"{file}.yaml").read_text())
+        self.runs = {body["metadata"]["name"]: body for body in self.stored["workflowruns"]}
+        self.namespace = self.runs["holder"]["metadata"]["namespace"]
+        # The first file does not say when it was stored.
+        last_arrival = max(datetime.fromisoformat(body["status"]["queuedAt"]) for body in self.runs.values())
+        self.now = datetime.fromisoformat(self.stored["storedAt"]) if "storedAt" in self.stored else last_arrival
+        self.events_unread = True
+        self.kill_in_events = None
+
+    def store(self):
+        store = Store(Limits(), lambda: self.now, lambda task, delay=0: None)
+        for source in sources_for(store):
+            for body in self.stored[source.kind.plural]:
+                source.put(source.read(body))
+        return store
+
+    def status(self, name):
+        return Run.read(self.runs[name]).status
+
+    def next_status(self, name):
+        store = self.store()
+        tracked = store.tracked(Key(self.namespace, name))
+        if tracked is None:
+            return self.status(name)
+        pods = store.pods_of(tracked.run)
+        for key, job in tracked.run.status.jobs.items():
+            if (pod := pods.get(job.pod_uid)) and execution.needs_events(tracked.valid_plan, key, pod):
+                pods[pod.uid] = replace(pod, events_unread=self.events_unread, disruption=self.kill_in_events)
+        return decisions.decide(store.view(tracked, pods))
+
+    def next_ledger(self, body):
+        lease = Lease.read(body)
+        ended = [entry.member for entry in lease.ledger.entries if has_ended(Run.read(self.runs[entry.run]), entry.job)]
+        policy, now = policy_of(self.store().group_objects(lease.group)), int(self.now.timestamp())
+        return group.decide(lease.ledger, policy, newcomers=[], ended=ended, terminating=False, now=now).ledger
+
+    def actions(self, name):
+        pods = self.store().pods_of(Run.read(self.runs[name])).values()
+        return {each.action for each in effects.effects(self.status(name), pods)}
+
+    def members(self):
+        entries = (entry for body in self.stored["leases"] for entry in Lease.read(body).ledger.entries)
+        return {entry.title: entry.state for entry in entries}
+
+    def carry_on(self, **time_passed):
+        """Lets the runs decide, then the groups, then the runs on the groups' verdicts."""
+        self.now += timedelta(**time_passed)
+        self._decide_runs()
+        for body in self.stored["leases"]:
+            body["metadata"]["annotations"][names.LEDGER_ANNOTATION] = self.next_ledger(body).encode()
+        self._decide_runs()
+
+    def end_pod(self, name, job="main", exit_code=0):
+        uid = self.status(name).jobs[job].pod_uid
+        (pod,) = (pod for pod in self.stored["pods"] if pod["metadata"]["uid"] == uid)
+        state = {"terminated": {"exitCode": exit_code, "startedAt": self.now.isoformat()}}
+        phase = "Failed" if exit_code else "Succeeded"
+        pod["status"] = {"phase": phase, "containerStatuses": [{"name": "step-1", "state": state}]}
+        self.carry_on()
+
+    def execute(self, name, job="main"):
+        """Plays the Job controller and the kubelet for a job that may start."""
+        tracked = self.store().tracked(Key(self.namespace, name))
+        manifest = effects.job_manifest(tracked.run, tracked.valid_plan, job)
+        job_name, pod = manifest["metadata"]["name"], manifest["spec"]["template"]
+        assert job_name == self.status(name).jobs[job].job_name
+        identity = {"name": job_name, "namespace": self.namespace, "uid": job_name, "resourceVersion": "1"}
+        pod["metadata"] |= identity | {"ownerReferences": [{"kind": "Job", "name": job_name}]}
+        self.stored["pods"].append(pod)
+        self.carry_on()
+        assert effects.Action.OPEN_GATE in self.actions(name)
+        self.end_pod(name, job)
+
+    def _decide_runs(self):
+        for name, body in self.runs.items():
+            body["status"] = self.next_status(name).to_json()
 
 
-def test_nothing_is_lost_in_reading():
-    for body in STORED["workflowruns"]:
+def assert_the_waiter_has_its_turn(replay):
+    assert replay.members() == {"waiter": "holding"}
+    replay.execute("waiter")
+    assert replay.status("waiter").phase == "Succeeded"
+    assert replay.members() == {}
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_nothing_is_lost_in_reading(file):
+    stored = Replay(file).stored
+    for body in stored["workflowruns"]:
         assert Run.read(body).status.to_json() == body["status"]
-    for body in STORED["concurrencygroups"]:
+    for body in stored["concurrencygroups"]:
         assert GroupObject.read(body).status.to_json() == body["status"]
-    for body in STORED["leases"]:
+    for body in stored["leases"]:
         assert Lease.read(body).ledger.encode() == body["metadata"]["annotations"][names.LEDGER_ANNOTATION]
 
 
-def test_holders_keep_their_pods_and_waiters_their_places(store):
-    for name in ("holder", "waiter"):
-        tracked = store.tracked(Key("stored", name))
-        pods = store.pods_of(tracked.run)
-        status = decisions.decide(store.view(tracked, pods))
-        assert status == tracked.run.status
-        assert all(each.action is effects.Action.DETACH_JOB for each in effects.effects(status, pods.values()))
-
-    for title, members in {"ship/MAIN": ["holder", "waiter"], "prod": ["holder/deploy[0]", "holder/deploy[1]"]}.items():
-        key = Key("stored", names.group_key(title))
-        ledger, policy = store.lease(key).ledger, policy_of(store.group_objects(key))
-        assert [entry.title for entry in ledger.entries] == members
-        assert {request.member: request.lineage for request in store.requests(key)} == {
-            entry.member: entry.lineage for entry in ledger.entries
+@pytest.mark.parametrize("file", FILES)
+def test_a_decision_at_the_time_of_storing_changes_nothing(file):
+    replay = Replay(file)
+    for name in replay.runs:
+        assert replay.next_status(name) == replay.status(name)
+    for body in replay.stored["leases"]:
+        lease = Lease.read(body)
+        assert replay.next_ledger(body) == lease.ledger
+        assert {request.member: request.lineage for request in replay.store().requests(lease.group)} == {
+            entry.member: entry.lineage for entry in lease.ledger.entries
         }
-        assert group.decide(ledger, policy, newcomers=[], ended=(), terminating=False, now=0).ledger == ledger
+
+
+def test_holders_keep_their_pods_and_waiters_their_places():
+    replay = Replay("format-1")
+    for name in ("holder", "waiter"):
+        assert replay.actions(name) <= {effects.Action.DETACH_JOB}
+    for title, members in {"ship/MAIN": ["holder", "waiter"], "prod": ["holder/deploy[0]", "holder/deploy[1]"]}.items():
+        ledger = replay.store().lease(Key("stored", names.group_key(title))).ledger
+        assert [entry.title for entry in ledger.entries] == members
+
+
+def test_a_stopping_holder_keeps_its_group_until_its_pod_has_stopped():
+    replay = Replay("format-1-stopping")
+    replay.carry_on(minutes=30)
+    assert replay.members() == {"holder": "stopping", "waiter": "waiting"}
+    assert replay.actions("holder") == set()
+
+    replay.end_pod("holder")
+    holder = replay.status("holder")
+    assert (holder.phase, holder.reason, holder.canceled_by) == ("Failed", "CanceledInProgress", "waiter")
+    assert_the_waiter_has_its_turn(replay)
+
+
+def test_a_paused_group_starts_nobody_and_times_nobody_out_until_it_is_resumed():
+    replay = Replay("format-1-paused")
+    paused_since = replay.status("waiter").paused_since
+    replay.end_pod("holder")
+    replay.carry_on(days=1)
+    assert replay.status("holder").phase == "Succeeded"
+    assert replay.members() == {"waiter": "waiting"}
+
+    replay.stored["concurrencygroups"][0]["spec"]["paused"] = False
+    replay.carry_on()
+    assert replay.status("waiter").paused_seconds == pytest.approx((replay.now - paused_since).total_seconds())
+    assert_the_waiter_has_its_turn(replay)
+
+
+def test_a_canceled_run_keeps_its_group_for_the_rest_of_its_clean_up():
+    replay = Replay("format-1-cleaning-up")
+    replay.end_pod("holder", "tidy")
+    assert replay.members() == {"holder": "holding", "waiter": "waiting"}
+
+    replay.execute("holder", "report")
+    holder = replay.status("holder")
+    assert (holder.phase, holder.reason) == ("Failed", "CanceledByUser")
+    assert [holder.jobs[key].phase for key in ("main", "tidy", "report")] == ["Failed", "Succeeded", "Succeeded"]
+    assert_the_waiter_has_its_turn(replay)
+
+
+def test_clean_up_is_stopped_at_its_stored_deadline():
+    replay = Replay("format-1-cleaning-up")
+    replay.now = replay.status("holder").cleanup_deadline
+    replay.carry_on()
+    assert effects.Action.DELETE_POD in replay.actions("holder")
+
+    replay.end_pod("holder", "tidy", exit_code=143)
+    holder = replay.status("holder")
+    assert (holder.reason, holder.jobs["report"].phase) == ("CanceledByUser", "Skipped")
+    assert_the_waiter_has_its_turn(replay)
+
+
+@pytest.mark.parametrize(("kill", "ending"), [(None, ("Succeeded", None)), ("killed step-1", ("Failed", "PodLost"))])
+def test_a_job_that_awaits_its_result_keeps_its_group_and_ends_as_its_events_say(kill, ending):
+    replay = Replay("format-1-awaiting-result")
+    replay.carry_on(hours=1)
+    assert replay.members() == {"holder/main": "holding", "waiter": "waiting"}
+
+    replay.events_unread, replay.kill_in_events = False, kill
+    replay.carry_on()
+    assert (replay.status("holder").phase, replay.status("holder").reason) == ending
+    assert_the_waiter_has_its_turn(replay)
 
 
 def test_a_ledger_from_a_later_release_is_not_guessed_at():
-    body = STORED["leases"][0]
+    body = Replay("format-1").stored["leases"][0]
     later = body["metadata"]["annotations"][names.LEDGER_ANNOTATION].replace('"format":1', '"format":2')
     assert Lease.read({"metadata": body["metadata"] | {"annotations": {names.LEDGER_ANNOTATION: later}}}).ledger is None
