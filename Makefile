@@ -12,7 +12,7 @@ help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' Makefile
 
 test: $(VENV) ## Run the tests; ARGS goes to pytest
-	$(BIN)/python -m tests.cluster install
+	$(BIN)/python -m hack.cluster install
 	$(BIN)/pytest -n $(WORKERS) --dist worksteal -m 'not slow' $(ARGS)
 
 test-slow: $(VENV) ## Run the tests that would make CI too long
@@ -25,7 +25,7 @@ chaos: $(VENV) ## Check the promise on a real cluster, under random faults
 	@$(BIN)/python -m tests.chaos $(ARGS)
 
 bench: $(VENV) ## Measure speed and memory beside their baselines
-	@$(BIN)/python -m benchmarks $(ARGS)
+	@$(BIN)/python -m hack.benchmarks $(ARGS)
 
 lint: $(VENV) ## Check style, types and layers
 	$(BIN)/ruff check
@@ -34,19 +34,19 @@ lint: $(VENV) ## Check style, types and layers
 	$(BIN)/lint-imports
 
 generate: $(VENV) ## Rewrite the CRDs and every other generated file
-	$(BIN)/python -m codegen
+	$(BIN)/python -m hack.codegen
 
 demo: $(VENV) ## Show concurrency groups at work on a throwaway cluster
-	@$(BIN)/python -m tests.demo
+	@$(BIN)/python -m hack.demo
 
 cluster: $(VENV) ## Start a local cluster and leave it running
-	@$(BIN)/python -m tests.cluster up $(ARGS)
+	@$(BIN)/python -m hack.cluster up $(ARGS)
 
 cluster-down: $(VENV) ## Stop that cluster
-	@$(BIN)/python -m tests.cluster down
+	@$(BIN)/python -m hack.cluster down
 
 image: $(VENV) ## Build the operator's image, named IMAGE
-	@$(BIN)/python -m tests.cluster image $(IMAGE)
+	@$(BIN)/python -m hack.cluster image $(IMAGE)
 
 lock: ## Rewrite constraints.txt with the newest versions that pyproject.toml allows
 	$(PYTHON) -m venv --clear .tools/lock

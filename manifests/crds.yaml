@@ -1,4 +1,4 @@
-# Written by `make generate`; change its source in codegen/ or operator/onelane/api/.
+# Written by `make generate`; change its source in hack/codegen/ or operator/onelane/api/.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from tests import cluster as clusters
-from tests.cluster.lifecycle import new_state_dir
-from tests.cluster.once import locked
+from hack import cluster as clusters
+from hack.cluster.lifecycle import new_state_dir
+from hack.cluster.once import locked
 
 pytest_plugins = ["tests.support.fixtures"]
 

@@ -3,9 +3,9 @@
 import argparse
 import sys
 
-from tests import cluster as clusters
+from hack import cluster as clusters
+from hack.cluster.tools import CHECKOUT
 from tests.chaos.storm import storm
-from tests.cluster.tools import CHECKOUT
 
 
 def main():

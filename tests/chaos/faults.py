@@ -2,10 +2,10 @@
 
 import time
 
+from hack.harness.api import ApiFailure
+from hack.harness.space import FINAL
 from onelane.api import names
 from onelane.kube.kinds import GROUPS, JOBS, LEASES, PODS, RUNS
-from tests.support.api import ApiFailure
-from tests.support.space import FINAL
 
 
 class Faults:

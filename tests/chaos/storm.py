@@ -6,12 +6,12 @@ import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
+from hack.cluster import wait_until
+from hack.harness.journal import Journal
+from hack.harness.operator import Operator
+from hack.harness.space import FINAL, Space, ending
 from tests.chaos import verdict, workload
 from tests.chaos.faults import Faults
-from tests.cluster import wait_until
-from tests.support.journal import Journal
-from tests.support.operator import Operator
-from tests.support.space import FINAL, Space, ending
 
 _NAMESPACE = "chaos"
 _SECONDS_PER_RUN = 0.9

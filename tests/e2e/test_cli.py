@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.cluster import wait_until
-from tests.support.accounts import by_kind, grant, kubeconfig_of, shipped_rules
-from tests.support.space import IMAGE, manifest
+from hack.cluster import wait_until
+from hack.harness.accounts import by_kind, grant, kubeconfig_of, shipped_rules
+from hack.harness.space import IMAGE, manifest
 from tests.unit.cli.program import in_process
 
 CHECKOUT = Path(__file__).parents[2]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.journal import one_after_another
+from hack.harness.journal import one_after_another
 
 IN_LINE = {"group": "deploy", "queue": "max"}
 

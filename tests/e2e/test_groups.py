@@ -1,8 +1,8 @@
 """Run-level groups, judged by what the steps wrote."""
 
+from hack.harness.journal import one_after_another
+from hack.harness.space import ending
 from onelane.kube.kinds import LEASES
-from tests.support.journal import one_after_another
-from tests.support.space import ending
 
 IN_LINE = {"group": "deploy", "queue": "max"}
 CANCELING = {"group": "deploy", "cancelInProgress": True}

@@ -1,7 +1,7 @@
 """Job-level groups, judged by what the steps wrote."""
 
-from tests.support.journal import one_after_another
-from tests.support.space import ending, script
+from hack.harness.journal import one_after_another
+from hack.harness.space import ending, script
 
 IN_LINE = {"group": "deploy", "queue": "max"}
 MAIN = {"ref": "refs/heads/main"}

@@ -1,7 +1,7 @@
 """Steps and the job graph on real pods."""
 
-from tests.support.journal import one_after_another
-from tests.support.space import ending, script
+from hack.harness.journal import one_after_another
+from hack.harness.space import ending, script
 
 HOSTILE = [
     "x; touch /onelane/workspace/hit",

@@ -2,10 +2,10 @@
 
 import pytest
 
+from hack.cluster import wait_until
+from hack.harness.proxy import Proxy
+from hack.harness.space import IMAGE, script
 from onelane.kube.kinds import JOBS, PODS
-from tests.cluster import wait_until
-from tests.support.proxy import Proxy
-from tests.support.space import IMAGE, script
 
 IN_LINE = {"group": "deploy", "queue": "max"}
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from hack.harness.journal import one_after_another
 from onelane.kube.kinds import GROUPS
-from tests.support.journal import one_after_another
 
 pytestmark = pytest.mark.usefixtures("operator")
 

@@ -3,8 +3,8 @@
 import base64
 import json
 
+from hack.harness.space import script
 from onelane.kube.kinds import EVENTS
-from tests.support.space import script
 
 MARK = "hunter2"
 TOKEN = f'{MARK} it\'s "$(HOME)" $$ `id`\n*'

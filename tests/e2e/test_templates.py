@@ -1,6 +1,6 @@
 """podTemplate and stepTemplate on real pods."""
 
-from tests.support.space import IMAGE, script
+from hack.harness.space import IMAGE, script
 
 
 def test_a_merged_template_runs_under_restricted_pod_security_with_a_read_only_root(operator, space):

@@ -2,11 +2,11 @@ import functools
 
 import pytest
 
-from tests.cluster import ClusterUnavailable, image, tools
-from tests.cluster.base import CRDS
-from tests.cluster.commands import run
+from hack.cluster import ClusterUnavailable, image, tools
+from hack.cluster.base import CRDS
+from hack.cluster.commands import run
+from hack.harness import release
 from tests.conftest import go_without
-from tests.support import release
 
 
 def obtain(make, *args):

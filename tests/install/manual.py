@@ -2,8 +2,8 @@
 
 import re
 
-from tests.cluster import tools
-from tests.cluster.commands import run
+from hack.cluster import tools
+from hack.cluster.commands import run
 
 
 def block(page, heading, language="sh"):

@@ -4,9 +4,9 @@ import json
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from hack.cluster import wait_until
+from hack.harness.api import Api
 from onelane.kube.kinds import LEASES, PODS
-from tests.cluster import wait_until
-from tests.support.api import Api
 
 
 class Replicas:

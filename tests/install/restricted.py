@@ -4,9 +4,9 @@ import json
 
 import yaml
 
+from hack.harness.journal import Journal
+from hack.harness.space import Space
 from tests.install import manual
-from tests.support.journal import Journal
-from tests.support.space import Space
 
 TEMPLATES = yaml.safe_load(manual.block("install.md", "Runs under Pod Security `restricted`", "yaml"))
 

@@ -3,8 +3,8 @@
 import pytest
 import yaml
 
-from tests.cluster import argocd, tools, wait_until
-from tests.support.journal import one_after_another
+from hack.cluster import argocd, tools, wait_until
+from hack.harness.journal import one_after_another
 
 pytestmark = pytest.mark.slow
 

@@ -5,9 +5,9 @@ import json
 import pytest
 import yaml
 
+from hack.cluster import tools
+from hack.cluster.commands import run
 from onelane.api import names
-from tests.cluster import tools
-from tests.cluster.commands import run
 
 UNSEEN = {"observedGeneration": -1}
 

@@ -8,10 +8,10 @@ import pytest
 import typer
 import yaml
 
-from codegen.chart import CHART, render
+from hack.cluster import tools
+from hack.cluster.commands import CommandFailed, run
+from hack.codegen.chart import CHART, render
 from onelane.cli.commands.operator import operator
-from tests.cluster import tools
-from tests.cluster.commands import CommandFailed, run
 from tests.install import manual
 
 DIGEST = "sha256:" + "ab" * 32

@@ -4,8 +4,9 @@ import tomllib
 
 import yaml
 
-from codegen.chart import CHART
-from codegen.files import CHECKOUT, generated_files
+from hack.cluster.tools import CHECKOUT
+from hack.codegen.chart import CHART
+from hack.codegen.files import generated_files
 
 
 def test_no_generated_file_has_drifted_from_its_source():

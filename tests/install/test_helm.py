@@ -4,13 +4,13 @@ import shutil
 
 import pytest
 
+from hack.cluster import tools, wait_until
+from hack.harness.journal import one_after_another
+from hack.harness.rights import may
 from onelane.kube.kinds import GROUPS
-from tests.cluster import tools, wait_until
 from tests.install import manual
 from tests.install.replicas import Replicas
 from tests.install.restricted import RestrictedSpace
-from tests.support.journal import one_after_another
-from tests.support.rights import may
 
 pytestmark = pytest.mark.slow
 

@@ -10,11 +10,11 @@ from types import SimpleNamespace
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from codegen.chart import CHART
+from hack.cluster import tools, wait_until
+from hack.codegen.chart import CHART
 from onelane.api.status import RunStatus
 from onelane.controller import logs
 from onelane.controller.metrics import Metrics
-from tests.cluster import tools, wait_until
 
 ALERTS = CHART / "files/alerts.yaml"
 GROUP = 'déploy "prod" phase=x'

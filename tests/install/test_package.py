@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from tests.cluster import tools
-from tests.cluster.commands import run
-from tests.cluster.repository import Repository
-from tests.support.journal import one_after_another
-from tests.support.release import make_venv
+from hack.cluster import tools
+from hack.cluster.commands import run
+from hack.cluster.repository import Repository
+from hack.harness.journal import one_after_another
+from hack.harness.release import make_venv
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("cluster")]
 

@@ -3,9 +3,9 @@
 import pytest
 import yaml
 
-from codegen.chart import render
-from tests.cluster import wait_until
-from tests.support.rights import may
+from hack.cluster import wait_until
+from hack.codegen.chart import render
+from hack.harness.rights import may
 
 EVERYONE = {"view", "edit", "admin", "onelane-submitter"}
 WHO_MAY = {

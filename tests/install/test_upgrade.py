@@ -9,13 +9,13 @@ from pathlib import Path
 import psutil
 import pytest
 
+from hack.cluster.base import CRDS
+from hack.cluster.commands import run
+from hack.harness.journal import one_after_another
+from hack.harness.release import CHECKED_OUT
+from hack.harness.space import PATIENT
 from onelane.api import names
 from onelane.kube.kinds import GROUPS, PODS
-from tests.cluster.base import CRDS
-from tests.cluster.commands import run
-from tests.support.journal import one_after_another
-from tests.support.release import CHECKED_OUT
-from tests.support.space import PATIENT
 
 pytestmark = pytest.mark.slow
 

@@ -5,13 +5,13 @@ import json
 import pytest
 import yaml
 
-import tests.cluster
+import hack.cluster
+from hack.cluster import wait_until
+from hack.harness.api import ApiFailure
+from hack.harness.operator import Operator
+from hack.harness.space import Space, manifest, script
 from onelane.core.validate import validate
 from onelane.kube.kinds import RUNS
-from tests.cluster import wait_until
-from tests.support.api import ApiFailure
-from tests.support.operator import Operator
-from tests.support.space import Space, manifest, script
 
 # Each block, with what follows `concurrency` in the refusal.
 BAD_BLOCKS = [
@@ -160,8 +160,8 @@ def test_kubectl_get_shows_and_selects_by_group_and_phase(start_operator, space)
 
 @pytest.mark.usefixtures("api_server")
 def test_without_the_policy_the_operator_refuses_the_same_blocks(tmp_path):
-    with tests.cluster.start(node=False) as cluster, Operator(cluster, tmp_path / "operator.log") as operator:
-        cluster.kubectl("delete", "-f", tests.cluster.base.CRDS / "admission-policy.yaml")
+    with hack.cluster.start(node=False) as cluster, Operator(cluster, tmp_path / "operator.log") as operator:
+        cluster.kubectl("delete", "-f", hack.cluster.base.CRDS / "admission-policy.yaml")
         space = Space(cluster, "default")
         wait_until(lambda: not refusal(space, manifest("run", concurrency="")), "the admission policy to go")
         expected = {}

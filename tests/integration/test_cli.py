@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-import tests.cluster
+import hack.cluster
 from onelane.api.names import CANCEL_ANNOTATION
 from onelane.kube.namespace import Namespace
 from tests.unit.cli.program import in_process
@@ -102,7 +102,7 @@ def test_following_a_run_outlasts_an_expired_watch_and_ends_with_its_deletion(sp
 
 
 def test_missing_crds_get_one_line(api_server, monkeypatch, capsys):
-    with tests.cluster.start(node=False, crds=False) as bare:
+    with hack.cluster.start(node=False, crds=False) as bare:
         onelane = in_process(monkeypatch, capsys, "--kubeconfig", bare.kubeconfig)
         for args in [("submit", *TRAIN), ("timeline",), ("why", "run")]:
             result = onelane(*args)

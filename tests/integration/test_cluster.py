@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cluster import attach, tools, wait_until
+from hack.cluster import attach, tools, wait_until
 
 
 def pod(script, shared_dir=None):
@@ -91,7 +91,7 @@ def test_a_pod_made_during_an_outage_runs_afterwards(own_cluster, namespace):
 
 @pytest.mark.usefixtures("api_server")
 def test_a_cluster_dies_with_a_killed_owner():
-    script = "import tests.cluster as c; print(c.start(node=False, crds=False).state, flush=True); input()"
+    script = "import hack.cluster as c; print(c.start(node=False, crds=False).state, flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], cwd=tools.CHECKOUT, text=True, **pipes) as owner:
         state = Path(owner.stdout.readline().strip())

@@ -2,13 +2,13 @@
 
 import pytest
 
+from hack.harness.api import ApiFailure
 from onelane.api.fields import InvalidSpec
 from onelane.api.objects import Run
 from onelane.api.status import RunStatus
 from onelane.controller.tracked import track
 from onelane.core import room, summary
 from onelane.kube.kinds import RUNS
-from tests.support.api import ApiFailure
 from tests.support.large_runs import MESSAGE, fullest_job, fullest_progress
 
 

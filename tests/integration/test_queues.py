@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from hack.harness.space import NEVER_SCHEDULED
 from onelane.api import names
 from onelane.kube.kinds import GROUPS, JOBS, RUNS
-from tests.support.space import NEVER_SCHEDULED
 
 IN_LINE = {"group": "prod", "queue": "max"}
 

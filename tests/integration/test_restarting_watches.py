@@ -3,14 +3,14 @@
 import asyncio
 from contextlib import suppress
 
+from hack.cluster import wait_until
+from hack.harness.proxy import Proxy
+from hack.harness.space import NEVER_SCHEDULED
 from onelane.controller.engine import Engine
 from onelane.controller.feed import end_leftovers
 from onelane.controller.metrics import Metrics
 from onelane.core.view import Limits
 from onelane.kube.connection import Connection
-from tests.cluster import wait_until
-from tests.support.proxy import Proxy
-from tests.support.space import NEVER_SCHEDULED
 
 KINDS = 4
 

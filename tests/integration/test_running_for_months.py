@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
+from hack.cluster import wait_until
+from hack.harness.accounts import kubeconfig_of, token_of, write_kubeconfig
+from hack.harness.operator import Operator
+from hack.harness.proxy import Proxy
+from hack.harness.space import NEVER_SCHEDULED, Space
 from onelane.kube.kinds import LEASES
-from tests.cluster import wait_until
-from tests.support.accounts import kubeconfig_of, token_of, write_kubeconfig
-from tests.support.operator import Operator
-from tests.support.proxy import Proxy
-from tests.support.space import NEVER_SCHEDULED, Space
 
 
 def is_served(space, name):

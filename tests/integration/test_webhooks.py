@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.space import NEVER_SCHEDULED
+from hack.harness.space import NEVER_SCHEDULED
 
 
 @pytest.mark.parametrize(("group", "resource", "operation"), [("batch", "jobs", "CREATE"), ("", "pods", "UPDATE")])

@@ -1,1 +1,1 @@
-"""What the tests on real clusters, the demo and the benchmarks share."""
+"""Fixtures and helpers that only tests use. What the demo and the benchmarks use too is in hack/harness/."""

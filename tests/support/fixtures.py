@@ -4,10 +4,10 @@ import contextlib
 
 import pytest
 
-from tests.support.accounts import operators_kubeconfig
-from tests.support.journal import Journal
-from tests.support.operator import Operator
-from tests.support.space import Space
+from hack.harness.accounts import operators_kubeconfig
+from hack.harness.journal import Journal
+from hack.harness.operator import Operator
+from hack.harness.space import Space
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from hack.harness.space import manifest, script
 from onelane.api.objects import GroupObject, Run
 from onelane.api.status import Reason, failure_reason_of
 from onelane.cli.new_runs import copy_of
@@ -12,7 +13,6 @@ from onelane.cli.reports.picture import draw
 from onelane.cli.reports.standing import standings_of
 from onelane.cli.reports.timeline import group_key_for, timeline_of
 from onelane.cli.reports.why import explain
-from tests.support.space import manifest, script
 
 START = datetime(2026, 1, 5, 10, tzinfo=UTC)
 DAY = 86400

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from hack.cluster import ClusterUnavailable, tools
 from onelane.workload.script import Value, build_command
-from tests.cluster import ClusterUnavailable, tools
 
 
 class Image:

@@ -1,6 +1,0 @@
-from codegen.files import CHECKOUT, generated_files
-
-for name, text in generated_files().items():
-    path = CHECKOUT / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)

@@ -1,0 +1,1 @@
+"""Tools for working on Onelane. None of this is shipped, and none of it imports from tests/."""

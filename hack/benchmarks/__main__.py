@@ -1,0 +1,42 @@
+"""`make bench`: prints each measure beside its baseline and its target, as a Markdown table."""
+
+import argparse
+import os
+import platform
+import sys
+
+from hack import cluster as clusters
+from hack.benchmarks.burst import bursts
+from hack.benchmarks.handover import cancel, handover
+from hack.benchmarks.history import history
+from hack.benchmarks.reaction import reaction
+from hack.benchmarks.writes import per_handover, uncontended
+
+WITH_PODS = (handover, cancel, uncontended, per_handover)
+CONTROL_PLANE_ALONE = (reaction, bursts, history)
+MEASURES = {measure.__name__: measure for measure in WITH_PODS + CONTROL_PLANE_ALONE}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m hack.benchmarks", description=__doc__)
+    parser.add_argument("--only", choices=MEASURES, action="append", help="repeatable; default: all")
+    chosen = parser.parse_args().only or MEASURES
+
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    print("| measure | measured | target | holds |\n| --- | --- | --- | --- |", flush=True)
+    missed = False
+    try:
+        for measure in map(MEASURES.get, chosen):
+            # A cluster for each, so that none pays for what another left behind.
+            with clusters.start(node=measure in WITH_PODS) as cluster:
+                for row in measure(cluster):
+                    missed |= not row.holds
+                    print(f"| {row.measure} | {row.measured} | {row.target} | {'yes' if row.holds else 'NO'} |")
+                    sys.stdout.flush()
+    except clusters.ClusterUnavailable as lack:
+        return str(lack)
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

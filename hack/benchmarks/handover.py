@@ -1,0 +1,117 @@
+"""How long a group is idle between two holders, by the clock that the containers read, beside bare scripts."""
+
+import itertools
+import statistics
+import time
+from pathlib import Path
+
+from hack.benchmarks.rig import Events, new_space, ratio_row, rig
+from hack.cluster import wait_until
+from hack.harness.journal import Journal
+from hack.harness.space import IMAGE
+from onelane.kube.kinds import JOBS, PODS
+
+HANDOVERS = 30
+CANCELS = 20
+# The kernel's uptime is one clock for all containers and for this process, and reading it starts no program.
+_STAMP = 'read now _ </proc/uptime; echo "{} $now" >>/journal/log'
+_UNTIL_CANCELED = f"trap exit TERM; {_STAMP.format('start')}; sleep 300 & wait"
+
+
+def spread(count):
+    """Durations spread evenly over a second, or they would lock onto the kubelet's one-second poll."""
+    return [1 + (number * 7 % count) / count for number in range(count + 1)]
+
+
+class Stage:
+    def __init__(self, cluster):
+        self.space = new_space(cluster)
+        self.journal = Journal(cluster, self.space.namespace)
+
+    def stamps(self, what):
+        return [float(line.split()[1]) for line in self.journal.lines if line.startswith(what)]
+
+    def wait_for(self, what, count):
+        wait_until(lambda: len(self.stamps(what)) >= count, f"{what} number {count}", timeout=600)
+
+    def create_run(self, name, script, **concurrency):
+        self.space.create(name, concurrency={"group": "one", **concurrency}, jobs={"main": self.journal.script(script)})
+
+    def create_job(self, name, script):
+        job = self.journal.script(script)
+        container = {"name": "main", "image": IMAGE, "command": ["sh", "-c", script], **job["stepTemplate"]}
+        pod = {"restartPolicy": "Never", "containers": [container], **job["podTemplate"]["spec"]}
+        body = {"metadata": {"name": name}, "spec": {"backoffLimit": 0, "template": {"spec": pod}}}
+        self.space.api.request("POST", JOBS.path(self.space.namespace), body)
+
+    def median_gap(self):
+        self.wait_for("end", HANDOVERS + 1)
+        return statistics.median(b - a for a, b in zip(self.stamps("end"), self.stamps("start")[1:], strict=False))
+
+    def median_reaction(self, replace):
+        """`replace` is given the names of the holder, if there is one, and of its successor."""
+        asked = []
+        names = [None, *(f"n{number}" for number in range(CANCELS + 1))]
+        for count, ((old, new), pause) in enumerate(zip(itertools.pairwise(names), spread(CANCELS), strict=True), 1):
+            asked.append(float(Path("/proc/uptime").read_text().split()[0]))
+            replace(old, new)
+            self.wait_for("start", count)
+            time.sleep(pause)
+        return statistics.median(b - a for a, b in zip(asked[1:], self.stamps("start")[1:], strict=True))
+
+
+def has_terminated(job_name):
+    def test(pod):
+        states = [each["state"] for each in pod["status"].get("containerStatuses", [])]
+        return pod["metadata"]["labels"]["job-name"] == job_name and any("terminated" in state for state in states)
+
+    return test
+
+
+def is_complete(job_name):
+    def test(job):
+        conditions = [each["type"] for each in job["status"].get("conditions", [])]
+        return job["metadata"]["name"] == job_name and "Complete" in conditions
+
+    return test
+
+
+def work():
+    for number, seconds in enumerate(spread(HANDOVERS)):
+        yield f"n{number}", f"{_STAMP.format('start')}; sleep {seconds:.3f}; {_STAMP.format('end')}"
+
+
+def bare_gap(cluster, kind, has_ended):
+    stage = Stage(cluster)
+    events = Events(stage.space, kind)
+    for name, script in work():
+        stage.create_job(name, script)
+        events.until(has_ended(name))
+    return stage.median_gap()
+
+
+def handover(cluster):
+    stage = Stage(cluster)
+    with rig(stage.space):
+        for name, script in work():
+            stage.create_run(name, script, queue="max")
+        gap = stage.median_gap()
+    measure = f"Hand-over, median of {HANDOVERS}"
+    yield ratio_row(measure, gap, "a script that waits for `terminated`", bare_gap(cluster, PODS, has_terminated), 1.2)
+    yield ratio_row(measure, gap, "a script that waits for `Complete`", bare_gap(cluster, JOBS, is_complete), 0.45)
+
+
+def cancel(cluster):
+    ours, bare = Stage(cluster), Stage(cluster)
+    with rig(ours.space):
+        reaction = ours.median_reaction(lambda _, new: ours.create_run(new, _UNTIL_CANCELED, cancelInProgress=True))
+    events = Events(bare.space, PODS)
+
+    def delete_wait_create(old, new):
+        if old:
+            bare.space.delete(old, JOBS)
+            events.until(has_terminated(old))
+        bare.create_job(new, _UNTIL_CANCELED)
+
+    baseline = bare.median_reaction(delete_wait_create)
+    yield ratio_row(f"Cancel, median of {CANCELS}", reaction, "a bare delete, wait and create", baseline, 1.3)

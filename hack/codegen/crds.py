@@ -1,0 +1,171 @@
+"""The two CustomResourceDefinitions, and the admission policy for what their schemas cannot say."""
+
+import json
+
+from hack.codegen.schema import structural
+from onelane.api import names
+from onelane.api.group import MAX_MEMBERS, GroupStatus, Policy
+from onelane.api.spec import CANCEL_SPELLINGS, RunSpec
+from onelane.api.status import CancelMode, RunStatus
+
+RUN_PURPOSE = "One execution of a graph of jobs, which takes turns with others in concurrency groups."
+GROUP_PURPOSE = "Shows who holds a concurrency group and who waits for it. Declaring one sets the group's policy."
+
+
+def _column(name, path, kind="string", *, wide=False):
+    return {"name": name, "jsonPath": path, "type": kind} | ({"priority": 1} if wide else {})
+
+
+def _definition(kind, short_name, purpose, spec, status, **version):
+    plural = f"{kind.lower()}s"
+    # Without this default, kstatus reads an object that the operator has not seen as done.
+    status |= {"description": "What the operator has observed.", "default": {"observedGeneration": -1}}
+    schema = {
+        "type": "object",
+        "description": purpose,
+        "properties": {
+            "apiVersion": {"type": "string", "description": f"Always {names.API_VERSION}."},
+            "kind": {"type": "string", "description": f"Always {kind}."},
+            "metadata": {"type": "object"},
+            "spec": spec,
+            "status": status,
+        },
+    } | ({} if "default" in spec else {"required": ["spec"]})
+    version |= {"subresources": {"status": {}}, "schema": {"openAPIV3Schema": schema}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.{names.API_GROUP}"},
+        "spec": {
+            "group": names.API_GROUP,
+            "scope": "Namespaced",
+            "names": {"kind": kind, "plural": plural, "shortNames": [short_name], "categories": ["onelane"]},
+            "versions": [{"name": names.VERSION, "served": True, "storage": True} | version],
+        },
+    }
+
+
+def workflow_runs():
+    immutable = {"rule": "self == oldSelf", "message": "the spec is immutable; create a run with a new name"}
+    spec = structural(RunSpec) | {
+        "description": "What to run, and in which groups. It cannot be changed.",
+        "x-kubernetes-validations": [immutable],
+    }
+    columns = [
+        _column("Workflow", ".status.workflow"),
+        _column("Group", ".status.group"),
+        _column("Phase", ".status.phase"),
+        _column("Reason", ".status.reason"),
+        _column("Age", ".metadata.creationTimestamp", "date"),
+        _column("Message", ".status.message", wide=True),
+    ]
+    selectable = [{"jsonPath": ".status.phase"}, {"jsonPath": ".status.group"}]
+    status = structural(RunStatus)
+    return _definition(
+        "WorkflowRun", "wr", RUN_PURPOSE, spec, status, additionalPrinterColumns=columns, selectableFields=selectable
+    )
+
+
+def concurrency_groups():
+    fits = {
+        "rule": f"self.limit + (has(self.maxPending) ? self.maxPending : {Policy().max_pending}) <= {MAX_MEMBERS}",
+        "message": f"limit and maxPending ({Policy().max_pending} unless set) may add up to at most {MAX_MEMBERS}",
+    }
+    spec = structural(Policy) | {
+        "description": "The group's policy.",
+        "default": {"limit": Policy().limit},
+        "x-kubernetes-validations": [fits],
+    }
+    spec["properties"]["limit"]["default"] = Policy().limit
+    spec["properties"]["group"] |= {"pattern": r"\S", "maxLength": names.MAX_GROUP_LENGTH}
+    columns = [
+        _column("Group", ".status.group"),
+        _column("Holder", ".status.holder"),
+        _column("Waiting", ".status.waiting", "integer"),
+        _column("Limit", ".spec.limit", "integer"),
+        _column("Age", ".metadata.creationTimestamp", "date"),
+        _column("Protected", ".spec.protected", "boolean", wide=True),
+        _column("Paused", ".spec.paused", "boolean", wide=True),
+    ]
+    status = structural(GroupStatus)
+    return _definition("ConcurrencyGroup", "cg", GROUP_PURPOSE, spec, status, additionalPrinterColumns=columns)
+
+
+def _block_faults():
+    """CEL conditions on a concurrency block `c`, each with the rest of its message, in CEL too."""
+    spellings = json.dumps(CANCEL_SPELLINGS)
+    keys = json.dumps(["group", "queue", *CANCEL_SPELLINGS])
+    is_map = "type(c) == map"
+    group = f"({is_map} ? c.group : c)"
+    unknown = f"c.filter(key, !(key in {keys}))"
+    # `secrets` as a context: inside an expression, outside its string literals, and where an operand starts.
+    reads_secrets = r"""r"(?i)\$\{\{(([^}']|'[^']*')*[(,!=<>&|\[])?\s*\.?secrets[^-\w]" """
+    return [
+        (
+            f"{is_map} && {unknown}.size() > 0",
+            f"'.' + {unknown}[0] + ': unknown key; use group, queue and cancelInProgress'",
+        ),
+        (f"{is_map} && c.filter(key, key in {spellings}).size() > 1", "': cancelInProgress is spelled twice'"),
+        (f"type({group}) == string && {group}.trim() == ''", "'.group: the group is empty'"),
+        (
+            f"type({group}) == string && {group}.matches({reads_secrets.strip()})",
+            "'.group: a group is stored and listed, so it cannot read secrets'",
+        ),
+        (
+            f"{is_map} && has(c.queue) && c.queue != 'single' "
+            f"&& {spellings}.exists(key, key in c && (c[key] == true || c[key] == 'true'))",
+            "'.cancelInProgress: it cannot be true with queue: max or none'",
+        ),
+    ]
+
+
+def admission_policy():
+    name = f"workflowruns.{names.API_GROUP}"
+    validations = []
+    for fault, cause in _block_faults():
+        block = "[object.spec.jobs[id].concurrency]"
+        culprits = f"variables.grouped.filter(id, {block}.exists(c, {fault}))"
+        validations += [
+            {
+                "expression": f"!variables.own.exists(c, {fault})",
+                "messageExpression": f"variables.own.map(c, 'spec.concurrency' + {cause})[0]",
+            },
+            {
+                "expression": f"{culprits}.size() == 0",
+                "messageExpression": f"{culprits}.map(id, {block}.map(c, 'spec.jobs.' + id + '.concurrency' + {cause}))"
+                "[0][0]",
+            },
+        ]
+    modes = [str(mode) for mode in CancelMode]
+    cancel = f".metadata.?annotations[?'{names.CANCEL_ANNOTATION}'].orValue('false').lowerAscii()"
+    validations.append(
+        {
+            "expression": f"object{cancel} in {json.dumps([*modes, 'false'])} "
+            f"|| (oldObject != null && oldObject{cancel} == object{cancel})",
+            "message": f"metadata.annotations[{names.CANCEL_ANNOTATION}]: use one of {', '.join(modes)}",
+        }
+    )
+    # A spec is judged only when it is created, so that a run from before the policy can still be canceled.
+    is_new = "request.operation == 'CREATE'"
+    resource = {"apiGroups": [names.API_GROUP], "apiVersions": ["*"], "resources": ["workflowruns"]}
+    header = {"apiVersion": "admissionregistration.k8s.io/v1", "metadata": {"name": name}}
+    policy = {
+        "failurePolicy": "Fail",
+        "matchConstraints": {"resourceRules": [resource | {"operations": ["CREATE", "UPDATE"]}]},
+        "variables": [
+            {
+                "name": "own",
+                "expression": f"{is_new} && has(object.spec.concurrency) ? [object.spec.concurrency] : []",
+            },
+            {
+                "name": "grouped",
+                "expression": f"{is_new} ? object.spec.jobs.filter(id, has(object.spec.jobs[id].concurrency)) : []",
+            },
+        ],
+        "validations": validations,
+    }
+    binding = {"policyName": name, "validationActions": ["Deny"]}
+    return [
+        header | {"kind": "ValidatingAdmissionPolicy", "spec": policy},
+        header | {"kind": "ValidatingAdmissionPolicyBinding", "spec": binding},
+    ]

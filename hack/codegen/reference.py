@@ -1,0 +1,74 @@
+"""The field reference."""
+
+import json
+
+from hack.codegen import crds
+from hack.codegen.schema import structural
+from onelane.api.group import GroupStatus, Policy
+from onelane.api.spec import RunSpec
+from onelane.api.status import RunStatus
+
+_INTRODUCTION = """# Fields
+
+`kubectl explain workflowrun.spec` and `kubectl explain concurrencygroup.spec` show the same text. Both kinds are
+namespaced, in `onelane.dev/v1alpha1`. A *duration* is written as in Go: `90s`, `1h30m` or `0`. *Text* may also be a
+number or a boolean without quotes. [Jobs and steps](jobs.md) and [Groups](groups.md) say how the fields work together.
+"""
+
+
+def page():
+    sections = [
+        (f"WorkflowRun (`wr`)\n\n{crds.RUN_PURPOSE}", RunSpec, RunStatus),
+        (f"ConcurrencyGroup (`cg`)\n\n{crds.GROUP_PURPOSE}", Policy, GroupStatus),
+    ]
+    lines = [_INTRODUCTION]
+    for heading, spec, status in sections:
+        lines.append(f"## {heading}\n")
+        shown = {}
+        lines += _tables(structural(spec, titles=True), "spec", shown)
+        lines += _tables(structural(status, titles=True), "status", shown)
+    return "\n".join(lines)
+
+
+def _tables(schema, path, shown):
+    """One table for an object, then one for each object within it that has none yet."""
+    lines = [f"### `{path}`\n", "| field | type | description |", "| --- | --- | --- |"]
+    nested = []
+    for name, field in schema["properties"].items():
+        inner, suffix = _innermost(field)
+        note = " Required." if name in schema.get("required", ()) else _default(field)
+        if "properties" in inner:
+            home = shown.setdefault(tuple(inner["properties"]), f"{path}.{name}{suffix}")
+            if home == f"{path}.{name}{suffix}":
+                nested.append((inner, home))
+            else:
+                note += f" Its fields are those of `{home}`."
+        text = (field["description"] + note).replace("<", "&lt;")
+        lines.append(f"| `{name}` | {_type(field)} | {text} |")
+    lines.append("")
+    return lines + [line for inner, home in nested for line in _tables(inner, home, shown)]
+
+
+def _innermost(field):
+    if "items" in field:
+        return field["items"], "[]"
+    return (field["additionalProperties"], ".<name>") if "additionalProperties" in field else (field, "")
+
+
+def _default(field):
+    default = field.get("default")
+    return (
+        "" if default in (None, {}, [], 0, -1) or isinstance(default, dict) else f" Default: `{json.dumps(default)}`."
+    )
+
+
+def _type(field):
+    if "enum" in field:
+        return ", ".join(f"`{value}`" for value in field["enum"])
+    if "items" in field:
+        return f"list of {_type(field['items'])}"
+    if "additionalProperties" in field:
+        return f"map of {_type(field['additionalProperties'])}"
+    if field.get("format") == "date-time":
+        return "time"
+    return field.get("type") or ("object or text" if "properties" in field else field.get("title", "text"))

@@ -1,0 +1,1 @@
+"""What the tests on real clusters, the demo and the benchmarks share."""
