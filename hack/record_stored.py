@@ -14,7 +14,7 @@ from hack.cluster.tools import CHECKOUT
 from hack.harness import release
 from hack.harness.operator import Operator
 from hack.harness.proxy import Proxy
-from hack.harness.space import PATIENT, Space, script
+from hack.harness.space import PATIENT, PROBED, new_space, script
 from onelane.kube.kinds import GROUPS, PODS
 
 FOLDER = CHECKOUT / "tests/unit/stored"
@@ -62,10 +62,8 @@ def cleaning_up(space, _proxy):
 
 
 def awaiting_result(space, proxy):
-    # Only Events tell whether a probe killed a `command` step that exited 0.
     proxy.cannot_read = "events"
-    probed = {"steps": [{"command": ["true"]}], "stepTemplate": {"livenessProbe": {"exec": {"command": ["true"]}}}}
-    space.create("holder", jobs={"main": probed | {"concurrency": "prod"}}, **PUSH)
+    space.create("holder", jobs={"main": PROBED | {"concurrency": "prod"}}, **PUSH)
     job = space.wait("holder", "main", message=lambda text: text.startswith("Its steps have ended"))
     space.wait(job["podName"], kind=PODS, phase="Succeeded")
     queue_up(space, "prod")
@@ -103,8 +101,7 @@ def stored_in(space):
 
 def record(cluster, version, state):
     namespace = state.__name__.replace("_", "-")
-    cluster.create_namespace(namespace)
-    space = Space(cluster, namespace)
+    space = new_space(cluster, namespace)
     with tempfile.TemporaryDirectory() as folder, Proxy(cluster, Path(folder)) as proxy:
         flags = ("-n", namespace, "--kubeconfig", proxy.kubeconfig)
         with Operator(cluster, Path(folder, "log"), *flags, **version.operator_options(cluster)):

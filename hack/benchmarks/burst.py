@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from hack.benchmarks.reaction import Probe
-from hack.benchmarks.rig import Events, new_space, ratio_row, rig
-from hack.harness.space import NEVER_SCHEDULED
+from hack.benchmarks.rig import Events, ratio_row, rig
+from hack.harness.space import NEVER_SCHEDULED, new_space
 from onelane.kube.kinds import RUNS
 
 _CLIENTS = 8

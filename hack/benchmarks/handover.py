@@ -5,10 +5,10 @@ import statistics
 import time
 from pathlib import Path
 
-from hack.benchmarks.rig import Events, new_space, ratio_row, rig
+from hack.benchmarks.rig import Events, ratio_row, rig
 from hack.cluster import wait_until
 from hack.harness.journal import Journal
-from hack.harness.space import IMAGE
+from hack.harness.space import IMAGE, new_space
 from onelane.kube.kinds import JOBS, PODS
 
 HANDOVERS = 30

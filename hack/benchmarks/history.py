@@ -6,7 +6,8 @@ import time
 from hack import cluster as clusters
 from hack.benchmarks.burst import canceling, create_at_once, settling
 from hack.benchmarks.reaction import Probe
-from hack.benchmarks.rig import Events, Row, new_space, ratio_row, rig
+from hack.benchmarks.rig import Events, Row, ratio_row, rig
+from hack.harness.space import new_space
 from onelane.kube.kinds import RUNS
 
 _ROUNDS = 20

@@ -4,8 +4,8 @@ import itertools
 import statistics
 import time
 
-from hack.benchmarks.rig import Events, Row, new_space, ratio_row, rig
-from hack.harness.space import NEVER_SCHEDULED
+from hack.benchmarks.rig import Events, Row, ratio_row, rig
+from hack.harness.space import NEVER_SCHEDULED, new_space
 from onelane.api import names
 from onelane.kube.kinds import JOBS
 

@@ -1,7 +1,6 @@
 """What the measures share: a namespace with an operator, and ways to observe both from outside."""
 
 import queue
-import secrets
 import tempfile
 import threading
 import time
@@ -14,7 +13,6 @@ import psutil
 from hack.cluster import wait_until
 from hack.harness.operator import Operator
 from hack.harness.proxy import Proxy
-from hack.harness.space import Space
 
 PATIENCE = 600
 
@@ -32,12 +30,6 @@ def ratio_row(measure, value, baseline_name, baseline, most, unit="s"):
     ours, theirs = (f"{each * scale:.{digits}f} {unit}" for each in (value, baseline))
     measured = f"{ours} = {value / baseline:.2f} × {baseline_name} ({theirs})"
     return Row(measure, measured, f"≤ {most} ×", value <= most * baseline)
-
-
-def new_space(cluster):
-    name = f"bench-{secrets.token_hex(3)}"
-    cluster.create_namespace(name)
-    return Space(cluster, name)
 
 
 class Rig:

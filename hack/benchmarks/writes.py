@@ -2,8 +2,9 @@
 
 import statistics
 
-from hack.benchmarks.rig import Row, new_space, rig
+from hack.benchmarks.rig import Row, rig
 from hack.harness.journal import Journal
+from hack.harness.space import new_space
 
 _REPEATS = 5
 

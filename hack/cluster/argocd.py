@@ -9,13 +9,12 @@ with argocd.running(cluster) as argo:
 
 import contextlib
 import json
-import random
 import secrets
-import socket
 import subprocess
 
 from . import tools
 from .errors import ClusterError
+from .ports import free_ports
 from .repository import Repository
 from .waiting import wait_until
 
@@ -95,7 +94,7 @@ class ArgoCD:
 
     def start(self):
         argocd = tools.path("argocd")
-        redis, repo_server, repo_metrics, controller_metrics = _free_ports(4)
+        redis, repo_server, repo_metrics, controller_metrics = free_ports(4)
         # Argo CD takes its own namespace from the context.
         kubeconfig = self.folder / "kubeconfig"
         kubeconfig.write_text(self.cluster.kubeconfig.read_text())
@@ -167,13 +166,3 @@ def _definition(kind):
             "versions": [{"name": "v1alpha1", "served": True, "storage": True, "schema": schema}],
         },
     }
-
-
-def _free_ports(count):
-    """Below the range that outgoing connections draw from, so that none takes them before the programs do."""
-    ports = set()
-    while len(ports) < count:
-        with socket.socket() as probe, contextlib.suppress(OSError):
-            probe.bind(("127.0.0.1", random.SystemRandom().randrange(20000, 30000)))
-            ports.add(probe.getsockname()[1])
-    return ports

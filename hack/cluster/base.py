@@ -15,6 +15,8 @@ from .commands import run
 from .waiting import wait_until
 
 CRDS = tools.CHECKOUT / "crds"
+# Every node has this image.
+BUSYBOX = "busybox:1.37"
 
 
 class Cluster(abc.ABC):

@@ -3,7 +3,7 @@
 import json
 
 from . import tools
-from .base import Cluster
+from .base import BUSYBOX, Cluster
 from .commands import run
 
 HIGH_RATE = {"kube-api-qps": "500", "kube-api-burst": "1000"}
@@ -42,7 +42,7 @@ class KindCluster(Cluster):
             "kubeadmConfigPatches": [json.dumps(patch) for patch in KUBEADM_PATCHES],
         }
         self._kind("create", "cluster", "--config=-", "--wait=3m", input=json.dumps(config))
-        self._on_node("crictl", "pull", "busybox:1.37")
+        self._on_node("crictl", "pull", BUSYBOX)
         if crds:
             self.apply_crds()
         self._wait_for_namespace("default")

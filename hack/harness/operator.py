@@ -2,27 +2,20 @@
 
 import re
 import signal
-import socket
 import subprocess
 import urllib.error
 import urllib.request
 from pathlib import Path
 
-from prometheus_client.parser import text_string_to_metric_families
-
 from hack.cluster import wait_until
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+from hack.cluster.ports import free_ports
+from hack.harness import metrics
 
 
 class Operator:
     def __init__(self, cluster, log_file, *flags, program="onelane", env=None, http=False):
         self.log_file = Path(log_file)
-        self.port = free_port() if http else None
+        self.port = free_ports(1).pop() if http else None
         serving = ["--http-host", "127.0.0.1", "--http-port", str(self.port)] if http else []
         self._argv = [str(word) for word in (program, "operator", *serving, *flags)]
         self._env = cluster.env | (env or {})
@@ -82,6 +75,4 @@ class Operator:
             return error.code, error.read().decode()
 
     def metric(self, name, **labels):
-        families = text_string_to_metric_families(self.fetch("/metrics")[1])
-        samples = (sample for family in families for sample in family.samples if sample.name == name)
-        return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+        return metrics.total(self.fetch("/metrics")[1], name, **labels)

@@ -7,7 +7,10 @@ from contextlib import suppress
 
 import urllib3
 
+from hack.cluster import wait_until
 from hack.harness.api import Api
+
+_WATCHED_KINDS = 4
 
 
 class Proxy(http.server.ThreadingHTTPServer):
@@ -42,6 +45,10 @@ class Proxy(http.server.ThreadingHTTPServer):
     def __exit__(self, *exception):
         self.shutdown()
         self.server_close()
+
+    def wait_for_watches(self, times=1):
+        """Waits until the operator has opened all its watches this many times."""
+        wait_until(lambda: len(self.watchers) == times * _WATCHED_KINDS, "all watches")
 
     def fail_a_watch(self):
         error = {"type": "ERROR", "object": {"kind": "Status", "code": 500, "message": "no leader"}}

@@ -1,16 +1,21 @@
 """One namespace, seen as a user sees it."""
 
+import secrets
+
 from hack.cluster import wait_until
+from hack.cluster.base import BUSYBOX
 from hack.harness.api import Api
 from onelane.api import names
 from onelane.kube.kinds import EVENTS, GROUPS, JOBS, LEASES, PODS, RUNS
 
-IMAGE = "busybox:1.37"
+IMAGE = BUSYBOX
 FINAL = ("Succeeded", "Failed")
 # A pod template that no node matches. Its run holds its group, and costs the node nothing.
 NEVER_SCHEDULED = {"spec": {"schedulerName": "nobody"}}
-# A pod template whose steps may take an hour to stop.
-PATIENT = {"spec": {"terminationGracePeriodSeconds": 3600}}
+# A pod template whose steps may take a day to stop.
+PATIENT = {"spec": {"terminationGracePeriodSeconds": 86400}}
+# A job whose success only its pod's Events can confirm: a probe may have killed a `command` step that exited 0.
+PROBED = {"steps": [{"command": ["true"]}], "stepTemplate": {"livenessProbe": {"exec": {"command": ["true"]}}}}
 
 
 def script(text, **job):
@@ -25,6 +30,10 @@ def manifest(name, metadata=None, **spec):
         "metadata": {"name": name, **(metadata or {})},
         "spec": {"image": IMAGE, "jobs": {"main": script("true")}, **spec},
     }
+
+
+def is_unfinished(run_or_pod):
+    return run_or_pod["status"].get("phase") not in FINAL
 
 
 def ending(status):
@@ -126,3 +135,9 @@ class Space:
 
     def wait_for_finalizers(self, run, *finalizers):
         wait_until(lambda: self.get(run)["metadata"].get("finalizers", []) == list(finalizers), f"{finalizers} alone")
+
+
+def new_space(cluster, name=None):
+    name = name or f"space-{secrets.token_hex(3)}"
+    cluster.create_namespace(name)
+    return Space(cluster, name)

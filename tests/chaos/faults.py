@@ -3,7 +3,7 @@
 import time
 
 from hack.harness.api import ApiFailure
-from hack.harness.space import FINAL
+from hack.harness.space import is_unfinished
 from onelane.api import names
 from onelane.kube.kinds import GROUPS, JOBS, LEASES, PODS, RUNS
 
@@ -45,17 +45,17 @@ class Faults:
         return True
 
     def cancel_run(self):
-        name = self._pick(RUNS, _is_unfinished)
+        name = self._pick(RUNS, is_unfinished)
         return name and _unless_gone(self._space.cancel, name, self._dice.choice(["true", "force"]))
 
     def delete_run(self):
-        return self._delete(RUNS, _is_unfinished, self._dice.choice(["Background", "Foreground"]))
+        return self._delete(RUNS, is_unfinished, self._dice.choice(["Background", "Foreground"]))
 
     def delete_job(self):
         return self._delete(JOBS, lambda job: job["status"].get("active"))
 
     def delete_pod(self):
-        return self._delete(PODS, _is_unfinished)
+        return self._delete(PODS, is_unfinished)
 
     def delete_lease(self):
         return self._delete(LEASES, lambda lease: names.GROUP_LABEL in lease["metadata"].get("labels", {}))
@@ -76,10 +76,6 @@ class Faults:
         items = self._space.api.items(kind.path(self._space.namespace))
         targets = [item["metadata"]["name"] for item in items if is_target(item)]
         return self._dice.choice(targets) if targets else None
-
-
-def _is_unfinished(item):
-    return item["status"].get("phase") not in FINAL
 
 
 def _unless_gone(deed, *args):

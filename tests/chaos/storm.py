@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hack.cluster import wait_until
 from hack.harness.journal import Journal
 from hack.harness.operator import Operator
-from hack.harness.space import FINAL, Space, ending
+from hack.harness.space import ending, is_unfinished, new_space
 from tests.chaos import verdict, workload
 from tests.chaos.faults import Faults
 
@@ -33,8 +33,7 @@ class Report:
 def storm(cluster, *, runs, groups, seed, logs):
     """Both operators work at once, without leader election, which is the harder case."""
     dice, policies = random.Random(seed), workload.policies(groups)
-    cluster.create_namespace(_NAMESPACE)
-    space, journal = Space(cluster, _NAMESPACE), Journal(cluster, _NAMESPACE)
+    space, journal = new_space(cluster, _NAMESPACE), Journal(cluster, _NAMESPACE)
     for name, policy in policies.items():
         if policy:
             space.declare(name, **policy)
@@ -84,12 +83,12 @@ def storm(cluster, *, runs, groups, seed, logs):
 
 
 def _unfinished(space):
-    return [run for run in space.runs() if run["status"].get("phase") not in FINAL]
+    return [run for run in space.runs() if is_unfinished(run)]
 
 
 def _unsettled(space):
     return [
         f"{run['metadata']['name']}: {run['status'].get('message')}"
         for run in space.runs()
-        if run["status"].get("phase") not in FINAL or run["metadata"].get("finalizers")
+        if is_unfinished(run) or run["metadata"].get("finalizers")
     ]

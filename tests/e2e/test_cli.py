@@ -3,18 +3,16 @@
 import json
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from hack.cluster import wait_until
 from hack.harness.accounts import by_kind, grant, kubeconfig_of, shipped_rules
-from hack.harness.space import IMAGE, manifest
+from hack.harness.space import manifest
+from tests.support.samples import EXAMPLES, SHIP, TRAIN
 from tests.unit.cli.program import in_process
 
-CHECKOUT = Path(__file__).parents[2]
-TRAIN = (CHECKOUT / "examples/workflows/train-model.yaml", "--image", IMAGE, "-i", "model_type=xgboost")
-NIGHTLY = CHECKOUT / "examples/nightly/cronjob.yaml"
+NIGHTLY = EXAMPLES / "nightly/cronjob.yaml"
 
 
 @pytest.fixture
@@ -102,8 +100,7 @@ def test_a_github_file_runs_while_the_timeline_watches(operator, onelane, plugin
     watch = plugin("timeline", "--watch")
     watch.wait_for("No run or job")
 
-    ship = CHECKOUT / "examples/workflows/ship.yml"
-    result = onelane("submit", ship, "--github", "ref=refs/heads/main", "--name", "ship", "--wait", "-o", "json")
+    result = onelane("submit", SHIP, "--github", "ref=refs/heads/main", "--name", "ship", "--wait", "-o", "json")
 
     assert (result.code, json.loads(result.out)["status"]["phase"]) == (0, "Succeeded")
     logged = json.loads(onelane("logs", "ship", "--job", "deploy", "-o", "json").out)

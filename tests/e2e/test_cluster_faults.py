@@ -3,8 +3,7 @@
 import pytest
 
 from hack.harness.journal import one_after_another
-
-IN_LINE = {"group": "deploy", "queue": "max"}
+from tests.support.samples import IN_LINE
 
 
 def test_a_lost_node_keeps_the_group_held_until_the_run_is_abandoned(own_cluster, operator, space, journal, submit):

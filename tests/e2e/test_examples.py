@@ -1,10 +1,8 @@
 """The runs in examples/ and the README do what is said of them."""
 
-from pathlib import Path
-
 from tests.install.manual import block
+from tests.support.samples import EXAMPLES
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 POLICY = "production-group.yaml"
 # Each file's group, and how its runs end if it is created that many times in quick succession.
 EXPECTED = {

@@ -1,11 +1,9 @@
 """Run-level groups, judged by what the steps wrote."""
 
 from hack.harness.journal import one_after_another
-from hack.harness.space import ending
+from hack.harness.space import PATIENT, ending
 from onelane.kube.kinds import LEASES
-
-IN_LINE = {"group": "deploy", "queue": "max"}
-CANCELING = {"group": "deploy", "cancelInProgress": True}
+from tests.support.samples import CANCELING, IN_LINE
 
 
 def test_of_three_quick_deploys_the_first_and_last_run(operator, space, journal, submit):
@@ -61,12 +59,7 @@ def test_a_newcomer_waits_for_a_canceled_holder_to_clean_up(operator, space, jou
 def test_canceling_a_sleep_does_not_wait_for_the_grace_period(operator, space, journal, submit):
     # With a grace period of a day, the newcomer only ever starts if the signal itself ends the sleep.
     sleeper = journal.script("echo start old >> /journal/log; sleep 300")
-    space.create(
-        "old",
-        concurrency=CANCELING,
-        jobs={"main": sleeper},
-        podTemplate={"spec": {"terminationGracePeriodSeconds": 86400}},
-    )
+    space.create("old", concurrency=CANCELING, jobs={"main": sleeper}, podTemplate=PATIENT)
     journal.wait_for("start old")
     submit("new", CANCELING)
 

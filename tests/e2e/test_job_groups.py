@@ -2,8 +2,8 @@
 
 from hack.harness.journal import one_after_another
 from hack.harness.space import ending, script
+from tests.support.samples import CANCELING, IN_LINE
 
-IN_LINE = {"group": "deploy", "queue": "max"}
 MAIN = {"ref": "refs/heads/main"}
 
 
@@ -89,17 +89,16 @@ def test_a_canceling_group_for_each_pull_request_works_with_a_shared_deploy_queu
 
 
 def test_an_older_commit_never_displaces_a_newer_deploy_and_its_run_is_canceled_not_failed(operator, space, journal):
-    canceling = {"group": "deploy", "cancelInProgress": True}
     jobs = {
         "test": journal.job("test", hold=True),
         "docs": journal.job("docs", hold=True),
-        "deploy": journal.job("deploy-old", needs="test", concurrency=canceling),
+        "deploy": journal.job("deploy-old", needs="test", concurrency=CANCELING),
         "announce": script("true", needs="deploy"),
         "page": script("true", needs="deploy", **{"if": "failure()"}),
         "report": script("echo ${{ needs.deploy.result }}", needs="deploy", **{"if": "cancelled()"}),
     }
     space.create("old", workflow="ship", github=MAIN, cancelOnFailure=True, jobs=jobs)
-    newer = {"deploy": journal.job("deploy-new", hold=True, concurrency=canceling)}
+    newer = {"deploy": journal.job("deploy-new", hold=True, concurrency=CANCELING)}
     space.create("new", workflow="ship", github=MAIN, jobs=newer)
     journal.wait_for("start deploy-new", "start docs")
     journal.release("test")

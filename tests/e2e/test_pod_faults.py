@@ -4,10 +4,9 @@ import pytest
 
 from hack.cluster import wait_until
 from hack.harness.proxy import Proxy
-from hack.harness.space import IMAGE, script
+from hack.harness.space import IMAGE, PROBED, script
 from onelane.kube.kinds import JOBS, PODS
-
-IN_LINE = {"group": "deploy", "queue": "max"}
+from tests.support.samples import IN_LINE
 
 
 def test_a_job_that_cannot_start_fails_in_the_clusters_own_words(start_operator, space):
@@ -152,12 +151,11 @@ def test_a_command_that_ended_while_the_operator_was_down_keeps_its_success(oper
 
 
 def test_events_that_cannot_be_read_hold_up_only_the_job_that_needs_them(cluster, start_operator, space, tmp_path):
-    probed = {"steps": [{"command": ["true"]}], "stepTemplate": {"livenessProbe": {"exec": {"command": ["true"]}}}}
     with Proxy(cluster, tmp_path) as proxy:
         proxy.cannot_read = "events"
         start_operator("--kubeconfig", proxy.kubeconfig)
         space.create(
-            "both", jobs={"doubtful": probed, "first": script("true"), "second": script("true", needs="first")}
+            "both", jobs={"doubtful": PROBED, "first": script("true"), "second": script("true", needs="first")}
         )
 
         assert space.finished("both", "second")["phase"] == "Succeeded"

@@ -4,10 +4,11 @@ import pytest
 
 from hack.harness.journal import one_after_another
 from onelane.kube.kinds import GROUPS
+from tests.support.samples import CANCELING
 
 pytestmark = pytest.mark.usefixtures("operator")
 
-CANCELING = {"group": "prod", "cancelInProgress": True}
+CANCELING_PROD = CANCELING | {"group": "prod"}
 
 
 def test_a_careless_lint_job_cannot_stop_a_protected_deploy(space, journal):
@@ -17,7 +18,7 @@ def test_a_careless_lint_job_cannot_stop_a_protected_deploy(space, journal):
     space.create("ship", concurrency=branch, jobs=jobs)
     journal.wait_for("start deploy", "start notes")
 
-    space.create("names-the-group", jobs={"lint": journal.job("lint-1", concurrency=CANCELING)})
+    space.create("names-the-group", jobs={"lint": journal.job("lint-1", concurrency=CANCELING_PROD)})
     space.create("cancels-the-run", concurrency=branch, jobs={"lint": journal.job("lint-2")})
     assert space.finished("ship", "notes")["reason"] == "CanceledInProgress"
     space.wait_for_queue("names-the-group/lint")
@@ -83,7 +84,7 @@ def test_a_paused_group_lets_its_holder_finish_and_starts_nobody(space, journal,
     submit("holder", "prod", hold=True)
     journal.wait_for("start holder")
     space.change_policy("prod", paused=True)
-    submit("waiter", CANCELING)
+    submit("waiter", CANCELING_PROD)
     space.wait("waiter", message=lambda text: "paused" in text)
     journal.release()
 

@@ -2,7 +2,7 @@
 
 import textwrap
 
-A_DAY = {"spec": {"terminationGracePeriodSeconds": 86400}}
+from hack.harness.space import PATIENT
 
 PROGRAMS = {
     "outer": "sh /journal/inner; note outer carried on",
@@ -41,7 +41,7 @@ def test_a_cancel_reaches_deep_programs_from_the_top_down_and_waits_for_them(ope
         "train": journal.script("sh /journal/trainer"),
         "command": journal.script("", steps=[{"command": ["sh", "/journal/bare"]}]),
     }
-    space.create("run", jobs=jobs, podTemplate=A_DAY)
+    space.create("run", jobs=jobs, podTemplate=PATIENT)
     journal.wait_for("terraform ready", "trainer ready", "bare ready")
     space.cancel("run")
 

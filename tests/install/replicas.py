@@ -2,9 +2,8 @@
 
 import json
 
-from prometheus_client.parser import text_string_to_metric_families
-
 from hack.cluster import wait_until
+from hack.harness import metrics
 from hack.harness.api import Api
 from onelane.kube.kinds import LEASES, PODS
 
@@ -39,8 +38,7 @@ class Replicas:
 
     def metric(self, pod, name):
         text = self._api.request("GET", f"{PODS.path(self._namespace, pod)}:8080/proxy/metrics")
-        samples = (sample for family in text_string_to_metric_families(text) for sample in family.samples)
-        return sum(sample.value for sample in samples if sample.name == name)
+        return metrics.total(text, name)
 
     def assert_untroubled(self):
         """A missing right shows as a restart, as a failed pass, or only in the log."""

@@ -5,12 +5,12 @@ import yaml
 
 from hack.cluster import argocd, tools, wait_until
 from hack.harness.journal import one_after_another
+from tests.support.samples import EXAMPLES
 
 pytestmark = pytest.mark.slow
 
-EXAMPLES = tools.CHECKOUT / "examples/argocd"
 APPLICATIONS = {
-    app["metadata"]["name"]: app for app in yaml.safe_load_all((EXAMPLES / "applications.yaml").read_text())
+    app["metadata"]["name"]: app for app in yaml.safe_load_all((EXAMPLES / "argocd/applications.yaml").read_text())
 }
 
 

@@ -11,10 +11,10 @@ from onelane.kube.kinds import GROUPS
 from tests.install import manual
 from tests.install.replicas import Replicas
 from tests.install.restricted import RestrictedSpace
+from tests.support.samples import IN_LINE
 
 pytestmark = pytest.mark.slow
 
-IN_LINE = {"group": "deploy", "queue": "max"}
 # Only this level shows an Event that was refused.
 VERBOSE = "--set log.level=debug"
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from hack.cluster import tools, wait_until
 from hack.codegen.chart import CHART
+from hack.harness.metrics import samples_in
 from onelane.api.status import RunStatus
 from onelane.controller import logs
 from onelane.controller.metrics import Metrics
@@ -21,8 +21,7 @@ GROUP = 'déploy "prod" phase=x'
 
 
 def series_of(text):
-    families = text_string_to_metric_families(text)
-    return {(sample.name, *sorted(sample.labels.items())) for family in families for sample in family.samples}
+    return {(sample.name, *sorted(sample.labels.items())) for sample in samples_in(text)}
 
 
 def test_the_alerts_are_valid_and_fire_when_they_should(promtool):

@@ -1,7 +1,7 @@
 """The last release and the checkout take over from each other in mid-run.
 
-Each scene is a generator that pauses twice: when it is ready for the swap, and when the swap may be completed. So its
-first part runs under one operator, its second under none, and its third under the other.
+Each scene is a generator that yields twice. Its first part runs under one operator, its second under none, and its
+third under the other.
 """
 
 from pathlib import Path

@@ -3,17 +3,15 @@
 import asyncio
 import json
 import subprocess
-from pathlib import Path
 
 import pytest
 
 import hack.cluster
+from hack.harness.accounts import kubeconfig_of
 from onelane.api.names import CANCEL_ANNOTATION
 from onelane.kube.namespace import Namespace
+from tests.support.samples import SHIP, TRAIN
 from tests.unit.cli.program import in_process
-
-EXAMPLES = Path(__file__).parents[2] / "examples/workflows"
-TRAIN = (EXAMPLES / "train-model.yaml", "--image", "busybox:1.37", "-i", "model_type=xgboost")
 
 
 @pytest.fixture
@@ -33,7 +31,7 @@ def test_a_named_submit_is_safe_to_repeat(onelane, space):
 
 
 def test_kubectl_applies_a_dry_run_as_the_run_that_submit_makes(onelane, space):
-    for flags in [(*TRAIN, "-i", "model_type=on"), (EXAMPLES / "ship.yml", "--var", "a=1e3", "--var", "b=0o17")]:
+    for flags in [(*TRAIN, "-i", "model_type=on"), (SHIP, "--var", "a=1e3", "--var", "b=0o17")]:
         submitted = json.loads(onelane("submit", *flags, "-o", "json").out)
         applied = space.kubectl("apply", "-f", "-", "-o", "json", input=onelane("submit", *flags, "--dry-run").out)
         assert json.loads(applied.stdout)["spec"] == submitted["spec"]
@@ -60,12 +58,10 @@ def test_a_run_that_does_not_exist_gets_one_line(onelane, space, command):
 
 
 def test_a_denied_request_gets_one_line(onelane, space, tmp_path):
-    config = json.loads(space.kubectl("config", "view", "--raw", "--flatten", "--minify", "-o", "json").stdout)
-    config["users"][0]["user"] = {"token": space.kubectl("create", "token", "default").stdout.strip()}
-    (tmp_path / "config").write_text(json.dumps(config))
+    without_rights = kubeconfig_of(space, "default", tmp_path)
 
     for args in [("submit", *TRAIN), ("timeline", "--watch"), ("why", "run")]:
-        result = onelane(*args, "--kubeconfig", tmp_path / "config")
+        result = onelane(*args, "--kubeconfig", without_rights)
         assert (result.code, result.err.count("\n")) == (2, 1)
         assert "is forbidden" in result.err
 

@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 from hack.cluster import attach, tools, wait_until
+from hack.cluster.base import BUSYBOX
 
 
 def pod(script, shared_dir=None):
-    container = {"name": "main", "image": "busybox:1.37", "command": ["sh", "-c", script]}
+    container = {"name": "main", "image": BUSYBOX, "command": ["sh", "-c", script]}
     spec = {"restartPolicy": "Never", "terminationGracePeriodSeconds": 1, "containers": [container]}
     if shared_dir:
         container["volumeMounts"] = [{"name": "shared", "mountPath": "/shared"}]

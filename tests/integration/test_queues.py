@@ -8,13 +8,14 @@ import pytest
 from hack.harness.space import NEVER_SCHEDULED
 from onelane.api import names
 from onelane.kube.kinds import GROUPS, JOBS, RUNS
+from tests.support.samples import IN_LINE
 
-IN_LINE = {"group": "prod", "queue": "max"}
+IN_LINE_FOR_PROD = IN_LINE | {"group": "prod"}
 
 
 @pytest.fixture
 def enqueue(space):
-    def enqueue(name, concurrency=IN_LINE, **spec):
+    def enqueue(name, concurrency=IN_LINE_FOR_PROD, **spec):
         return space.create(name, concurrency=concurrency, podTemplate=NEVER_SCHEDULED, **spec)
 
     return enqueue

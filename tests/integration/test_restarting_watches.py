@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 
-from hack.cluster import wait_until
 from hack.harness.proxy import Proxy
 from hack.harness.space import NEVER_SCHEDULED
 from onelane.controller.engine import Engine
@@ -12,17 +11,15 @@ from onelane.controller.metrics import Metrics
 from onelane.core.view import Limits
 from onelane.kube.connection import Connection
 
-KINDS = 4
-
 
 def test_no_task_outlives_a_restart_of_the_watches_and_the_loss_of_the_lead(api_server, space, tmp_path):
     def restart_with_a_waiter(proxy):
-        wait_until(lambda: len(proxy.watchers) == KINDS, "all watches")
+        proxy.wait_for_watches()
         for name in ("holder", "waiter"):
             space.create(name, concurrency="one", podTemplate=NEVER_SCHEDULED)
         space.wait_for_queue("waiter")
         proxy.fail_a_watch()
-        wait_until(lambda: len(proxy.watchers) == 2 * KINDS, "all watches again")
+        proxy.wait_for_watches(times=2)
 
     async def tasks_left(proxy):
         async with Connection.open(str(proxy.kubeconfig), None) as connection:

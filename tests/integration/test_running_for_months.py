@@ -9,7 +9,7 @@ from hack.cluster import wait_until
 from hack.harness.accounts import kubeconfig_of, token_of, write_kubeconfig
 from hack.harness.operator import Operator
 from hack.harness.proxy import Proxy
-from hack.harness.space import NEVER_SCHEDULED, Space
+from hack.harness.space import NEVER_SCHEDULED, new_space
 from onelane.kube.kinds import LEASES
 
 
@@ -100,15 +100,14 @@ def test_a_watch_that_fails_during_a_slow_call_stops_no_group(api_server, start_
 
     with Proxy(api_server, tmp_path) as proxy:
         operator = start_operator("--kubeconfig", proxy.kubeconfig)
-        wait_until(lambda: len(proxy.watchers) == 4, "all watches")
+        proxy.wait_for_watches()
         proxy.before = fail_a_watch_and_wait_for_the_next
         assert is_served(space, "interrupted")
         assert "The watches stopped" in operator.log
 
 
 def test_a_namespace_without_rights_stops_no_other_and_is_served_once_it_has_them(api_server, space, tmp_path):
-    late = Space(api_server, f"{space.namespace}-late")
-    api_server.create_namespace(late.namespace)
+    late = new_space(api_server, f"{space.namespace}-late")
     space.kubectl("create", "serviceaccount", "operator")
     binding = ("rolebinding", "all", "--clusterrole=cluster-admin", f"--serviceaccount={space.namespace}:operator")
     space.kubectl("create", *binding)

@@ -7,10 +7,11 @@ import platform
 import tarfile
 
 from .. import tools
+from ..base import BUSYBOX
 from ..commands import run
 
 PAUSE_IMAGE = "localhost/pause:1"
-COMMANDS = {PAUSE_IMAGE: ["sleep", "2147483647"], "busybox:1.37": ["sh"]}
+COMMANDS = {PAUSE_IMAGE: ["sleep", "2147483647"], BUSYBOX: ["sh"]}
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 
 
