@@ -11,6 +11,10 @@ from hack.cluster import wait_until
 from hack.cluster.ports import free_ports
 from hack.harness import metrics
 
+# Only package names may follow onelane/, so a library in a checkout of that name (onelane/.venv/...) does not match.
+# A JSON log escapes the quote.
+_OWN_FRAME = re.compile(r'File \\?"[^"\n]*/onelane/(\w+/)+\w+\.py')
+
 
 class Operator:
     def __init__(self, cluster, log_file, *flags, program="onelane", env=None, http=False):
@@ -34,7 +38,7 @@ class Operator:
     @property
     def has_crashed(self):
         """Whether it logged a traceback through its own code. Kopf logs one for any watch that fails."""
-        return bool(re.search(r'File ".*onelane/(api|cli|controller|core|expressions|kube|workload)/', self.log))
+        return bool(_OWN_FRAME.search(self.log))
 
     def start(self, wait=True):
         """Returns once it works or stands by."""
