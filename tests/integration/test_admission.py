@@ -10,8 +10,8 @@ from hack.cluster import wait_until
 from hack.harness.api import ApiFailure
 from hack.harness.operator import Operator
 from hack.harness.space import Space, manifest, script
-from onelane.core.validate import validate
 from onelane.kube.kinds import RUNS
+from onelane.plan.validate import validate
 
 # Each block, with what follows `concurrency` in the refusal.
 BAD_BLOCKS = [

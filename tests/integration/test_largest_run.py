@@ -5,10 +5,11 @@ import pytest
 from hack.harness.api import ApiFailure
 from onelane.api.fields import InvalidSpec
 from onelane.api.objects import Run
-from onelane.api.status import RunStatus
-from onelane.controller.tracked import track
-from onelane.core import room, summary
+from onelane.api.status import RunStatus, set_conditions
+from onelane.controller.tracker import track
 from onelane.kube.kinds import RUNS
+from onelane.plan import status_size
+from onelane.runs import messages
 from tests.support.large_runs import MESSAGE, fullest_job, fullest_progress
 
 
@@ -16,7 +17,7 @@ def fill(plan, jobs):
     """Adds outputs until the operator would refuse more."""
     for job in jobs:
         try:
-            room.check(plan, jobs, "outputs", adding={"o": "x" * 12_000})
+            status_size.check(plan, jobs, "outputs", adding={"o": "x" * 12_000})
         except InvalidSpec:
             return
         job.outputs = {"o": "x" * 12_000}
@@ -31,7 +32,7 @@ def test_the_largest_status_that_the_operator_allows_can_be_stored(space):
     plan = track(Run.read(run)).plan
     own = fullest_progress() | {"group": "<" * 1024}
     kinds = dict.fromkeys(["Ready", "Reconciling", "Stalled", "Finished"], False)
-    conditions = summary.conditions([], kinds, own["reason"], MESSAGE, own["queued_at"])
+    conditions = set_conditions([], kinds, own["reason"], MESSAGE, own["queued_at"])
     status = RunStatus(**own, jobs=dict(map(fullest_job, range(256))), conditions=conditions)
     fill(plan, status.jobs.values())
 
@@ -40,5 +41,5 @@ def test_the_largest_status_that_the_operator_allows_can_be_stored(space):
 
     with pytest.raises(ApiFailure, match=r"too large|larger than|limit is"):
         write()
-    room.fit_messages(plan, status.jobs.values())
+    messages.fit(plan, status.jobs.values())
     assert write()["status"]["jobs"] == status.to_json()["jobs"]

@@ -1,15 +1,15 @@
-"""Kopf is started anew after a failed watch, for months on end. The engine runs in this process, to count its tasks."""
+"""Kopf is started anew after a failed watch, for months on end. The manager runs here, to count its tasks."""
 
 import asyncio
 from contextlib import suppress
 
 from hack.harness.proxy import Proxy
 from hack.harness.space import NEVER_SCHEDULED
-from onelane.controller.engine import Engine
-from onelane.controller.feed import end_leftovers
+from onelane.controller.kopf_internals import end_leftovers
+from onelane.controller.manager import Manager
 from onelane.controller.metrics import Metrics
-from onelane.core.view import Limits
 from onelane.kube.connection import Connection
+from onelane.runs.snapshot import Limits
 
 
 def test_no_task_outlives_a_restart_of_the_watches_and_the_loss_of_the_lead(api_server, space, tmp_path):
@@ -23,10 +23,12 @@ def test_no_task_outlives_a_restart_of_the_watches_and_the_loss_of_the_lead(api_
 
     async def tasks_left(proxy):
         async with Connection.open(str(proxy.kubeconfig), None) as connection:
-            engine = asyncio.create_task(Engine(connection, (space.namespace,), Limits(), Metrics()).run(lambda: None))
+            manager = asyncio.create_task(
+                Manager(connection, (space.namespace,), Limits(), Metrics()).run(lambda: None)
+            )
             await asyncio.to_thread(restart_with_a_waiter, proxy)
-            engine.cancel()
-            await asyncio.wait([engine])
+            manager.cancel()
+            await asyncio.wait([manager])
             return [task.get_name() for task in asyncio.all_tasks() - {asyncio.current_task()}]
 
     with Proxy(api_server, tmp_path) as proxy:

@@ -26,16 +26,16 @@ class Execution:
 
 
 class Platform:
-    def __init__(self, timeline, records):
+    def __init__(self, timeline, api):
         self.executions = {}
         self._timeline = timeline
         self._dice = timeline.dice
-        self._records = records
+        self._api = api
         self._seen = set()
         self._numbers = itertools.count()
         # By pod name, whether its eviction is for a storage limit.
         self._evictions = {}
-        records.listeners.append(self._react)
+        api.listeners.append(self._react)
 
     def _soon(self, usual, action, *args):
         self._timeline.after(self._timeline.lag(usual), action, *args)
@@ -57,7 +57,7 @@ class Platform:
             self._soon(0.05, self._collect_garbage)
 
     def _make_pod(self, job):
-        self._records.add(
+        self._api.add(
             "pods",
             Pod,
             f"{job.name}-{self._dice.choice('abc')}{next(self._numbers)}",
@@ -67,41 +67,41 @@ class Platform:
             containers=(Container(**_STEP),),
             gated=job.gated,
         )
-        if not self._records.find("jobs", job.name):
+        if not self._api.find("jobs", job.name):
             self._soon(0.05, self._collect_garbage)
 
     def _notice_lost_pod(self, job_name):
-        job = self._records.find("jobs", job_name)
+        job = self._api.find("jobs", job_name)
         if job is None or job.finished:
             return
         if self._timeline.chance(0.3):
             self._make_pod(job)
             return
-        for pod in list(self._records.objects["pods"].values()):
+        for pod in list(self._api.objects["pods"].values()):
             if pod.job_name == job_name and pod.phase in ("Pending", "Running"):
-                self._records.delete_pod(pod.key)
-        self._records.put("jobs", job, finished=True)
+                self._api.delete_pod(pod.key)
+        self._api.put("jobs", job, finished=True)
 
     def _collect_garbage(self):
-        records = self._records
-        runs = {run.uid: run for run in records.objects["runs"].values()}
-        for job in list(records.objects["jobs"].values()):
+        api = self._api
+        runs = {run.uid: run for run in api.objects["runs"].values()}
+        for job in list(api.objects["jobs"].values()):
             if job.owned and (job.run_uid not in runs or FOREGROUND in runs[job.run_uid].finalizers):
-                records.delete_job(job.key)
-        for pod in list(records.objects["pods"].values()):
-            if not records.find("jobs", pod.job_name):
-                records.delete_pod(pod.key)
+                api.delete_job(job.key)
+        for pod in list(api.objects["pods"].values()):
+            if not api.find("jobs", pod.job_name):
+                api.delete_pod(pod.key)
         for run in runs.values():
             if FOREGROUND in run.finalizers:
-                records.put("runs", run, finalizers=tuple(name for name in run.finalizers if name != FOREGROUND))
+                api.put("runs", run, finalizers=tuple(name for name in run.finalizers if name != FOREGROUND))
 
     def _bind(self, name):
-        if (pod := self._records.find("pods", name)) and not pod.deletion_deadline:
-            self._records.put("pods", pod, node="node")
+        if (pod := self._api.find("pods", name)) and not pod.deletion_deadline:
+            self._api.put("pods", pod, node="node")
             self._soon(0.2, self._start, name)
 
     def _start(self, name):
-        pod = self._records.find("pods", name)
+        pod = self._api.find("pods", name)
         if pod is None or ("stopped", name) in self._seen:
             return
         self.executions[name] = Execution(pod.run_uid, pod.job_name, self._timeline.seconds)
@@ -120,7 +120,7 @@ class Platform:
         if execution and execution.end is None and not execution.signalled:
             self._evictions[pod.name] = for_storage
             if for_storage:
-                self._records.events[pod.uid] = [Event("Evicted", "too much storage")]
+                self._api.events[pod.uid] = [Event("Evicted", "too much storage")]
             self._terminate(pod.name)
 
     def _terminate(self, name):
@@ -133,27 +133,27 @@ class Platform:
         self._soon(0.05, self._remove_if_over, name)
 
     def _report(self, name):
-        pod, execution = self._records.find("pods", name), self.executions[name]
+        pod, execution = self._api.find("pods", name), self.executions[name]
         if pod is None or pod.containers[0].exit_code is not None:
             return
         started = pod.containers[0].started or self._timeline.now().replace(microsecond=0)
         step = Container(**_STEP, running=execution.end is None, exit_code=execution.exit_code, started=started)
         torn_down = execution.end is not None and name in self._evictions
-        self._records.put("pods", pod, phase="Running", containers=(step,), sandbox_ready=not torn_down)
+        self._api.put("pods", pod, phase="Running", containers=(step,), sandbox_ready=not torn_down)
         if execution.end is not None:
             self._soon(0.5, self._finish, name)
 
     def _finish(self, name):
-        pod = self._records.find("pods", name)
+        pod = self._api.find("pods", name)
         failed = bool(pod.containers[0].exit_code)
         disruption = "evicted" if name in self._evictions and (failed or not self._evictions[name]) else None
         phase = "Failed" if failed else "Succeeded"
-        self._records.put("pods", pod, phase=phase, sandbox_ready=False, disruption=disruption)
+        self._api.put("pods", pod, phase=phase, sandbox_ready=False, disruption=disruption)
         self._soon(0.05, self._remove_if_over, name)
-        if (job := self._records.find("jobs", pod.job_name)) and not pod.deletion_deadline:
+        if (job := self._api.find("jobs", pod.job_name)) and not pod.deletion_deadline:
             self._soon(0.5, self._notice_lost_pod, job.name)
 
     def _remove_if_over(self, name):
-        pod = self._records.find("pods", name)
+        pod = self._api.find("pods", name)
         if pod and pod.deletion_deadline and (("stopped", name) in self._seen or pod.phase in ("Succeeded", "Failed")):
-            self._records.put("pods", pod, gone=True)
+            self._api.put("pods", pod, gone=True)

@@ -1,4 +1,4 @@
-"""One life of one operator: the real store and reconcilers, behind a network that delays, repeats and loses."""
+"""One life of one operator: the real cache and reconcilers, behind a network that delays, repeats and loses."""
 
 import functools
 import types
@@ -6,25 +6,27 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
-from onelane.controller.groups import GroupReconciler
-from onelane.controller.runs import RunReconciler
-from onelane.controller.store import Store
-from onelane.controller.tasks import Subject, Task
-from onelane.core.run import next_queue_deadline
-from onelane.core.view import Limits
+from onelane.controller.cache.cache import Cache
+from onelane.controller.reconcile import ReconcileRequest, Subject
+from onelane.controller.reconcilers.group import GroupReconciler
+from onelane.controller.reconcilers.run import RunReconciler
+from onelane.controller.tracker import Tracker
+from onelane.controller.triggers import Triggers
 from onelane.kube.errors import ApiError, Unavailable
+from onelane.runs.clocks import next_queue_deadline
+from onelane.runs.snapshot import Limits
 
 _KINDS = ("groups", "leases", "pods", "runs")
 
 
 class _Link:
-    """Stands in for `Cluster`. Each call suspends the pass, so that anything can happen in between."""
+    """Stands in for `Cluster`. Each call suspends the reconcile, so that anything can happen in between."""
 
-    def __init__(self, records):
-        self._records = records
+    def __init__(self, api):
+        self._api = api
 
     def __getattr__(self, name):
-        method = getattr(self._records, name)
+        method = getattr(self._api, name)
 
         @types.coroutine
         def call(*args, **options):
@@ -41,29 +43,25 @@ class _Deaf:
     def changed(self, run, old):
         pass
 
-    def notify(self, notice):
+    def record(self, event):
         pass
 
 
 class Replica:
-    def __init__(self, timeline, records, climate):
-        self._timeline, self._records, self._climate = timeline, records, climate
+    def __init__(self, timeline, api, faults):
+        self._timeline, self._api, self._faults = timeline, api, faults
         self._alive = True
         self._frozen_until = 0.0
-        self._wanted, self._busy, self._alarms, self._timers = set(), set(), {}, set()
+        self._wanted, self._busy, self._requeues, self._timers = set(), set(), {}, set()
         # By kind, when its last event arrives. Events of an earlier watch are lost.
         self._watches = {}
-        self._now = functools.partial(timeline.now, timeline.dice.uniform(-climate.skew, climate.skew))
-        store = self._store = Store(Limits(max_queued=timedelta(seconds=climate.max_queued)), self._now, self._wake)
-        parts = (_Link(records), store, self._wake, self._now, _Deaf())
+        self._now = functools.partial(timeline.now, timeline.dice.uniform(-faults.skew, faults.skew))
+        cache = self._cache = Cache()
+        self._tracker = Tracker(cache, Limits(max_queued=timedelta(seconds=faults.max_queued)), self._now)
+        Triggers(self._tracker, self._enqueue)
+        parts = (_Link(api), self._tracker, self._enqueue, _Deaf())
         self._reconcilers = {Subject.RUN: RunReconciler(*parts), Subject.GROUP: GroupReconciler(*parts)}
-        self._shelves = {
-            "groups": (store.groups, store.put_group, store.drop_group),
-            "leases": (store.leases, store.put_lease, store.drop_lease),
-            "pods": (store.pods, store.put_pod, store.drop_pod),
-            "runs": (store.runs, store.put_run, store.drop_run),
-        }
-        records.listeners.append(self._publish)
+        api.listeners.append(self._publish)
         self._list_again()
 
     def _later(self, delay, action, *args):
@@ -77,33 +75,33 @@ class Replica:
 
     def _crash(self):
         self._alive = False
-        self._records.listeners.remove(self._publish)
-        parts = (self._timeline, self._records, self._climate)
+        self._api.listeners.remove(self._publish)
+        parts = (self._timeline, self._api, self._faults)
         self._timeline.after(self._timeline.dice.uniform(0, 3), Replica, *parts)
 
     # Lists and watches
 
     def _list_again(self):
-        self._store.in_order, self._watches = False, {}
+        self._cache.in_order, self._watches = False, {}
         self._later(self._timeline.lag(0.01), self._list, self._watches, _KINDS)
 
     def _list(self, watches, kinds):
         if watches is not self._watches:
             return
         if not kinds:
-            self._store.in_order = True
-            for run in self._records.objects["runs"].values():
+            self._cache.in_order = True
+            for run in self._api.objects["runs"].values():
                 if run.status.final and run.guarded:
-                    self._wake(Task(Subject.RUN, run.key))
+                    self._enqueue(Subject.RUN, run.key)
             return
         kind = kinds[0]
-        shelf, _, drop = self._shelves[kind]
-        listed = [item for _, item in sorted(self._records.objects[kind].items()) if _is_watched(kind, item)]
+        cached = getattr(self._cache, kind)
+        listed = [item for _, item in sorted(self._api.objects[kind].items()) if _is_watched(kind, item)]
         for item in listed:
             self._take(kind, item)
-        for held in list(shelf.items.values()):
+        for held in list(cached.items.values()):
             if held.uid not in {item.uid for item in listed}:
-                drop(replace(held, version=self._records.version))
+                cached.drop(replace(held, version=self._api.version))
         watches[kind] = 0.0
         self._later(self._timeline.lag(0.01), self._list, watches, kinds[1:])
 
@@ -115,82 +113,81 @@ class Replica:
     def _deliver(self, watches, kind, item, gone):
         if watches is not self._watches:
             return
-        if self._timeline.chance(self._climate.gap):
+        if self._timeline.chance(self._faults.gap):
             self._list_again()
         elif gone or not _is_watched(kind, item):
-            self._shelves[kind][2](item)
+            getattr(self._cache, kind).drop(item)
         else:
             self._take(kind, item)
 
     def _take(self, kind, item):
-        self._shelves[kind][1](item)
-        tracked = self._store.tracked(item.key, item.uid) if kind == "runs" else None
+        getattr(self._cache, kind).put(item)
+        tracked = self._tracker.get(item.key, item.uid) if kind == "runs" else None
         # Like Kopf's timer, this starts with an event and sleeps towards the deadline that it saw then.
         if tracked and item.uid not in self._timers and (deadline := next_queue_deadline(tracked.run.status)):
             self._timers.add(item.uid)
-            self._later(
-                max((deadline - self._now()).total_seconds(), 0) + 0.05, self._wake, Task(Subject.RUN, item.key)
-            )
+            self._later(max((deadline - self._now()).total_seconds(), 0) + 0.05, self._enqueue, Subject.RUN, item.key)
 
     # The work queue
 
-    def _wake(self, task, delay=0):
-        if task in self._wanted or task.subject is Subject.DISPLAY:
+    def _enqueue(self, subject, key, delay=0):
+        request = ReconcileRequest(subject, key)
+        if request in self._wanted or request.subject is Subject.GROUP_STATUS:
             return
         if delay <= 0:
-            self._alarms.pop(task, None)
-            self._wanted.add(task)
-            if task not in self._busy:
-                self._later(self._timeline.lag(0.001), self._begin, task)
-        elif (when := self._timeline.seconds + delay) < self._alarms.get(task, float("inf")):
-            self._alarms[task] = when
-            self._later(delay, self._ring, task, when)
+            self._requeues.pop(request, None)
+            self._wanted.add(request)
+            if request not in self._busy:
+                self._later(self._timeline.lag(0.001), self._begin, request)
+        elif (when := self._timeline.seconds + delay) < self._requeues.get(request, float("inf")):
+            self._requeues[request] = when
+            self._later(delay, self._requeue, request, when)
 
-    def _ring(self, task, when):
-        if self._alarms.get(task) == when:
-            self._wake(task)
+    def _requeue(self, request, when):
+        if self._requeues.get(request) == when:
+            self._enqueue(*request)
 
-    def _begin(self, task):
-        self._wanted.remove(task)
-        self._busy.add(task)
-        self._resume(task, self._reconcilers[task.subject].reconcile(task.key), None)
+    def _begin(self, request):
+        self._wanted.remove(request)
+        self._busy.add(request)
+        self._resume(request, self._reconcilers[request.subject].reconcile(request.key), None)
 
-    def _resume(self, task, running, answer):
+    def _resume(self, request, running, answer):
         try:
             call = running.throw(answer) if isinstance(answer, ApiError) else running.send(answer)
         except (StopIteration, ApiError) as outcome:
-            self._busy.remove(task)
-            if task in self._wanted:
-                self._later(self._timeline.lag(0.001), self._begin, task)
+            self._busy.remove(request)
+            if request in self._wanted:
+                self._later(self._timeline.lag(0.001), self._begin, request)
             if isinstance(outcome, ApiError):
-                self._wake(task, 0.2)
+                self._enqueue(*request, 0.2)
         else:
-            self._send(task, running, call)
+            self._send(request, running, call)
 
     # The network
 
-    def _send(self, task, running, call):
-        timeline, climate = self._timeline, self._climate
-        if timeline.chance(climate.freeze):
+    def _send(self, request, running, call):
+        timeline, faults = self._timeline, self._faults
+        if timeline.chance(faults.freeze):
             self._frozen_until = timeline.seconds + timeline.dice.uniform(0, 6)
-        if timeline.chance(climate.timeout):
+        if timeline.chance(faults.timeout):
             # The caller gives up or tries again, and the first request may land at any later time.
             timeline.after(timeline.dice.choice([0, 0.05, 5]) * timeline.dice.random(), _land_unheard, call)
             if timeline.dice.random() < 0.5:
-                self._later(timeline.lag(0.01), self._resume, task, running, Unavailable("no answer in time"))
+                self._later(timeline.lag(0.01), self._resume, request, running, Unavailable("no answer in time"))
                 return
-        timeline.after(timeline.lag(0.003), self._land, task, running, call)
+        timeline.after(timeline.lag(0.003), self._land, request, running, call)
 
-    def _land(self, task, running, call):
+    def _land(self, request, running, call):
         """A request lands even if its sender has crashed meanwhile."""
-        version = self._records.version
+        version = self._api.version
         try:
             answer = call()
         except ApiError as error:
             answer = error
-        if self._alive and self._records.version != version and self._timeline.chance(self._climate.crash):
+        if self._alive and self._api.version != version and self._timeline.chance(self._faults.crash):
             self._crash()
-        self._later(self._timeline.lag(0.003), self._resume, task, running, answer)
+        self._later(self._timeline.lag(0.003), self._resume, request, running, answer)
 
 
 def _land_unheard(call):

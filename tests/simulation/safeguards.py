@@ -4,17 +4,17 @@ from unittest import mock
 
 from onelane.api import names
 from onelane.api.objects import Lease
-from onelane.core import effects
 from onelane.kube.errors import NotFound
+from onelane.runs import effects
 from onelane.workload import result
-from tests.simulation.records import Records
+from tests.simulation.api_model import ApiModel
 
 _job_manifest, _has_stopped = effects.job_manifest, result.has_stopped
 
 
-def _any_version(records, kind, known):
+def _any_version(api, kind, known):
     # Only of the same object: a status that lands on another run of that name merely crashes its passes.
-    if (stored := records.find(kind, known.name)) and stored.uid == known.uid:
+    if (stored := api.find(kind, known.name)) and stored.uid == known.uid:
         return stored
     raise NotFound(known.name)
 
@@ -25,8 +25,8 @@ def _manifest_without_gate(*args):
     return manifest
 
 
-def _create_bare_lease(records, group, ledger):
-    return records.add("leases", Lease, names.lease_name(group.name), ledger=ledger)
+def _create_bare_lease(api, group, ledger):
+    return api.add("leases", Lease, names.lease_name(group.name), ledger=ledger)
 
 
 def _deleted_counts_as_stopped(pod):
@@ -34,9 +34,9 @@ def _deleted_counts_as_stopped(pod):
 
 
 _REMOVALS = {
-    "compare-and-swap": (Records, "unchanged", _any_version),
+    "compare-and-swap": (ApiModel, "unchanged", _any_version),
     "gate": (effects, "job_manifest", _manifest_without_gate),
-    "lease-finalizer": (Records, "create_lease", _create_bare_lease),
+    "lease-finalizer": (ApiModel, "create_lease", _create_bare_lease),
     "waiting-for-the-pod": (result, "has_stopped", _deleted_counts_as_stopped),
     "noticing-interference": (result, "interference", lambda pod: None),
     "waiting-for-the-reason": (result, "awaits_reason", lambda pod: False),

@@ -3,10 +3,10 @@
 import collections
 import random
 
+from tests.simulation.api_model import ApiModel
 from tests.simulation.checks import CHECKS, Aftermath
-from tests.simulation.climate import climate_for
+from tests.simulation.fault_profile import fault_profile_for
 from tests.simulation.platform import Platform
-from tests.simulation.records import Records
 from tests.simulation.replica import Replica
 from tests.simulation.timeline import Timeline
 from tests.simulation.users import Users
@@ -18,8 +18,8 @@ _MOST_ACTIONS = 50_000
 def play(seed, narrate=None):
     """`narrate` hears of every write."""
     dice = random.Random(seed)
-    climate = climate_for(seed, dice)
-    timeline = Timeline(dice, climate.stall)
+    faults = fault_profile_for(seed, dice)
+    timeline = Timeline(dice, faults.stall)
     statuses = collections.defaultdict(list)
 
     def trace(kind, item, gone):
@@ -28,15 +28,15 @@ def play(seed, narrate=None):
         if narrate:
             narrate(timeline.seconds, kind, item, gone)
 
-    records = Records(timeline, trace)
-    platform = Platform(timeline, records)
-    users = Users(timeline, records, platform, climate)
+    api = ApiModel(timeline, trace)
+    platform = Platform(timeline, api)
+    users = Users(timeline, api, platform, faults)
     users.plan(_STORM_SECONDS)
-    for _ in range(climate.operators):
-        Replica(timeline, records, climate)
+    for _ in range(faults.operators):
+        Replica(timeline, api, faults)
     timeline.at(_STORM_SECONDS, setattr, timeline, "stormy", False)
     came_to_rest = timeline.run(_MOST_ACTIONS)
-    return Aftermath(users.history, list(platform.executions.values()), statuses, records.objects, came_to_rest)
+    return Aftermath(users.history, list(platform.executions.values()), statuses, api.objects, came_to_rest)
 
 
 def violations(after):

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.simulation.climate import LEASE_HUNT
+from tests.simulation.fault_profile import LEASE_HUNT
 from tests.simulation.safeguards import without
 from tests.simulation.schedule import play, violations
 

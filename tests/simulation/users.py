@@ -34,28 +34,28 @@ class History:
 
 
 class Users:
-    def __init__(self, timeline, records, platform, climate):
+    def __init__(self, timeline, api, platform, faults):
         self.history = History()
         self._timeline = timeline
         self._dice = timeline.dice
-        self._records = records
+        self._api = api
         self._platform = platform
-        self._climate = climate
+        self._faults = faults
 
     def plan(self, duration):
         dice, timeline = self._dice, self._timeline
         for group in GROUPS:
-            self._set_policy(group, self._some_policy() if dice.random() < self._climate.declared else None)
-        spread = self._climate.spread
+            self._set_policy(group, self._some_policy() if dice.random() < self._faults.declared else None)
+        spread = self._faults.spread
         for _ in range(dice.randint(2, 5)):
             timeline.at(dice.uniform(0, spread), self._create)
         for _ in range(dice.choice([0, 1, 2, 4])):
             deeds = [self._cancel, self._delete, self._delete_pod, self._delete_job, self._delete_lease, self._edit]
             timeline.at(dice.uniform(0, dice.choice([spread, duration])), dice.choice(deeds))
-        if self._climate.hunts_leases:
-            self._records.listeners.append(self._pounce_on_lease)
+        if self._faults.hunts_leases:
+            self._api.listeners.append(self._pounce_on_lease)
         if dice.random() < 0.1:
-            self._records.listeners.append(self._overload_node)
+            self._api.listeners.append(self._overload_node)
         timeline.at(duration, self._unpause)
 
     def _pounce_on_lease(self, kind, item, gone):
@@ -70,11 +70,11 @@ class Users:
             self._timeline.after(self._dice.uniform(0, 1), self._platform.evict, item, self._dice.random() < 0.5)
 
     def _pick(self, kind):
-        stored = list(self._records.objects[kind].values())
+        stored = list(self._api.objects[kind].values())
         return self._dice.choice(stored) if stored else None
 
     def _concurrency(self, group):
-        settings = self._dice.choices(_CLAIMS, self._climate.claims)[0]
+        settings = self._dice.choices(_CLAIMS, self._faults.claims)[0]
         return {"concurrency": {"group": group, **settings}} if group else {}
 
     def _some_jobs(self, group):
@@ -88,13 +88,13 @@ class Users:
             ({"ship": grouped, "tidy": work | {"needs": "ship", "if": "always()"}}, {"ship": group, "tidy": None}),
             ({"ship": grouped, "lint": work}, {"ship": group, "lint": None}),
         ]
-        return self._dice.choices(shapes, self._climate.shapes)[0]
+        return self._dice.choices(shapes, self._faults.shapes)[0]
 
     def _create(self):
         dice = self._dice
         one, other = dice.choice([GROUPS, GROUPS, GROUPS, GROUPS[::-1]])
         levels = [(one, None), (None, one), (one, other), (other, one)]
-        run_group, job_group = dice.choices(levels, self._climate.levels)[0]
+        run_group, job_group = dice.choices(levels, self._faults.levels)[0]
         jobs, job_groups = self._some_jobs(job_group)
         times_out = dice.random() < 0.05
         spec = {
@@ -105,9 +105,9 @@ class Users:
             **self._concurrency(run_group),
         }
         # Names say nothing about order, and those of deleted runs are used again.
-        name = dice.choice([name for name in "abcdef" if not self._records.find("runs", name)])
+        name = dice.choice([name for name in "abcdef" if not self._api.find("runs", name)])
         created = self._timeline.now().replace(microsecond=0)
-        run = self._records.add("runs", Run, name, created=created, spec=spec, status=RunStatus())
+        run = self._api.add("runs", Run, name, created=created, spec=spec, status=RunStatus())
         by_job_name = {names.job_name(name, run.uid, key): group for key, group in job_groups.items()}
         submission = Submission(name, run.uid, self._timeline.seconds, run_group, by_job_name, times_out)
         self.history.submissions[run.uid] = submission
@@ -115,26 +115,26 @@ class Users:
     def _cancel(self):
         if run := self._pick("runs"):
             self.history.submissions[run.uid].disturbed = True
-            self._records.put("runs", run, cancel=self._dice.choice([CancelMode.GRACEFUL, CancelMode.FORCE]))
+            self._api.put("runs", run, cancel=self._dice.choice([CancelMode.GRACEFUL, CancelMode.FORCE]))
 
     def _delete(self):
         if (run := self._pick("runs")) and not run.deleting:
             foreground = (FOREGROUND,) * (self._dice.random() < 0.4)
-            self._records.put("runs", run, deleting=True, finalizers=run.finalizers + foreground)
+            self._api.put("runs", run, deleting=True, finalizers=run.finalizers + foreground)
 
     def _delete_pod(self):
         if pod := self._pick("pods"):
             self.history.submissions[pod.run_uid].disturbed = True
-            self._records.delete_pod(pod.key)
+            self._api.delete_pod(pod.key)
 
     def _delete_job(self):
         if job := self._pick("jobs"):
             self.history.submissions[job.run_uid].disturbed = True
-            self._records.delete_job(job.key)
+            self._api.delete_job(job.key)
 
     def _delete_lease(self):
         if (lease := self._pick("leases")) and not lease.deleting:
-            self._records.delete_lease(lease)
+            self._api.delete_lease(lease)
 
     def _some_policy(self):
         dice = self._dice
@@ -153,14 +153,14 @@ class Users:
         self._set_policy(self._dice.choice(GROUPS), self._some_policy() if self._dice.random() < 0.8 else None)
 
     def _unpause(self):
-        for group in list(self._records.objects["groups"].values()):
+        for group in list(self._api.objects["groups"].values()):
             if group.policy.paused:
                 self._set_policy(group.name, group.policy.model_copy(update={"paused": False}))
 
     def _set_policy(self, group, policy):
         self.history.policies.setdefault(group, []).append((self._timeline.seconds, policy or Policy()))
-        if stored := self._records.find("groups", group):
-            self._records.put("groups", stored, policy=policy or stored.policy, gone=policy is None)
+        if stored := self._api.find("groups", group):
+            self._api.put("groups", stored, policy=policy or stored.policy, gone=policy is None)
         elif policy:
             fields = {"created": self._timeline.now(), "title": group, "policy": policy, "status": GroupStatus()}
-            self._records.add("groups", GroupObject, group, **fields)
+            self._api.add("groups", GroupObject, group, **fields)

@@ -37,12 +37,14 @@ _CAUSES = {
 class InvalidSpec(ValueError):
     """A fault in what the user wrote, with the path of the field that holds it."""
 
-    def __init__(self, field: str, cause: str) -> None:
+    def __init__(self, field: str, cause: str, code: str = "") -> None:
         # A path is made of the user's keys, which must neither push the cause out of a message nor steer a terminal.
         shown = field if len(field) <= 250 else f"{field[:150]}…{field[-50:]}"
         super().__init__(f"{shown if shown.isprintable() else ascii(shown)[1:-1]}: {cause}")
         self.field = field
         self.cause = cause
+        # Set for the faults that a caller treats apart.
+        self.code = code
 
     @classmethod
     def from_pydantic(cls, error: ValidationError, root: str) -> "InvalidSpec":
@@ -50,7 +52,7 @@ class InvalidSpec(ValueError):
         message = first["msg"].removeprefix("Value error, ").replace("Input should be", "must be")
         cause = _CAUSES.get(first["type"], message[:1].lower() + message[1:])
         cause = _PATTERNS.get(first.get("ctx", {}).get("pattern", ""), cause)
-        return cls(_field_path(root, first["loc"]), cause)
+        return cls(_field_path(root, first["loc"]), cause, first["type"])
 
 
 def _field_path(root: str, parts: Iterable[str | int]) -> str:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json, stored_size
 from onelane.api.group import GroupStatus, Policy
-from onelane.api.ledger import Ledger
+from onelane.api.ledger import Entry, Ledger
 from onelane.api.status import CancelMode, RunStatus
 
 Body = dict[str, Json]
@@ -124,6 +124,10 @@ class Lease(Object):
     @property
     def group(self) -> Key:
         return Key(self.namespace, self.name.removeprefix(names.LEASE_PREFIX))
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return self.ledger.entries if self.ledger else ()
 
     @classmethod
     def read(cls, body: Body) -> Self:

@@ -6,8 +6,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from onelane.api.fields import JsonObject, Model
+from onelane.api.fields import InvalidSpec, JsonObject, Model
 from onelane.api.spec import QueueMode
+from onelane.api.text import brief
 
 
 class Phase(StrEnum):
@@ -80,6 +81,18 @@ class Condition(Model):
     """When the status last changed."""
 
 
+def set_conditions(
+    old: list[Condition], holds: dict[str, bool], reason: str, message: str, now: datetime
+) -> list[Condition]:
+    since = {(condition.type, condition.status): condition.last_transition_time for condition in old}
+    result = []
+    for kind, value in holds.items():
+        state: Literal["True", "False"] = "True" if value else "False"
+        changed = since.get((kind, state)) or now.replace(microsecond=0)
+        result.append(Condition(type=kind, status=state, reason=reason, message=message, last_transition_time=changed))
+    return result
+
+
 class Claim(Model):
     queue: QueueMode
     """The evaluated queue setting."""
@@ -94,6 +107,10 @@ class Stop(Model):
     """The message that it will end with."""
     canceled_by: str | None = None
     """The run that caused the stop."""
+
+    @classmethod
+    def invalid(cls, error: InvalidSpec) -> "Stop":
+        return cls(reason=Reason.INVALID_SPEC, message=brief(f"{error}."))
 
 
 class Progress(Model):
@@ -174,3 +191,12 @@ class RunStatus(Progress):
     """Ready, Reconciling and Stalled as kstatus reads them, and Finished for kubectl wait."""
     observed_generation: int = -1
     """The generation that this status describes, or -1 before the operator has seen the run."""
+
+    @property
+    def members(self) -> dict[str | None, Progress]:
+        """All that can join a group: the run itself, under None, and its jobs."""
+        return dict([(None, self), *self.jobs.items()])
+
+    @property
+    def has_made_pods(self) -> bool:
+        return any(job.pod_uid for job in self.jobs.values())

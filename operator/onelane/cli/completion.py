@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from onelane.api.objects import Run
-from onelane.cli.errors import CommandError
 from onelane.cli.target import Target
+from onelane.errors import CommandError
 from onelane.kube.errors import ApiError
 
 if TYPE_CHECKING:

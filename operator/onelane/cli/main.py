@@ -19,7 +19,7 @@ from onelane.cli.commands.rerun import rerun
 from onelane.cli.commands.submit import submit
 from onelane.cli.commands.timeline import timeline
 from onelane.cli.commands.why import why
-from onelane.cli.errors import CommandError
+from onelane.errors import CommandError
 from onelane.kube.errors import ApiError
 
 COMMANDS = (submit, lint, why, logs, cancel, rerun, timeline, operator)

@@ -7,7 +7,7 @@ import secrets
 from onelane.api import names
 from onelane.api.fields import Json
 from onelane.api.objects import Body
-from onelane.cli.errors import CommandError
+from onelane.errors import CommandError
 
 # Kubernetes' own letters for generated names, which spell no words.
 _ALPHABET = "bcdfghjklmnpqrstvwxz2456789"

@@ -15,9 +15,9 @@ from onelane.api.objects import Body, Run
 from onelane.api.spec import RunSpec
 from onelane.cli import terminal
 from onelane.cli.data import print_data
-from onelane.cli.errors import CommandError
 from onelane.cli.options import RunFormat
 from onelane.cli.reports import progress
+from onelane.errors import CommandError
 from onelane.kube.errors import Conflict
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ async def start(space: "Namespace", bodies: Sequence[Body], output: RunFormat | 
         return 0
     runs = await _wait(space, runs)
     for run in runs:
-        terminal.console(stderr=True).print(terminal.plain(progress.verdict(Run.read(run))))
+        terminal.console(stderr=True).print(terminal.plain(progress.last_line(Run.read(run))))
         if output and output is not RunFormat.NAME:
             print_run(run, output, is_first=run is runs[0])
     return progress.exit_code([Run.read(run).status for run in runs])

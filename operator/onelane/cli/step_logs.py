@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from onelane.api import names
 from onelane.api.objects import Body, Container, Pod, Run
 from onelane.api.status import JobStatus, Phase
-from onelane.cli.errors import CommandError
 from onelane.cli.reports import words
+from onelane.errors import CommandError
 from onelane.kube.errors import ApiError, NotFound, Refused
-from onelane.kube.patience import Patience
+from onelane.kube.retry import Retry
 from onelane.workload.result import has_stopped
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class LogReader:
 
     async def _read_step(self, key: str, job: JobStatus, pod: Pod, index: int, *, follow: bool) -> Pod | None:
         """A stream also ends when a proxy or the server closes it, so it is opened again while the step runs."""
-        name, last, patience = pod.steps[index].name, "", Patience()
+        name, last, retry = pod.steps[index].name, "", Retry()
         while True:
             is_complete, resumed_after = not pod.steps[index].running, last
             try:
@@ -102,7 +102,7 @@ class LogReader:
                     # The server only resumes at whole seconds. These times have one width, so they compare as text.
                     if time > resumed_after:
                         last = max(last, time)
-                        patience.renew()
+                        retry.reset()
                         self.write(key, name, time, line)
             except ApiError as error:
                 if isinstance(error, NotFound) or (isinstance(error, Refused) and error.status == 400):
@@ -111,7 +111,7 @@ class LogReader:
                         self.note(f"job {key}: the log of {name} is gone ({error})")
                 elif follow:
                     is_complete = False
-                    await patience.bear(error)
+                    await retry.wait(error)
                 else:
                     raise
             if is_complete or not follow:
@@ -122,14 +122,14 @@ class LogReader:
             pod = current
 
     async def _pod(self, job: JobStatus, *, patient: bool) -> Pod | None:
-        patience = Patience()
+        retry = Retry()
         while True:
             try:
                 return await self.space.get_pod(job.pod_name or "", job.pod_uid or "")
             except ApiError as error:
                 if not patient:
                     raise
-                await patience.bear(error)
+                await retry.wait(error)
 
 
 def _has_begun(step: Container) -> bool:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 from onelane.api.objects import Body
-from onelane.cli.errors import CommandError
 from onelane.cli.new_runs import check_name
+from onelane.errors import CommandError
 
 if TYPE_CHECKING:
     from onelane.kube.namespace import Namespace

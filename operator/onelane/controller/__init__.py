@@ -1,1 +1,1 @@
-"""The running operator: Kopf's feed, the cache, the work queue and the reconcilers. Only this package imports Kopf."""
+"""The running operator: the watches, the cache, the work queue and the reconcilers. Only it imports Kopf."""

@@ -6,11 +6,11 @@ import secrets
 
 from onelane.api import names
 from onelane.api.objects import Body
-from onelane.controller.tasks import Clock
-from onelane.core.notices import Notice
+from onelane.controller.reconcile import Clock
 from onelane.kube.connection import Connection
 from onelane.kube.errors import ApiError
 from onelane.kube.kinds import EVENTS
+from onelane.runs.events import EventRecord
 
 log = logging.getLogger(__name__)
 
@@ -23,19 +23,19 @@ class EventPoster:
         self._clock = clock
         self._backlog: asyncio.Queue[Body] = asyncio.Queue(_MAX_BACKLOG)
 
-    def post(self, notice: Notice) -> None:
+    def post(self, record: EventRecord) -> None:
         """Events are a courtesy, as everywhere in Kubernetes: past the backlog's size they are dropped."""
         if self._backlog.full():
             return
-        run, now = notice.run, self._clock().strftime("%Y-%m-%dT%H:%M:%SZ")
+        run, now = record.run, self._clock().strftime("%Y-%m-%dT%H:%M:%SZ")
         subject = {"namespace": run.namespace, "name": run.name, "uid": run.uid}
         self._backlog.put_nowait(
             {
                 "metadata": {"namespace": run.namespace, "name": f"{names.slug(run.name, 200)}.{secrets.token_hex(8)}"},
                 "involvedObject": {"apiVersion": names.API_VERSION, "kind": "WorkflowRun", **subject},
-                "type": "Warning" if notice.warning else "Normal",
-                "reason": notice.reason,
-                "message": notice.message,
+                "type": "Warning" if record.warning else "Normal",
+                "reason": record.reason,
+                "message": record.message,
                 "source": {"component": "onelane"},
                 "firstTimestamp": now,
                 "lastTimestamp": now,

@@ -9,7 +9,7 @@ from onelane.api import names
 from onelane.api.ledger import State
 from onelane.api.objects import Key, Run
 from onelane.api.status import Phase, Progress, Reason, RunStatus, failure_reason_of
-from onelane.controller.tasks import Subject
+from onelane.controller.reconcile import Subject
 
 _WAIT_BUCKETS = (1, 2.5, 5, 15, 60, 300, 900, 1800, 3600, 10800, 43200)
 _HANDOVER_BUCKETS = (0.5, 1, 1.5, 2, 3, 5, 10, 30, 60, 300)
@@ -32,9 +32,9 @@ class Metrics:
             "Deleted pods that are past their grace period, and may keep a group held.",
             registry=registry,
         )
-        self.queue_depth = Gauge("onelane_work_queue_depth", "Passes that wait for a worker.", registry=registry)
+        self.queue_depth = Gauge("onelane_work_queue_depth", "Reconciles that wait for a worker.", registry=registry)
         self.errors = Counter(
-            "onelane_reconcile_errors", "Passes that failed and are tried again.", ["reconciler"], registry=registry
+            "onelane_reconcile_errors", "Reconciles that failed and are tried again.", ["reconciler"], registry=registry
         )
         outcome = ["phase", "failure_reason", "reason"]
         self._runs = Counter("onelane_runs_finished", "Runs that have ended.", outcome, registry=registry)
@@ -68,9 +68,9 @@ class Metrics:
             gauge.set(0)
 
     def record(self, run: Run, old: RunStatus) -> None:
-        self._record_member(run, None, run.status, old)
-        for key, job in run.status.jobs.items():
-            self._record_member(run, key, job, old.jobs.get(key) or Progress())
+        before = old.members
+        for key, member in run.status.members.items():
+            self._record_member(run, key, member, before.get(key) or Progress())
 
     def _record_member(self, run: Run, job: str | None, new: Progress, old: Progress) -> None:
         if new.final and not old.final:

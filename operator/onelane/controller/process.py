@@ -12,10 +12,10 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from onelane.api.objects import Key
 from onelane.controller.election import Election
-from onelane.controller.engine import Engine
+from onelane.controller.manager import Manager
 from onelane.controller.metrics import Metrics
-from onelane.core.view import Limits
 from onelane.kube.connection import Connection
+from onelane.runs.snapshot import Limits
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ class _Process:
         self._settings = settings
         self._connection = connection
         self._metrics = Metrics()
-        self._engine: Engine | None = None
+        self._manager: Manager | None = None
         self._stop = asyncio.Event()
         self._election = None
         if settings.leader_lease:
@@ -82,11 +82,11 @@ class _Process:
         await self._lead()
 
     async def _lead(self) -> None:
-        self._engine = Engine(self._connection, self._settings.namespaces, self._settings.limits, self._metrics)
+        self._manager = Manager(self._connection, self._settings.namespaces, self._settings.limits, self._metrics)
         try:
-            await self._engine.run(self._claim_signals)
+            await self._manager.run(self._claim_signals)
         finally:
-            self._engine = None
+            self._manager = None
 
     def _claim_signals(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -107,19 +107,19 @@ class _Process:
             await runner.cleanup()
 
     async def _live(self, _: web.Request) -> web.Response:
-        fault = self._engine.fault() if self._engine else None
+        fault = self._manager.fault() if self._manager else None
         return web.Response(status=500 if fault else 200, text=f"{fault or 'ok'}\n")
 
     async def _ready(self, _: web.Request) -> web.Response:
         """A standby is ready too, or a rolling update could never replace the leader."""
-        ready = self._engine.started if self._engine else bool(self._election and self._election.has_seen_lease)
+        ready = self._manager.started if self._manager else bool(self._election and self._election.has_seen_lease)
         return web.Response(status=200 if ready else 503, text="ok\n" if ready else "starting\n")
 
     async def _scrape(self, _: web.Request) -> web.Response:
         self._metrics.reset_gauges()
-        if self._engine:
+        if self._manager:
             self._metrics.leader.set(1)
-            self._engine.measure()
+            self._manager.measure()
         return web.Response(
             body=generate_latest(self._metrics.registry), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
         )

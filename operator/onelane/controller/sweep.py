@@ -2,18 +2,19 @@
 
 import asyncio
 import logging
+from dataclasses import dataclass
 
 from pydantic import ValidationError
 
 from onelane.api.objects import Body, Run
-from onelane.controller.resync import Resync
-from onelane.controller.runs import EXPIRY_HORIZON
-from onelane.controller.tasks import Clock, Subject, Task, Wake
-from onelane.core.effects import expiry
-from onelane.core.view import Limits
+from onelane.controller.cache.resync import Resync
+from onelane.controller.reconcile import Clock, Enqueue, Subject
+from onelane.controller.reconcilers.run import EXPIRY_HORIZON
 from onelane.kube.connection import Connection
 from onelane.kube.errors import ApiError
 from onelane.kube.kinds import RUNS
+from onelane.runs.effects import expiry
+from onelane.runs.snapshot import Limits
 
 log = logging.getLogger(__name__)
 
@@ -22,18 +23,18 @@ _RETRY_PAUSE = 10.0
 _PAGE_SIZE = "50"
 
 
+@dataclass
 class Sweep:
-    def __init__(self, connection: Connection, limits: Limits, wake: Wake, clock: Clock) -> None:
-        self._connection = connection
-        self._limits = limits
-        self._wake = wake
-        self._clock = clock
+    connection: Connection
+    limits: Limits
+    enqueue: Enqueue
+    clock: Clock
 
     async def run(self, resync: Resync) -> None:
         while True:
             try:
                 for namespace in resync.served:
-                    async for page in self._connection.pages(RUNS.path(namespace), {"limit": _PAGE_SIZE}):
+                    async for page in self.connection.pages(RUNS.path(namespace), {"limit": _PAGE_SIZE}):
                         for body in page["items"]:
                             self._consider(body)
             except ApiError as error:
@@ -49,6 +50,6 @@ class Sweep:
             log.warning("Cannot read the status of the run %s", body["metadata"]["name"])
             return
         if run.status.final and run.guarded:
-            self._wake(Task(Subject.RUN, run.key))
-        elif (when := expiry(run, self._limits)) and (left := (when - self._clock()).total_seconds()) <= EXPIRY_HORIZON:
-            self._wake(Task(Subject.RUN, run.key), max(left, 0))
+            self.enqueue(Subject.RUN, run.key)
+        elif (when := expiry(run, self.limits)) and (left := (when - self.clock()).total_seconds()) <= EXPIRY_HORIZON:
+            self.enqueue(Subject.RUN, run.key, max(left, 0))

@@ -1,109 +1,111 @@
-"""A queue of tasks: each is held once, worked on by one worker at a time, retried with backoff, and served fairly."""
+"""The work queue. A request is held once, has one worker at a time, is retried with backoff, and is served fairly."""
 
 import asyncio
 import random
 from collections.abc import Awaitable, Callable
 
-from onelane.controller.lanes import Lane
-from onelane.controller.tasks import Task
+from onelane.controller.reconcile import ReconcileRequest
+from onelane.controller.shards import Shard
 
 _FIRST_BACKOFF = 0.1
 _LONGEST_BACKOFF = 15.0
 
 
-class _Lanes:
-    """Lanes that take turns."""
+class _Shards:
+    """Shards that take turns."""
 
     def __init__(self) -> None:
-        self._tasks: dict[Lane, dict[Task, None]] = {}
+        self._requests: dict[Shard, dict[ReconcileRequest, None]] = {}
         self._filled = asyncio.Event()
 
-    def put(self, lane: Lane, task: Task) -> None:
-        self._tasks.setdefault(lane, {})[task] = None
+    def put(self, shard: Shard, request: ReconcileRequest) -> None:
+        self._requests.setdefault(shard, {})[request] = None
         self._filled.set()
 
-    def remove(self, lane: Lane, task: Task) -> None:
-        del self._tasks[lane][task]
-        if not self._tasks[lane]:
-            del self._tasks[lane]
+    def remove(self, shard: Shard, request: ReconcileRequest) -> None:
+        del self._requests[shard][request]
+        if not self._requests[shard]:
+            del self._requests[shard]
 
-    async def take(self) -> Task:
-        while not self._tasks:
+    async def take(self) -> ReconcileRequest:
+        while not self._requests:
             self._filled.clear()
             await self._filled.wait()
-        lane = next(iter(self._tasks))
-        tasks = self._tasks[lane] = self._tasks.pop(lane)
-        task = next(iter(tasks))
-        self.remove(lane, task)
-        return task
+        shard = next(iter(self._requests))
+        requests = self._requests[shard] = self._requests.pop(shard)
+        request = next(iter(requests))
+        self.remove(shard, request)
+        return request
 
 
 class WorkQueue:
-    """Urgent lanes have workers of their own, so they never wait for the others."""
+    """Urgent shards have workers of their own, so they never wait for the others."""
 
-    def __init__(self, lane_of: Callable[[Task], Lane]) -> None:
-        self._lane_of = lane_of
-        self._lanes = {urgent: _Lanes() for urgent in (True, False)}
-        # A task that is wanted again while it is in hand gets its lane afterwards.
-        self._wanted: dict[Task, Lane | None] = {}
-        self._started_at: dict[Task, float] = {}
-        self._alarms: dict[Task, asyncio.TimerHandle] = {}
-        self._failures: dict[Task, int] = {}
+    def __init__(self, shard_of: Callable[[ReconcileRequest], Shard]) -> None:
+        self._shard_of = shard_of
+        self._shards = {urgent: _Shards() for urgent in (True, False)}
+        # A request that is wanted again while it is in hand gets its shard afterwards.
+        self._wanted: dict[ReconcileRequest, Shard | None] = {}
+        self._started_at: dict[ReconcileRequest, float] = {}
+        self._timers: dict[ReconcileRequest, asyncio.TimerHandle] = {}
+        self._failures: dict[ReconcileRequest, int] = {}
         self._loop = asyncio.get_running_loop()
 
     def __len__(self) -> int:
         return len(self._wanted)
 
     @property
-    def longest_pass(self) -> float:
-        """For how many seconds the slowest task in hand has been worked on."""
+    def longest_reconcile(self) -> float:
+        """For how many seconds the slowest request in hand has been worked on."""
         now = self._loop.time()
         return now - min(self._started_at.values(), default=now)
 
-    def add(self, task: Task, delay: float = 0) -> None:
-        if task in self._wanted:
+    def add(self, request: ReconcileRequest, delay: float = 0) -> None:
+        if request in self._wanted:
             if delay <= 0:
-                self._change_lane(task)
+                self._change_shard(request)
             return
-        if alarm := self._alarms.get(task):
-            if delay > 0 and alarm.when() <= self._loop.time() + delay:
+        if timer := self._timers.get(request):
+            if delay > 0 and timer.when() <= self._loop.time() + delay:
                 return
-            self._alarms.pop(task).cancel()
+            self._timers.pop(request).cancel()
         if delay > 0:
-            self._alarms[task] = self._loop.call_later(delay, self.add, task)
+            self._timers[request] = self._loop.call_later(delay, self.add, request)
             return
-        self._wanted[task] = None
-        if task not in self._started_at:
-            self._enqueue(task)
+        self._wanted[request] = None
+        if request not in self._started_at:
+            self._enqueue(request)
 
-    async def work(self, handle: Callable[[Task], Awaitable[bool]], *, urgent: bool) -> None:
-        """One worker. `handle` returns False to have the task tried again."""
+    async def work(self, handle: Callable[[ReconcileRequest], Awaitable[bool]], *, urgent: bool) -> None:
+        """One worker. `handle` returns False to have the request tried again."""
         while True:
-            task = await self._lanes[urgent].take()
-            del self._wanted[task]
-            self._started_at[task] = self._loop.time()
-            succeeded = await handle(task)
-            del self._started_at[task]
-            if task in self._wanted:
-                self._enqueue(task)
+            request = await self._shards[urgent].take()
+            del self._wanted[request]
+            self._started_at[request] = self._loop.time()
+            succeeded = await handle(request)
+            del self._started_at[request]
+            if request in self._wanted:
+                self._enqueue(request)
             if succeeded:
-                self._failures.pop(task, None)
+                self._failures.pop(request, None)
             else:
-                failures = self._failures[task] = self._failures.get(task, 0) + 1
-                self.add(task, min(_FIRST_BACKOFF * 2 ** min(failures, 10), _LONGEST_BACKOFF) * random.uniform(0.5, 1))
-            # A pass without I/O never yields, and a thousand of them would hold up the watches.
+                failures = self._failures[request] = self._failures.get(request, 0) + 1
+                self.add(
+                    request, min(_FIRST_BACKOFF * 2 ** min(failures, 10), _LONGEST_BACKOFF) * random.uniform(0.5, 1)
+                )
+            # A reconcile without I/O never yields, and a thousand of them would hold up the watches.
             await asyncio.sleep(0)
 
     def close(self) -> None:
-        while self._alarms:
-            self._alarms.popitem()[1].cancel()
+        while self._timers:
+            self._timers.popitem()[1].cancel()
 
-    def _enqueue(self, task: Task) -> None:
-        lane = self._wanted[task] = self._lane_of(task)
-        self._lanes[lane.urgent].put(lane, task)
+    def _enqueue(self, request: ReconcileRequest) -> None:
+        shard = self._wanted[request] = self._shard_of(request)
+        self._shards[shard.urgent].put(shard, request)
 
-    def _change_lane(self, task: Task) -> None:
-        lane = self._wanted[task]
-        if lane and lane.urgent != self._lane_of(task).urgent:
-            self._lanes[lane.urgent].remove(lane, task)
-            self._enqueue(task)
+    def _change_shard(self, request: ReconcileRequest) -> None:
+        shard = self._wanted[request]
+        if shard and shard.urgent != self._shard_of(request).urgent:
+            self._shards[shard.urgent].remove(shard, request)
+            self._enqueue(request)

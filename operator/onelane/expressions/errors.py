@@ -6,11 +6,12 @@ _EXCERPT_LENGTH = 80
 class ExpressionError(ValueError):
     """An expression that cannot be parsed or evaluated. Its text is one printable line."""
 
-    def __init__(self, cause: str, source: str | None = None, offset: int = 0) -> None:
+    def __init__(self, cause: str, source: str | None = None, offset: int = 0, code: str = "") -> None:
         super().__init__(cause, source, offset)
         self.cause = cause
         self.source = source
         self.offset = offset
+        self.code = code
 
     def __str__(self) -> str:
         if self.source is None:
@@ -19,7 +20,7 @@ class ExpressionError(ValueError):
 
     def located(self, source: str, offset: int = 0) -> "ExpressionError":
         """This error with a place, unless it has one: the innermost place is the most exact."""
-        return self if self.source is not None else ExpressionError(self.cause, source, offset)
+        return self if self.source is not None else ExpressionError(self.cause, source, offset, self.code)
 
 
 def excerpt(text: str, offset: int = 0) -> str:

@@ -47,8 +47,8 @@ class Expression:
             if isinstance(value, str):
                 check_result(value)
                 evaluation.budget.spend(characters=len(value))
-        except NodeError as error:
-            raise ExpressionError(error.cause, self.source, error.offset) from None
+        except NodeError as failure:
+            raise failure.error.located(self.source, failure.offset) from None
         except ExpressionError as error:
             raise error.located(self.source) from None
         return list(value) if isinstance(value, Filtered) else whole_as_int(value)
@@ -57,7 +57,8 @@ class Expression:
         for node in self._contexts:
             if find_property(evaluation.contexts, node.name, evaluation.budget) is MISSING:
                 available = ", ".join(evaluation.contexts) or "none"
-                raise NodeError(f"unknown context {excerpt(node.name)} (available here: {available})", node.offset)
+                cause = f"unknown context {excerpt(node.name)} (available here: {available})"
+                raise ExpressionError(cause, self.source, node.offset)
 
 
 @cached(LRUCache(_CACHED_CHARACTERS, getsizeof=lambda expression: len(expression.source) + len("${{}}")), key=str)

@@ -48,7 +48,7 @@ def from_json(text: str, budget: Budget) -> Json:
     if len(text) > MAX_TEXT:
         raise ExpressionError("fromJSON was given more than 1 MiB")
     if not text.strip():
-        raise ExpressionError("fromJSON was given empty text")
+        raise ExpressionError("fromJSON was given empty text", code="empty")
     budget.spend(items=text.count(","))
     try:
         value = json.loads(text, parse_int=read_number, parse_float=read_number, parse_constant=_refuse_constant)

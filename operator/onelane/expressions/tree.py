@@ -14,9 +14,9 @@ _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": opera
 class NodeError(Exception):
     """An evaluation error on its way up to the expression, which knows the source text."""
 
-    def __init__(self, cause: str, offset: int) -> None:
-        super().__init__(cause, offset)
-        self.cause = cause
+    def __init__(self, error: ExpressionError, offset: int) -> None:
+        super().__init__(error, offset)
+        self.error = error
         self.offset = offset
 
 
@@ -30,7 +30,7 @@ class Node(ABC):
         try:
             return self._compute(evaluation)
         except ExpressionError as error:
-            raise NodeError(error.cause, self.offset) from None
+            raise NodeError(error, self.offset) from None
 
     @abstractmethod
     def _compute(self, evaluation: Evaluation) -> Json: ...
@@ -116,7 +116,7 @@ class Case(Node):
         for condition, result in zip(self.children[:-1:2], self.children[1::2], strict=True):
             holds = condition.evaluate(evaluation)
             if not isinstance(holds, bool):
-                raise NodeError("a condition of case must be true or false", condition.offset)
+                raise NodeError(ExpressionError("a condition of case must be true or false"), condition.offset)
             if holds:
                 return result.evaluate(evaluation)
         return self.children[-1].evaluate(evaluation)

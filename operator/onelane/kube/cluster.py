@@ -187,7 +187,7 @@ class Cluster:
             return
         except Refused as error:
             # The UID cannot change, so this is how the server says that the name now belongs to another pod.
-            if "metadata.uid" not in str(error):
+            if "metadata.uid" not in error.causes:
                 raise
 
     async def _delete(self, kind: Kind, key: Key, preconditions: Body) -> None:

@@ -172,8 +172,9 @@ def _error(response: aiohttp.ClientResponse, content: bytes, path: str) -> ApiEr
         return Expired(message)
     if code == 401:
         return Unavailable("the cluster does not accept the credentials; log in again")
-    # A webhook that is down is a verdict on this one object, and trying again would hold up a worker for long.
+    # A webhook that is down refuses only this one object, and trying again would hold up a worker for long.
     if code in (408, 429) or (code >= 500 and "failed calling webhook" not in message):
         wait = response.headers.get("Retry-After", "")
         return Unavailable(message, min(int(wait), 30) if wait.isdigit() else 0)
-    return Refused(message, code)
+    causes = (details.get("details") or {}).get("causes") or ()
+    return Refused(message, code, tuple(cause.get(key, "") for cause in causes for key in ("reason", "field")))

@@ -32,6 +32,8 @@ class Expired(ApiError):
 class Refused(ApiError):
     """The server understood and said no: authorization, admission or validation."""
 
-    def __init__(self, message: str, status: int) -> None:
+    def __init__(self, message: str, status: int, causes: tuple[str, ...] = ()) -> None:
         super().__init__(message)
         self.status = status
+        # The reason codes and the fields that the server names.
+        self.causes = causes

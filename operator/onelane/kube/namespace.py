@@ -3,16 +3,17 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Self
 
 from onelane.api import names
 from onelane.api.objects import Body, GroupObject, Pod, Run
 from onelane.api.status import CancelMode
+from onelane.kube.cluster import Cluster
 from onelane.kube.connection import MERGE_PATCH, Connection, Query
-from onelane.kube.errors import ApiError, Expired, Unavailable
+from onelane.kube.errors import ApiError, Expired, Refused, Unavailable
 from onelane.kube.kinds import GROUPS, PODS, RUNS
-from onelane.kube.patience import Patience
+from onelane.kube.retry import Retry
 
 _WATCH_SECONDS = 120
 
@@ -48,6 +49,13 @@ class Namespace:
     async def get_pod(self, name: str, uid: str) -> Pod | None:
         body = await self._api.get(PODS.path(self.name, name))
         return Pod.read(body) if body and body["metadata"]["uid"] == uid else None
+
+    async def live_pods(self, run: Run) -> list[Pod]:
+        """The recorded pods of a run's unfinished jobs. Someone who may read only runs gets none."""
+        if uids := {job.pod_uid for job in run.status.jobs.values() if job.pod_uid and not job.final}:
+            with suppress(Refused):
+                return [pod for pod in await Cluster(self._api).get_pods_of(self.name, run.uid) if pod.uid in uids]
+        return []
 
     async def log_lines(self, pod: str, container: str, *, follow: bool, since: str = "") -> AsyncGenerator[bytes]:
         """Each line starts with its time and a space."""
@@ -85,7 +93,7 @@ class Namespace:
 
     async def _changes(self, query: Query, start: Body | None) -> AsyncGenerator[tuple[str, Body]]:
         """The events of a watch that outlasts restarts. Where some may have been missed, a whole LIST comes instead."""
-        path, patience = RUNS.path(self.name), Patience()
+        path, retry = RUNS.path(self.name), Retry()
         version = start["metadata"]["resourceVersion"] if start else None
         while True:
             try:
@@ -94,15 +102,15 @@ class Namespace:
                     version = pages[-1]["metadata"]["resourceVersion"]
                     yield "LIST", {"items": [item for page in pages for item in page["items"]]}
                 async for event in self._watch(path, {**query, "resourceVersion": version}):
-                    patience.renew()
+                    retry.reset()
                     version = event["object"]["metadata"]["resourceVersion"]
                     if event["type"] != "BOOKMARK":
                         yield event["type"], event["object"]
-                patience.renew()
+                retry.reset()
             except Expired:
                 version = None
             except ApiError as error:
-                await patience.bear(error)
+                await retry.wait(error)
 
     async def _watch(self, path: str, query: Query) -> AsyncGenerator[Body]:
         options = {"watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": str(_WATCH_SECONDS)}

@@ -1,1 +1,1 @@
-"""From a job to its Kubernetes Job, and from its pod to a result. Everything here is pure."""
+"""Pure: from a planned job to its Kubernetes Job, and from its pod's status to an outcome."""

@@ -3,8 +3,8 @@
 from onelane.api.fields import InvalidSpec, Json
 from onelane.api.objects import Pod
 from onelane.api.spec import Job
-from onelane.workload.scope import Scope
-from onelane.workload.script import EXIT_CODE_KEY
+from onelane.plan.scope import Scope
+from onelane.plan.script import EXIT_CODE_KEY
 
 # The kubelet cuts a message at the first of these, and shares the second evenly among a pod's containers.
 _BYTES_PER_CONTAINER = 4096

@@ -1,6 +1,7 @@
 """Reads a pod's status: has it stopped, and how did it end."""
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 from onelane.api.objects import Container, Event, Pod
 from onelane.api.status import Reason, Stop
@@ -8,6 +9,8 @@ from onelane.api.status import Reason, Stop
 # With this reason the kubelet makes up an exit code, for a container that never started or that it has lost sight of.
 _UNKNOWN = "ContainerStatusUnknown"
 _FINAL_PHASES = ("Succeeded", "Failed")
+# How long past its grace period a deleted pod may take before its node is suspected.
+_REPORTING_TIME = timedelta(seconds=10)
 
 
 def has_stopped(pod: Pod) -> bool:
@@ -18,6 +21,19 @@ def has_stopped(pod: Pod) -> bool:
     if not steps or any(step.running or step.reason == _UNKNOWN for step in steps):
         return False
     return steps[-1].exit_code is not None or any(step.exit_code for step in steps)
+
+
+def overdue_at(pod: Pod) -> datetime | None:
+    return pod.deletion_deadline and pod.deletion_deadline + _REPORTING_TIME
+
+
+def is_overdue(pod: Pod, now: datetime) -> bool:
+    return (deadline := overdue_at(pod)) is not None and now >= deadline
+
+
+def is_unconfirmed(pod: Pod, now: datetime) -> bool:
+    """Whether its node has gone quiet, so that only a person can know if it has stopped."""
+    return pod.node_silent or is_overdue(pod, now)
 
 
 def interference(pod: Pod) -> Stop | None:

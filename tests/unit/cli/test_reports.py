@@ -54,8 +54,9 @@ def group(holders=(), queue=(), title="deploy", **policy):
     return GroupObject.read({"metadata": identity("lane"), "spec": {"group": title, **policy}, "status": status})
 
 
-def why(subject, *others, groups=(), now=600):
-    told = explain(subject, standings_of(subject, groups), {each.name: each for each in others}, at(now), " -n ci")
+def why(subject, *others, groups=(), now=600, stranded=()):
+    by_name = {each.name: each for each in others}
+    told = explain(subject, standings_of(subject, groups), by_name, at(now), " -n ci", stranded)
     return [told.headline, *told.to_json()["details"], told.next_step]
 
 
@@ -117,13 +118,21 @@ STOP = {"reason": "CanceledInProgress", "message": "Canceled.", "canceledBy": "m
         ({"protected": True}, {}, "The group is protected", "logs -f old"),
         ({"limit": 2}, {}, "1 of the group's 2 places", "cancel old"),
         ({}, {"stop": STOP, "message": "Waiting for pod p."}, "is stopping. Waiting for pod p.", "handed over"),
-        ({}, {"stop": STOP, "message": "Run: onelane.dev/cancel=abandon"}, "is stopping", "cancel --abandon old"),
     ],
 )
 def test_the_advice_fits_what_holds_the_waiter_up(policy, holder, fact, advice):
     said = why(run("mine", member(60)), run("old", member(0, 0, 1, **holder)), groups=[group([("old", 0)], **policy)])
     assert fact in " ".join(said)
     assert advice in said[-1]
+
+
+@pytest.mark.parametrize("stranded", [[], ["old"]])
+def test_abandoning_is_advised_for_a_quiet_node_and_not_for_words_in_a_message(stranded):
+    holder = run("old", member(0, 0, 1, stop=STOP, message="Run: onelane.dev/cancel=abandon"))
+    for subject in (holder, run("mine", member(60))):
+        said = why(subject, holder, groups=[group([("old", 0)])], stranded=stranded)
+        assert "is stopping" in " ".join(said)
+        assert ("cancel --abandon old" in said[-1]) == bool(stranded)
 
 
 def test_a_run_that_no_operator_has_seen_points_to_the_operator():

@@ -9,13 +9,17 @@ import yaml
 
 from onelane.api import names
 from onelane.api.objects import GroupObject, Key, Lease, Run
-from onelane.controller.sources import sources_for
-from onelane.controller.store import Store
-from onelane.core import effects, execution, group
-from onelane.core import run as decisions
-from onelane.core.policy import policy_of
-from onelane.core.requests import has_ended
-from onelane.core.view import Limits
+from onelane.controller.cache.cache import Cache
+from onelane.controller.cache.sources import sources_for
+from onelane.controller.reconcilers.kills import with_known_kills
+from onelane.controller.tracker import Tracker
+from onelane.controller.triggers import Triggers
+from onelane.groups import queue
+from onelane.groups.policy import effective_policy
+from onelane.runs import effects, own_pod
+from onelane.runs.decision import decide
+from onelane.runs.own_pod import has_ended
+from onelane.runs.snapshot import Limits
 
 FOLDER = Path(__file__).parent
 FILES = sorted(file.stem for file in FOLDER.glob("*.yaml"))
@@ -34,36 +38,35 @@ class Replay:
         self.events_unread = True
         self.kill_in_events = None
 
-    def store(self):
-        store = Store(Limits(), lambda: self.now, lambda task, delay=0: None)
-        for source in sources_for(store):
+    def tracker(self):
+        tracker = Tracker(Cache(), Limits(), lambda: self.now)
+        Triggers(tracker, lambda *_: None)
+        for source in sources_for(tracker.cache):
             for body in self.stored[source.kind.plural]:
-                source.put(source.read(body))
-        return store
+                source.objects.put(source.read(body))
+        return tracker
 
     def status(self, name):
         return Run.read(self.runs[name]).status
 
     def next_status(self, name):
-        store = self.store()
-        tracked = store.tracked(Key(self.namespace, name))
+        tracker = self.tracker()
+        tracked = tracker.get(Key(self.namespace, name))
         if tracked is None:
             return self.status(name)
-        pods = store.pods_of(tracked.run)
-        for key, job in tracked.run.status.jobs.items():
-            if (pod := pods.get(job.pod_uid)) and execution.needs_events(tracked.valid_plan, key, pod):
-                pods[pod.uid] = replace(pod, events_unread=self.events_unread, disruption=self.kill_in_events)
-        return decisions.decide(store.view(tracked, pods))
+        pods = tracker.cache.pods_of(tracked.run)
+        tracked.kills = {} if self.events_unread else dict.fromkeys(pods, self.kill_in_events)
+        return decide(replace(tracker.snapshot(tracked), pods=with_known_kills(tracked, tracked.run, pods)))
 
     def next_ledger(self, body):
         lease = Lease.read(body)
         ended = [entry.member for entry in lease.ledger.entries if has_ended(Run.read(self.runs[entry.run]), entry.job)]
-        policy, now = policy_of(self.store().group_objects(lease.group)), int(self.now.timestamp())
-        return group.decide(lease.ledger, policy, newcomers=[], ended=ended, terminating=False, now=now).ledger
+        policy, now = effective_policy(self.tracker().cache.groups.index[lease.group]), int(self.now.timestamp())
+        return queue.decide(lease.ledger, policy, newcomers=[], ended=ended, terminating=False, now=now).ledger
 
     def actions(self, name):
-        pods = self.store().pods_of(Run.read(self.runs[name])).values()
-        return {each.action for each in effects.effects(self.status(name), pods)}
+        pods = self.tracker().cache.pods_of(Run.read(self.runs[name])).values()
+        return {each.action for step in (own_pod.let_in, own_pod.stop) for each in step(self.status(name), pods)}
 
     def members(self):
         entries = (entry for body in self.stored["leases"] for entry in Lease.read(body).ledger.entries)
@@ -87,7 +90,7 @@ class Replay:
 
     def execute(self, name, job="main"):
         """Plays the Job controller and the kubelet for a job that may start."""
-        tracked = self.store().tracked(Key(self.namespace, name))
+        tracked = self.tracker().get(Key(self.namespace, name))
         manifest = effects.job_manifest(tracked.run, tracked.valid_plan, job)
         job_name, pod = manifest["metadata"]["name"], manifest["spec"]["template"]
         assert job_name == self.status(name).jobs[job].job_name
@@ -129,7 +132,7 @@ def test_a_decision_at_the_time_of_storing_changes_nothing(file):
     for body in replay.stored["leases"]:
         lease = Lease.read(body)
         assert replay.next_ledger(body) == lease.ledger
-        assert {request.member: request.lineage for request in replay.store().requests(lease.group)} == {
+        assert {request.member: request.lineage for request in replay.tracker().requests(lease.group)} == {
             entry.member: entry.lineage for entry in lease.ledger.entries
         }
 
@@ -139,7 +142,7 @@ def test_holders_keep_their_pods_and_waiters_their_places():
     for name in ("holder", "waiter"):
         assert replay.actions(name) <= {effects.Action.DETACH_JOB}
     for title, members in {"ship/MAIN": ["holder", "waiter"], "prod": ["holder/deploy[0]", "holder/deploy[1]"]}.items():
-        ledger = replay.store().lease(Key("stored", names.group_key(title))).ledger
+        ledger = replay.tracker().cache.lease(Key("stored", names.group_key(title))).ledger
         assert [entry.title for entry in ledger.entries] == members
 
 

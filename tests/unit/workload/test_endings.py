@@ -5,10 +5,10 @@ import pytest
 from onelane.api.fields import InvalidSpec
 from onelane.api.objects import Container, Event, Pod
 from onelane.api.spec import Job
+from onelane.plan.scope import Scope
 from onelane.workload import result
-from onelane.workload.obstacles import pod_obstacle
+from onelane.workload.blockers import pod_blocker
 from onelane.workload.outputs import job_outputs, parse_output_file
-from onelane.workload.scope import Scope
 
 RUNNING, WAITING = {"running": True}, {}
 
@@ -90,7 +90,7 @@ def test_a_variable_that_the_runtime_refuses_is_not_quoted():
     words = 'OCI runtime create failed: environment variable holds a NUL: "KEY=hunter2"'
 
     ended = result.failure(pod(exited(128, words) | {"reason": "StartError"})).message
-    waiting = pod_obstacle(pod({"reason": "RunContainerError", "message": words})).words
+    waiting = pod_blocker(pod({"reason": "RunContainerError", "message": words})).message
 
     assert "refused an environment variable" in ended
     assert "hunter2" not in ended + waiting

@@ -4,8 +4,9 @@ import pytest
 
 from onelane.api.objects import Run
 from onelane.api.status import RunStatus
-from onelane.workload.manifest import build_job, build_pod
-from tests.unit.spec.builders import accept, with_job, with_step
+from onelane.plan.pod_template import build_pod
+from onelane.workload.manifest import build_job
+from tests.unit.plan.builders import accept, with_job, with_step
 
 
 def pod_of(**spec):

@@ -6,11 +6,11 @@ import typer
 from rich.text import Text
 
 from onelane.cli import options, terminal
-from onelane.cli.errors import CommandError
-from onelane.cli.lint.findings import Finding, Rule
+from onelane.errors import CommandError
+from onelane.lint.findings import Finding, Rule
 
 if TYPE_CHECKING:
-    from onelane.cli.lint.review import Report
+    from onelane.lint.review import Report
 
 
 def lint(
@@ -30,8 +30,8 @@ def lint(
       onelane lint .github/workflows
     """
     from onelane.cli.data import print_data
-    from onelane.cli.files.source import read_all
-    from onelane.cli.lint.review import review
+    from onelane.importers.source import read_all
+    from onelane.lint.review import review
 
     files, unreadable = read_all(paths)
     report = review(files, ignore or ())

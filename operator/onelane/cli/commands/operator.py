@@ -87,7 +87,7 @@ def operator(
       onelane operator --namespace ci --max-queued-duration 1h
     """
     from onelane.controller import logs, process
-    from onelane.core.view import Limits
+    from onelane.runs.snapshot import Limits
 
     limits = Limits(
         max_queued=_duration(max_queued_duration, "--max-queued-duration"),

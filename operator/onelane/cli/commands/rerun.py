@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import typer
 
 from onelane.cli import options
-from onelane.cli.errors import CommandError
 from onelane.cli.new_runs import copy_of
 from onelane.cli.target import Target, find_run
+from onelane.errors import CommandError
 
 if TYPE_CHECKING:
     from onelane.kube.namespace import Namespace

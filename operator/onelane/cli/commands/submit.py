@@ -9,9 +9,9 @@ import typer
 
 from onelane.api.objects import Body
 from onelane.cli import options, terminal
-from onelane.cli.errors import CommandError
 from onelane.cli.new_runs import content_name, random_name, run_body
 from onelane.cli.target import Target
+from onelane.errors import CommandError
 
 _Repeated = list[str] | None
 
@@ -49,9 +49,9 @@ def submit(
       onelane submit train.yaml -i model_type=xgboost --image python:3.12 --wait
       onelane submit .github/workflows/ship.yml --github ref=refs/heads/main --dry-run > run.yaml
     """
-    from onelane.cli.files.draft import Flags, draft_runs
-    from onelane.cli.files.source import read_bytes
     from onelane.cli.starting import print_run, start
+    from onelane.importers.draft import Flags, draft_runs
+    from onelane.importers.source import read_bytes
 
     if wait and dry_run:
         raise CommandError("--dry-run makes no run for --wait to wait for; drop one of the two")

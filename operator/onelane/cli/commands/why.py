@@ -11,6 +11,7 @@ from onelane.cli import options, terminal
 from onelane.cli.reports.standing import runs_involved, standings_of
 from onelane.cli.reports.why import Explanation, explain
 from onelane.cli.target import Target, find_run
+from onelane.workload.result import is_unconfirmed
 
 if TYPE_CHECKING:
     from onelane.kube.namespace import Namespace
@@ -36,7 +37,9 @@ def why(
         standings = standings_of(run, await space.groups())
         bodies = await asyncio.gather(*map(space.get_run, runs_involved(standings)))
         others = {other.name: other for other in map(Run.read, filter(None, bodies))}
-        explanation = explain(run, standings, others, datetime.now(UTC), target.flags)
+        now, involved = datetime.now(UTC), [run, *others.values()]
+        stranded = [each.name for each in involved if any(is_unconfirmed(p, now) for p in await space.live_pods(each))]
+        explanation = explain(run, standings, others, now, target.flags, stranded)
         if output is None:
             _print(explanation)
             return

@@ -1,10 +1,10 @@
 """What to do next about a run. Where there is a command, it ends the sentence, so that it is easy to copy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from onelane.api import names
 from onelane.api.objects import Run
-from onelane.api.status import Phase, Progress, Reason
+from onelane.api.status import Phase, Reason
 from onelane.cli.reports import origin, words
 from onelane.cli.reports.standing import Standing
 
@@ -21,32 +21,36 @@ _AFTER_ENDING: dict[str, tuple[str, str]] = {
 }
 
 
-def next_step(run: Run, standings: Sequence[Standing], others: Mapping[str, Run], flags: str) -> str:
+def next_step(
+    run: Run, standings: Sequence[Standing], others: Mapping[str, Run], stranded: Collection[str], flags: str
+) -> str:
     status = run.status
     if status.phase is None:
         return f"Check that Onelane's operator is running and watches the namespace {run.namespace}."
     if status.final:
         return _after_ending(run, standings, others, flags)
-    if _is_stuck_on_a_node(status):
+    if run.name in stranded:
         return _abandon(run.name, flags)
     if status.stop:
         return f"Give it time to clean up. To skip its clean-up jobs: {_command('cancel --force', run.name, flags)}"
     if waiting := next((each for each in standings if words.is_waiting(each.member)), None):
-        return _while_waiting(run, waiting, others, flags)
+        return _while_waiting(run, waiting, others, stranded, flags)
     if any(job.phase is Phase.RUNNING for job in status.jobs.values()):
         return f"Follow it: {_command('logs -f', run.name, flags)}"
     selector = f"{names.RUN_LABEL}={names.label_value(run.name)}"
     return f"If it does not start soon, ask the cluster: kubectl describe jobs,pods -l {selector}{flags}"
 
 
-def _while_waiting(run: Run, standing: Standing, others: Mapping[str, Run], flags: str) -> str:
-    if standing.ruler and standing.policy.paused:
+def _while_waiting(
+    run: Run, standing: Standing, others: Mapping[str, Run], stranded: Collection[str], flags: str
+) -> str:
+    if standing.declaration and standing.policy.paused:
         patch = """--type merge -p '{"spec":{"paused":false}}'"""
-        return f"When the group may go on: kubectl patch concurrencygroup {standing.ruler.name} {patch}{flags}"
+        return f"When the group may go on: kubectl patch concurrencygroup {standing.declaration.name} {patch}{flags}"
     holder = next((each.run for each in standing.holders if each.run != run.name), None)
     if holder is None:
         return f"Wait for its turn, and watch: kubectl onelane timeline --watch{flags}"
-    if holder in others and _is_stuck_on_a_node(others[holder].status):
+    if holder in stranded:
         return _abandon(holder, flags)
     if holder in others and others[holder].status.stop:
         return f"Wait: the group is handed over as soon as {holder} has stopped."
@@ -71,11 +75,6 @@ def _after_ending(run: Run, standings: Sequence[Standing], others: Mapping[str, 
         return f"Nothing, if {status.canceled_by} does this run's work. If not: {rerun}"
     advice, verb = _AFTER_ENDING.get(status.reason or "", ("To try again", "rerun"))
     return f"{advice}: {_command(verb, run.name, flags)}"
-
-
-def _is_stuck_on_a_node(status: Progress) -> bool:
-    """The operator says so by naming the way out in its message."""
-    return not status.final and f"{names.CANCEL_ANNOTATION}=abandon" in (status.message or "")
 
 
 def _abandon(run: str, flags: str) -> str:

@@ -7,12 +7,12 @@ from contextlib import suppress
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json
 from onelane.api.objects import Run
-from onelane.core.graph import Graph
-from onelane.core.notices import collision_notices
-from onelane.core.plan import Plan
-from onelane.core.progress import quoted
-from onelane.core.validate import read_plan
+from onelane.api.text import quoted
 from onelane.expressions import Expression, parse_template
+from onelane.plan.plan import Plan
+from onelane.plan.validate import read_plan
+from onelane.runs.events import collision_events
+from onelane.runs.graph import Graph
 
 
 def plan_of(run: Run) -> Plan | None:
@@ -54,8 +54,8 @@ def describe_derivation(template: str, values: dict[str, Json]) -> str:
 def collision(group: str, winner: Run, loser: Run) -> str | None:
     """The warning that both runs got, if they seem to be unrelated work. Events expire, so it is worked out again."""
     ours, theirs = plan_of(winner), plan_of(loser)
-    notices = list(collision_notices(group, (winner, ours), (loser, theirs))) if ours and theirs else []
-    return notices[0].message if notices else None
+    warnings = list(collision_events(group, (winner, ours), (loser, theirs))) if ours and theirs else []
+    return warnings[0].message if warnings else None
 
 
 def _describe_values(values: dict[str, Json]) -> Iterator[str]:

@@ -47,7 +47,7 @@ def board(run: Run, now: datetime) -> list[Text]:
     return lines
 
 
-def verdict(run: Run) -> str:
+def last_line(run: Run) -> str:
     status = run.status
     if not status.final:
         return f"{run.name} was deleted before it ended."

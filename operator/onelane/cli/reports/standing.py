@@ -10,7 +10,7 @@ from onelane.api.objects import GroupObject, Run
 from onelane.api.spec import QueueMode
 from onelane.api.status import Progress
 from onelane.cli.reports import origin, words
-from onelane.core.policy import ruling
+from onelane.groups.policy import effective_object
 
 
 @dataclass(frozen=True)
@@ -20,14 +20,14 @@ class Standing:
     group: str
     derivation: tuple[str, dict[str, Json]] | None
     # The ConcurrencyGroup in force. An idle group's may be gone, and a new group's not there yet.
-    ruler: GroupObject | None
+    declaration: GroupObject | None
     holders: list[MemberRef]
     ahead: list[MemberRef]
     behind: list[MemberRef]
 
     @property
     def policy(self) -> Policy:
-        return self.ruler.policy if self.ruler else Policy()
+        return self.declaration.policy if self.declaration else Policy()
 
     @property
     def queue(self) -> QueueMode:
@@ -69,12 +69,14 @@ def runs_involved(standings: Iterable[Standing]) -> set[str]:
 
 
 def _standing(run: Run, job: str | None, member: Progress, group: str, groups: list[GroupObject]) -> Standing:
-    ruler = ruling(each for each in groups if each.group.name == names.group_key(group))
+    declaration = effective_object(each for each in groups if each.group.name == names.group_key(group))
     # Who is there now says nothing about a member that has ended.
-    status = ruler.status if ruler and not member.final else GroupStatus()
+    status = declaration.status if declaration and not member.final else GroupStatus()
     others = [ref for ref in status.queue if (ref.run, ref.job) != (run.name, job)]
-    # One that the group does not list yet will be seated at the back.
+    # One that the group does not list yet will be admitted at the back.
     back = len(others) if words.is_waiting(member) else 0
     place = next((i for i, ref in enumerate(status.queue) if (ref.run, ref.job) == (run.name, job)), back)
     holders = [ref for ref in status.holders if (ref.run, ref.job) != (run.name, job)]
-    return Standing(job, member, group, origin.derivation(run, job), ruler, holders, others[:place], others[place:])
+    return Standing(
+        job, member, group, origin.derivation(run, job), declaration, holders, others[:place], others[place:]
+    )

@@ -1,6 +1,6 @@
 """Tells why a run waits or ended, as a colleague would."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,10 +10,11 @@ from onelane.api.group import MemberRef
 from onelane.api.objects import Run
 from onelane.api.spec import QueueMode
 from onelane.api.status import FailureReason, Phase, Progress, Reason
+from onelane.api.text import quoted
 from onelane.cli.reports import origin, words
 from onelane.cli.reports.advice import next_step
 from onelane.cli.reports.standing import Standing
-from onelane.core.progress import quoted
+from onelane.runs.outcome import job_to_blame
 
 _MAX_LISTED = 5
 _MAX_GROUPS = 3
@@ -31,9 +32,17 @@ class Explanation:
 
 
 def explain(
-    run: Run, standings: Sequence[Standing], others: Mapping[str, Run], now: datetime, flags: str = ""
+    run: Run,
+    standings: Sequence[Standing],
+    others: Mapping[str, Run],
+    now: datetime,
+    flags: str = "",
+    stranded: Collection[str] = (),
 ) -> Explanation:
-    """`others` are the runs involved that still exist. `flags` goes after each command that is suggested."""
+    """`others` are the runs involved that still exist. `flags` goes after each command that is suggested.
+
+    `stranded` names the runs with a pod whose node has gone quiet.
+    """
     # Matrix legs that fare alike in one group have one story.
     alike: dict[tuple[str, str, str], Standing] = {}
     for each in standings:
@@ -43,7 +52,7 @@ def explain(
     paragraphs = [list(_about_group(run, each, others, now)) for each in told[:_MAX_GROUPS]]
     paragraphs.insert(0, list(_about_jobs(run, now)))
     return Explanation(
-        _headline(run, now), [each for each in paragraphs if each], next_step(run, standings, others, flags)
+        _headline(run, now), [each for each in paragraphs if each], next_step(run, standings, others, stranded, flags)
     )
 
 
@@ -83,7 +92,7 @@ def _about_jobs(run: Run, now: datetime) -> Iterator[str]:
     status = run.status
     if words.is_waiting(status) or (status.final and status.stop and not any(j.failed for j in status.jobs.values())):
         return
-    lines = []
+    lines, in_headline = [], status.final and job_to_blame(status)
     for key, job in sorted(status.jobs.items(), key=lambda item: (item[1].final, names.job_order(item[0]))):
         if words.is_waiting(job) and job.queued_at:
             lines.append(
@@ -92,7 +101,7 @@ def _about_jobs(run: Run, now: datetime) -> Iterator[str]:
         elif job.message and job.phase is not Phase.SUCCEEDED:
             is_late = job.queue_deadline and not job.final
             limit = f" It gives up in {words.span(now, job.queue_deadline)}." if is_late and job.queue_deadline else ""
-            if not (status.final and status.message == f"Job {key}: {job.message}"):
+            if key != in_headline:
                 lines.append(f"Job {key}: {job.message.rstrip('.')}.{limit}")
     yield from lines[:_MAX_LISTED]
     if len(lines) > _MAX_LISTED:
@@ -124,11 +133,13 @@ def _about_group(run: Run, standing: Standing, others: Mapping[str, Run], now: d
 
 def _about_wait(standing: Standing, others: Mapping[str, Run], now: datetime) -> Iterator[str]:
     policy, deadline = standing.policy, standing.member.queue_deadline
-    if standing.ruler:
-        stalled = (each for each in standing.ruler.status.conditions if (each.type, each.status) == ("Stalled", "True"))
+    if standing.declaration:
+        stalled = (
+            each for each in standing.declaration.status.conditions if (each.type, each.status) == ("Stalled", "True")
+        )
         yield from (condition.message for condition in stalled)
         if policy.paused:
-            yield f"The ConcurrencyGroup {standing.ruler.name} is paused, so nobody starts."
+            yield f"The ConcurrencyGroup {standing.declaration.name} is paused, so nobody starts."
     for holder in standing.holders[:3]:
         yield _about_holder(holder, others.get(holder.run), now)
     if policy.limit > 1:

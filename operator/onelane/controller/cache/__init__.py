@@ -1,0 +1,1 @@
+"""What the operator last saw of the cluster, and how that is kept current. Nothing here decides or enqueues."""

@@ -1,0 +1,21 @@
+"""The operator's cache. It may be out of date, and what is absent from it may well exist."""
+
+from onelane.api import names
+from onelane.api.objects import GroupObject, Key, Lease, Pod, Run
+from onelane.controller.cache.objects import ObjectCache, RunCache
+
+
+class Cache:
+    def __init__(self) -> None:
+        self.runs = RunCache()
+        self.pods: ObjectCache[Pod] = ObjectCache(lambda pod: [pod.run])
+        self.leases: ObjectCache[Lease] = ObjectCache(lambda lease: [entry.uid for entry in lease.entries])
+        self.groups: ObjectCache[GroupObject] = ObjectCache(lambda item: [item.group])
+        # False while runs may be missing that arrived before others that are known.
+        self.in_order = False
+
+    def pods_of(self, run: Run) -> dict[str, Pod]:
+        return {pod.uid: pod for pod in self.pods.index[run.key] if pod.run_uid == run.uid}
+
+    def lease(self, group: Key) -> Lease | None:
+        return self.leases.items.get(Key(group.namespace, names.lease_name(group.name)))

@@ -1,0 +1,130 @@
+"""Lists what is watched: at start, after a gap in a watch, and now and then. Kopf never reports a delete in a gap."""
+
+import asyncio
+import itertools
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from onelane.api.objects import Object, read_identity
+from onelane.controller.cache.cache import Cache
+from onelane.controller.cache.sources import Source
+from onelane.kube.connection import METADATA_ONLY, Connection
+from onelane.kube.errors import ApiError, Expired, NotInstalled, Refused, Unavailable
+
+log = logging.getLogger(__name__)
+
+_SHORTEST_INTERVAL = 10.0
+# With many objects the re-checks come less often, so that they stay a small share of a core.
+_SECONDS_PER_OBJECT = 0.03
+_DELIVERY_TIME = 2.0
+_RETRY_PAUSE = 1.0
+_TRIES_AT_START = 3
+
+
+class Resync:
+    def __init__(
+        self, connection: Connection, cache: Cache, sources: list[Source], namespaces: tuple[str, ...]
+    ) -> None:
+        self._connection = connection
+        self._cache = cache
+        self._sources = sources
+        self._namespaces: tuple[str | None, ...] = namespaces or (None,)
+        self._gap = asyncio.Event()
+        # The namespaces that may be listed, or None for all. One that is deleted takes the operator's Role along.
+        self.served: tuple[str | None, ...] = self._namespaces
+        self.served_changed = asyncio.Event()
+
+    def report_gap(self) -> None:
+        """A list comes in the order of names, not of arrival, so nobody is admitted until all of it is in."""
+        self._cache.in_order = False
+        self._gap.set()
+
+    async def start(self) -> None:
+        """The first list. Missing CRDs or rights end the operator with their cause."""
+        for attempt in itertools.count():
+            try:
+                await self._list_all()
+                return
+            except (NotInstalled, Refused):
+                # CRDs and Roles that were applied a moment ago are not in force yet.
+                if attempt >= _TRIES_AT_START:
+                    raise
+                await asyncio.sleep(_RETRY_PAUSE)
+            except (Unavailable, Expired) as error:
+                log.warning("Cannot list yet: %s", error)
+                await asyncio.sleep(_RETRY_PAUSE)
+
+    async def run(self) -> None:
+        while True:
+            cached = sum(len(source.objects.items) for source in self._sources)
+            interval = max(_SHORTEST_INTERVAL, cached * _SECONDS_PER_OBJECT)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(interval if self._cache.in_order else _RETRY_PAUSE):
+                    await self._gap.wait()
+            try:
+                await (self._recheck_all() if self._cache.in_order else self._list_all())
+            except ApiError as error:
+                log.warning("Cannot re-check the cache: %s", error)
+
+    async def _list_all(self) -> None:
+        self._gap.clear()
+        await self._in_each_namespace(self._list)
+        self._cache.in_order = not self._gap.is_set()
+
+    async def _list(self, namespace: str | None) -> None:
+        for source in self._sources:
+            listed, version = set(), 0
+            async for page in self._connection.pages(source.kind.path(namespace), source.selectors):
+                version = int(page["metadata"]["resourceVersion"])
+                for body in page["items"] or ():
+                    listed.add(body["metadata"]["uid"])
+                    source.take(body)
+            _drop_unlisted(source, namespace, listed, version)
+
+    async def _recheck_all(self) -> None:
+        """Compares versions with the API server's own cache, which costs neither side much."""
+        unheard: list[tuple[Source, str | None, list[Object], int]] = []
+
+        async def recheck(namespace: str | None) -> None:
+            for source in self._sources:
+                path, query = source.kind.path(namespace), source.selectors | {"resourceVersion": "0"}
+                page = await self._connection.request("GET", path, query=query, accept=METADATA_ONLY)
+                listed = [read_identity(body) for body in page["items"] or ()]
+                if lacking := [seen for seen in listed if source.lacks(seen)]:
+                    unheard.append((source, namespace, lacking, source.delivered[namespace]))
+                version = int(page["metadata"]["resourceVersion"])
+                _drop_unlisted(source, namespace, {seen.uid for seen in listed}, version)
+
+        await self._in_each_namespace(recheck)
+        if unheard:
+            # Most are events on their way. Only what a watch has not delivered a while later is a gap.
+            await asyncio.sleep(_DELIVERY_TIME)
+        for source, namespace, lacking, delivered in unheard:
+            if source.delivered[namespace] == delivered and any(map(source.lacks, lacking)):
+                source.misses += 1
+                self.report_gap()
+
+    async def _in_each_namespace(self, action: Callable[[str | None], Awaitable[None]]) -> None:
+        """A namespace that refuses the operator stops no other."""
+        refusals = {}
+        for namespace in self._namespaces:
+            try:
+                await action(namespace)
+            except Refused as error:
+                refusals[namespace] = error
+        served = tuple(namespace for namespace in self._namespaces if namespace not in refusals)
+        if not served:
+            raise refusals[self._namespaces[0]]
+        for namespace in refusals.keys() & set(self.served):
+            log.warning("Leaving out a namespace for now: %s", refusals[namespace], extra={"namespace": namespace})
+        if served != self.served:
+            self.served = served
+            self.served_changed.set()
+
+
+def _drop_unlisted(source: Source, namespace: str | None, listed: set[str], version: int) -> None:
+    for item in list(source.objects.items.values()):
+        if namespace in (None, item.namespace) and item.uid not in listed and item.version <= version:
+            source.objects.drop(replace(item, version=version))

@@ -1,0 +1,138 @@
+"""Wires the cache, the watches and the reconcilers together, for as long as this process is in charge."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+
+from onelane.api.ledger import State
+from onelane.api.objects import Key, Run
+from onelane.api.status import Progress, RunStatus
+from onelane.controller.cache.cache import Cache
+from onelane.controller.cache.resync import Resync
+from onelane.controller.cache.sources import sources_for
+from onelane.controller.events import EventPoster
+from onelane.controller.metrics import Metrics
+from onelane.controller.reconcile import ReconcileRequest, Subject
+from onelane.controller.reconcilers.group import GroupReconciler
+from onelane.controller.reconcilers.group_status import GroupStatusReconciler
+from onelane.controller.reconcilers.run import RunReconciler
+from onelane.controller.shards import shard_of
+from onelane.controller.sweep import Sweep
+from onelane.controller.tracker import Tracker
+from onelane.controller.triggers import Triggers
+from onelane.controller.watches import Watches
+from onelane.controller.workqueue import WorkQueue
+from onelane.kube.cluster import Cluster
+from onelane.kube.connection import Connection
+from onelane.kube.errors import ApiError
+from onelane.runs.events import EventRecord
+from onelane.runs.snapshot import Limits
+from onelane.workload.result import is_overdue
+
+log = logging.getLogger(__name__)
+
+# For urgent shards and for the others. These get few, as each call of theirs slows the urgent ones down.
+_WORKERS = {Subject.RUN: (8, 3), Subject.GROUP: (4, 1), Subject.GROUP_STATUS: (0, 1)}
+# Every call has a timeout, so only a bug makes a reconcile this slow.
+_STUCK_RECONCILE = 900.0
+_MISSES_OF_A_DEAD_WATCH = 3
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Manager:
+    def __init__(self, connection: Connection, namespaces: tuple[str, ...], limits: Limits, metrics: Metrics) -> None:
+        self.started = False
+        self._connection = connection
+        self._namespaces = namespaces
+        self._metrics = metrics
+        self._cache = Cache()
+        self._tracker = tracker = Tracker(self._cache, limits, now)
+        Triggers(tracker, self._enqueue)
+        self._queues = {subject: WorkQueue(partial(shard_of, tracker)) for subject in Subject}
+        self._sources = sources_for(self._cache)
+        self._events = EventPoster(connection, now)
+        parts = (Cluster(connection), tracker, self._enqueue, self)
+        self._reconcilers = {
+            Subject.RUN: RunReconciler(*parts).reconcile,
+            Subject.GROUP: GroupReconciler(*parts).reconcile,
+            Subject.GROUP_STATUS: GroupStatusReconciler(*parts).reconcile,
+        }
+
+    async def run(self, reclaim_signals: Callable[[], None]) -> None:
+        """Runs until it is canceled. If any part dies, all stop, and the process with them."""
+        connection, namespaces = self._connection, self._namespaces
+        resync = Resync(connection, self._cache, self._sources, namespaces)
+        watches = Watches(connection, self._tracker, self._sources, resync, self._enqueue, reclaim_signals)
+        try:
+            await resync.start()
+            async with asyncio.TaskGroup() as tasks:
+                for subject, (fast, slow) in _WORKERS.items():
+                    for urgent in [True] * fast + [False] * slow:
+                        tasks.create_task(self._queues[subject].work(self._reconcile, urgent=urgent))
+                tasks.create_task(resync.run())
+                tasks.create_task(self._events.run())
+                tasks.create_task(Sweep(connection, self._tracker.limits, self._enqueue, now).run(resync))
+                tasks.create_task(watches.run())
+                self.started = True
+                log.info("Watching %s", ", ".join(namespaces) or "all namespaces")
+        finally:
+            for queue in self._queues.values():
+                queue.close()
+
+    def fault(self) -> str | None:
+        """What a restart would mend. An API server that is down is no such thing."""
+        for source in self._sources:
+            if source.misses >= _MISSES_OF_A_DEAD_WATCH:
+                return f"the watch on {source.kind.plural} delivers nothing"
+        if any(queue.longest_reconcile > _STUCK_RECONCILE for queue in self._queues.values()):
+            return "a worker is stuck"
+        return None
+
+    def measure(self) -> None:
+        moment, metrics = now(), self._metrics
+        entries = [entry for lease in self._cache.leases.items.values() for entry in lease.entries]
+        counts = Counter(entry.state for entry in entries)
+        for state in (State.WAITING, State.HOLDING, State.STOPPING):
+            metrics.members.labels(state).set(counts[state])
+        waits = (moment.timestamp() - entry.since for entry in entries if entry.state is State.WAITING)
+        metrics.longest_wait.set(max(waits, default=0))
+        metrics.overdue_pods.set(sum(is_overdue(pod, moment) for pod in self._cache.pods.items.values()))
+        metrics.queue_depth.set(sum(map(len, self._queues.values())))
+
+    def changed(self, run: Run, old: RunStatus) -> None:
+        self._metrics.record(run, old)
+        _log_phase(run, None, run.status, old)
+        for key, job in run.status.jobs.items():
+            if job.queued_at:
+                _log_phase(run, key, job, old.jobs.get(key) or Progress())
+
+    def record(self, event: EventRecord) -> None:
+        self._events.post(event)
+
+    def _enqueue(self, subject: Subject, key: Key, after: float = 0) -> None:
+        self._queues[subject].add(ReconcileRequest(subject, key), after)
+
+    async def _reconcile(self, request: ReconcileRequest) -> bool:
+        subject, key = request
+        try:
+            await self._reconcilers[subject](key)
+        except Exception as error:
+            self._metrics.errors.labels(subject).inc()
+            about = {"namespace": key.namespace, "run" if subject is Subject.RUN else "group": key.name}
+            log.warning(
+                "A reconcile failed; trying again: %s", error, extra=about, exc_info=not isinstance(error, ApiError)
+            )
+            return False
+        return True
+
+
+def _log_phase(run: Run, job: str | None, new: Progress, old: Progress) -> None:
+    if new.phase != old.phase:
+        about = {"namespace": run.namespace, "run": run.name, "job": job, "group": new.group or run.status.group}
+        log.info("%s", new.message, extra=about | {"phase": new.phase, "reason": new.reason})

@@ -1,0 +1,1 @@
+"""The only code that writes runs, groups, Leases, Jobs and pods."""

@@ -1,0 +1,43 @@
+"""Looks for cycles in the cached Leases, and confirms them with live reads before a run is ended for one."""
+
+from dataclasses import replace
+from functools import partial
+
+from onelane.api.objects import Key, Run
+from onelane.controller.tracker import Tracker
+from onelane.groups import deadlock
+from onelane.kube.cluster import Cluster
+
+
+def holds_and_waits(run: Run) -> bool:
+    status = run.status
+    waits = any(job.group and not (job.granted_at or job.final) for job in status.jobs.values())
+    return waits and status.granted_at is not None and status.stop is None
+
+
+def suspected_deadlocks(tracker: Tracker, namespace: str) -> list[deadlock.Deadlock]:
+    is_active = partial(tracker.is_active, namespace)
+    return deadlock.find(
+        {
+            lease.group.name: replace(lease.ledger, entries=tuple(filter(is_active, lease.entries)))
+            for lease in tracker.cache.leases.items.values()
+            if lease.namespace == namespace and lease.ledger and any(entry.job for entry in lease.ledger.waiters)
+        }
+    )
+
+
+async def confirm_deadlock(cluster: Cluster, tracker: Tracker, run: Run) -> tuple[str, ...]:
+    """The other runs in a cycle of which `run` is the youngest, if there is one."""
+
+    def suspicion() -> deadlock.Deadlock | None:
+        return next((one for one in suspected_deadlocks(tracker, run.namespace) if one.youngest.uid == run.uid), None)
+
+    if not holds_and_waits(run) or not (suspected := suspicion()):
+        return ()
+    for group in sorted(suspected.groups):
+        lease = await cluster.get_lease(Key(run.namespace, group))
+        if lease is None:
+            return ()
+        tracker.cache.leases.put(lease)
+    confirmed = suspicion()
+    return confirmed.others if confirmed else ()

@@ -1,0 +1,154 @@
+"""The group reconciler, which alone writes Leases."""
+
+import logging
+from collections.abc import Iterable, Sequence
+
+from onelane.api import names
+from onelane.api.group import Policy
+from onelane.api.ledger import Entry, Ledger, MemberId
+from onelane.api.objects import Key, Lease
+from onelane.controller.reconcile import Subject
+from onelane.controller.reconcilers.base import Reconciler
+from onelane.controller.reconcilers.deadlocks import holds_and_waits, suspected_deadlocks
+from onelane.groups import queue
+from onelane.groups.membership import Request
+from onelane.groups.policy import effective_policy
+from onelane.kube.errors import Conflict, NotFound
+from onelane.runs.events import EventRecord, collision_events
+
+log = logging.getLogger(__name__)
+
+_ORPHAN_RECHECK = 2.0
+_ORDER_RECHECK = 0.1
+
+
+class GroupReconciler(Reconciler):
+    async def reconcile(self, group: Key) -> None:
+        lease = self._cache.lease(group)
+        try:
+            await self._advance(group, lease)
+        except (Conflict, NotFound):
+            live = await self._cluster.get_lease(group)
+            if live:
+                # Someone may have taken its label off. The next write puts that back.
+                self._cache.leases.readmit(live)
+                self._cache.leases.put(live)
+            elif lease:
+                self._cache.leases.drop(lease, for_good=True)
+            if self._cache.lease(group) is lease:
+                # Nothing was learned, so trying again at once would spin.
+                raise
+            self._enqueue(Subject.GROUP, group)
+        self._enqueue_deadlocked(group)
+
+    async def _advance(self, group: Key, lease: Lease | None) -> None:
+        """The Lease is read before the runs: if its version still holds at the write, nobody admitted them between."""
+        if not self._cache.in_order:
+            self._enqueue(Subject.GROUP, group, _ORDER_RECHECK)
+            return
+        if lease and lease.ledger is None:
+            log.error("The Lease cannot be read, so nobody starts", extra={"namespace": group[0], "group": group[1]})
+            return
+        requests = sorted(self._tracker.requests(group), key=lambda request: request.order)
+        ledger = lease.ledger if lease and lease.ledger else Ledger(1, requests[0].group if requests else "")
+        terminating = lease is not None and lease.deleting
+        ended = await self._ended(group, ledger)
+        arriving = [request for request in requests if request.member not in ledger.by_member]
+        size = queue.batch_size(ledger, ended)
+
+        def decide(policy: Policy, newcomers: Sequence[Request]) -> queue.Decision:
+            now = int(self._clock().timestamp())
+            later = arriving[size:]
+            return queue.decide(
+                ledger, policy, newcomers=newcomers, deferred=later, ended=ended, terminating=terminating, now=now
+            )
+
+        # A draft from the cache shows whether there is anything to do. What is written rests on live reads.
+        decision = decide(effective_policy(self._cache.groups.index[group]), arriving[:size])
+        if not queue.is_spent(decision.ledger, terminating=terminating):
+            if not queue.is_worth_writing(ledger, decision.ledger):
+                return
+            newcomers = await self._confirm(group, arriving[:size])
+            decision = decide(await self._live_policy(group), newcomers)
+
+        if queue.is_spent(decision.ledger, terminating=terminating):
+            await self._retire(lease)
+        elif queue.is_worth_writing(ledger, decision.ledger):
+            # Once the Lease is written the losers may be gone from the cache.
+            warnings = list(self._collisions(group, decision))
+            if lease:
+                self._cache.leases.put(await self._cluster.write_lease(lease, decision.ledger))
+            else:
+                self._cache.leases.put(await self._cluster.create_lease(group, decision.ledger))
+            for warning in warnings:
+                self._observer.record(warning)
+
+    async def _ended(self, group: Key, ledger: Ledger) -> set[MemberId]:
+        """A cached final is as good as a live one, since it is irreversible."""
+        ended, unknown = set(), []
+        for entry in ledger.entries:
+            tracked = self._tracker.of(group.namespace, entry)
+            if entry.uid in self._cache.runs.finished or (tracked and self._kind.has_ended(tracked.run, entry.job)):
+                ended.add(entry.member)
+            elif not tracked:
+                unknown.append(entry)
+        runs = await self._cluster.get_runs([Key(group.namespace, entry.run) for entry in unknown])
+        for entry, run in zip(unknown, runs, strict=True):
+            if run and run.uid == entry.uid:
+                self._cache.runs.refresh(run, run)
+                if self._kind.has_ended(run, entry.job):
+                    ended.add(entry.member)
+            elif not entry.occupies or await self._pods_have_stopped(group, entry):
+                ended.add(entry.member)
+        return ended
+
+    async def _pods_have_stopped(self, group: Key, entry: Entry) -> bool:
+        """For a holder whose run is gone: a delete can beat the finalizer."""
+        pods = await self._cluster.get_pods_of(group.namespace, entry.uid)
+        if self._kind.has_stopped(entry, pods):
+            return True
+        self._enqueue(Subject.RUN, Key(group.namespace, entry.run))
+        self._enqueue(Subject.GROUP, group, _ORPHAN_RECHECK)
+        return False
+
+    async def _confirm(self, group: Key, newcomers: Sequence[Request]) -> list[Request]:
+        """A cached request may be that of a member which has come and gone, and would displace others twice."""
+        tracked = filter(None, (self._tracker.get(request.run, request.uid) for request in newcomers))
+        known = {each.run.key: each.run for each in tracked}
+        for run, live in zip(known.values(), await self._cluster.get_runs(list(known)), strict=True):
+            self._cache.runs.refresh(run, live)
+        members = {request.member for request in newcomers}
+        return [request for request in self._tracker.requests(group) if request.member in members]
+
+    async def _live_policy(self, group: Key) -> Policy:
+        known = {group.name, *(each.name for each in self._cache.groups.index[group])}
+        objects = await self._cluster.get_declarations(group, sorted(known))
+        for each in objects:
+            self._cache.groups.put(each)
+        return effective_policy(objects)
+
+    async def _retire(self, lease: Lease | None) -> None:
+        """Deleted first and released second, so that a Lease which can grant always has its finalizer."""
+        if lease is None:
+            return
+        terminating = lease if lease.deleting else await self._cluster.delete_lease(lease)
+        if terminating and names.FINALIZER in terminating.finalizers:
+            await self._cluster.release_lease(terminating)
+        if terminating and set(terminating.finalizers) - {names.FINALIZER}:
+            return
+        self._cache.leases.drop(lease, for_good=True)
+
+    def _collisions(self, group: Key, decision: queue.Decision) -> Iterable[EventRecord]:
+        for displacement in decision.displacements:
+            winner, loser = (self._tracker.of(group.namespace, entry) for entry in displacement)
+            if winner and loser and winner.valid_plan and loser.valid_plan:
+                title = decision.ledger.group
+                yield from collision_events(title, (winner.run, winner.valid_plan), (loser.run, loser.valid_plan))
+
+    def _enqueue_deadlocked(self, group: Key) -> None:
+        lease = self._cache.lease(group)
+        waiters = lease.ledger.waiters if lease and lease.ledger else []
+        runs = (self._tracker.of(group.namespace, entry) for entry in waiters if entry.job)
+        if any(tracked and holds_and_waits(tracked.run) for tracked in runs):
+            for found in suspected_deadlocks(self._tracker, group.namespace):
+                self._enqueue(Subject.RUN, Key(group.namespace, found.youngest.run))

@@ -1,0 +1,48 @@
+"""Mirrors a group's Lease in its ConcurrencyGroups' status. No decision waits for this."""
+
+from contextlib import suppress
+
+from onelane.api.ledger import Ledger
+from onelane.api.objects import GroupObject, Key
+from onelane.controller.reconcile import Subject
+from onelane.controller.reconcilers.base import Reconciler
+from onelane.groups import policy
+from onelane.kube.errors import Conflict, NotFound, Refused
+
+
+class GroupStatusReconciler(Reconciler):
+    async def reconcile(self, group: Key) -> None:
+        lease = self._cache.lease(group)
+        ledger = lease.ledger if lease else Ledger(1, "")
+        objects = self._cache.groups.index[group]
+        if not objects and ledger and ledger.entries:
+            objects = await self._create(group, ledger.group)
+        effective = policy.effective_object(objects)
+        for each in objects:
+            # Whoever got in between has caused an event, and so another reconcile.
+            with suppress(Conflict, NotFound):
+                await self._show(each, effective, ledger)
+
+    async def _create(self, group: Key, title: str) -> list[GroupObject]:
+        try:
+            created = await self._cluster.create_group(group, title)
+        except (Conflict, NotFound):
+            return []
+        except Refused as error:
+            if "NamespaceTerminating" in error.causes:
+                return []
+            raise
+        self._cache.groups.put(created)
+        return [created]
+
+    async def _show(self, item: GroupObject, effective: GroupObject | None, ledger: Ledger | None) -> None:
+        now = self._clock()
+        status = policy.status_of(item, effective, ledger, now)
+        removal = policy.removal_time(item, effective, status)
+        if removal and removal <= now:
+            await self._cluster.delete_group(item)
+            self._cache.groups.drop(item, for_good=True)
+            return
+        self._requeue_at(Subject.GROUP_STATUS, item.group, removal)
+        if status != item.status:
+            self._cache.groups.put(await self._cluster.write_group_status(item, status))

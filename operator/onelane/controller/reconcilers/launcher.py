@@ -1,0 +1,71 @@
+"""Creates the Jobs that a stored status allows, and asks the cluster why one is slow to start.
+
+Jobs are not watched: a Job matters only until its pod is recorded, and what refuses a pod shows only in events.
+"""
+
+from collections.abc import Mapping
+from datetime import timedelta
+
+from onelane.api.objects import Key, Pod, Run
+from onelane.controller.reconcile import Subject
+from onelane.controller.reconcilers.base import Reconciler
+from onelane.controller.tracker import Tracked
+from onelane.kube.errors import Refused
+from onelane.runs import effects
+from onelane.runs.effects import Action, Effect
+from onelane.runs.lifecycle import Wake, wakes
+from onelane.workload.blockers import Severity, StartBlocker, creation_blocker, events_blocker
+
+_SHORTEST_PAUSE = timedelta(seconds=2)
+_LONGEST_PAUSE = timedelta(seconds=30)
+
+
+class Launcher(Reconciler):
+    async def launch(self, tracked: Tracked, run: Run, pods: Mapping[str, Pod]) -> None:
+        for key, job in run.status.jobs.items():
+            pod = pods.get(job.pod_uid or "")
+            in_limbo = job.pod_uid is None or (pod is not None and pod.node and not pod.sandbox_ready)
+            if not (Wake.POLL in wakes(job) and in_limbo):
+                continue
+            now, due = self._clock(), tracked.next_probe.get(key)
+            if due is None or due <= now:
+                self._note(tracked, key, await self._probe(tracked, run, key, pod, first=due is None))
+                waited = now - (job.granted_at or job.queued_at or now)
+                due = tracked.next_probe[key] = now + min(max(waited / 4, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+            self._enqueue(Subject.RUN, run.key, (due - now).total_seconds())
+
+    def note_gates(self, tracked: Tracked, run: Run, outcomes: Mapping[str, Refused | None]) -> None:
+        """`outcomes` are those of opening gates, by the pod's UID."""
+        for key, job in run.status.jobs.items():
+            if job.pod_uid and job.pod_uid in outcomes:
+                error = outcomes[job.pod_uid]
+                self._note(tracked, key, StartBlocker(Severity.FAULT, str(error)) if error else None)
+
+    def _note(self, tracked: Tracked, key: str, blocker: StartBlocker | None) -> None:
+        if blocker != tracked.blockers.pop(key, None):
+            self._enqueue(Subject.RUN, tracked.run.key)
+        if blocker:
+            tracked.blockers[key] = blocker
+
+    async def _probe(
+        self, tracked: Tracked, run: Run, key: str, pod: Pod | None, *, first: bool
+    ) -> StartBlocker | None:
+        job = run.status.jobs[key]
+        if pod:
+            return events_blocker(await self._cluster.get_events(run.namespace, pod.uid))
+        state = None if first else await self._cluster.get_job(Key(run.namespace, job.job_name or ""))
+        if state is None:
+            return await self._create(tracked, run, key)
+        if state.finished:
+            return StartBlocker(Severity.LOST, f"Job {job.job_name} lost its pod before any step started")
+        return events_blocker(await self._cluster.get_events(run.namespace, state.uid))
+
+    async def _create(self, tracked: Tracked, run: Run, key: str) -> StartBlocker | None:
+        assert tracked.valid_plan is not None
+        manifest = effects.job_manifest(run, tracked.valid_plan, key)
+        try:
+            if await self._cluster.create_job(manifest) and run.status.jobs[key].detached:
+                tracked.done.add(Effect(Action.DETACH_JOB, manifest["metadata"]["name"]))
+        except Refused as error:
+            return creation_blocker(error.status, str(error))
+        return None

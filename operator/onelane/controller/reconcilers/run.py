@@ -1,0 +1,174 @@
+"""The run reconciler, which alone writes runs, Jobs and pods. It stores a decision first and acts on it second."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from onelane.api import names
+from onelane.api.objects import Key, Pod, Run
+from onelane.api.status import CancelMode, JobStatus, RunStatus
+from onelane.controller.reconcile import Subject
+from onelane.controller.reconcilers.base import Reconciler
+from onelane.controller.reconcilers.deadlocks import confirm_deadlock
+from onelane.controller.reconcilers.kills import read_kill, with_known_kills
+from onelane.controller.reconcilers.launcher import Launcher
+from onelane.controller.tracker import Tracked
+from onelane.kube.errors import Conflict, NotFound, Refused
+from onelane.runs import clocks, effects, events
+from onelane.runs.decision import decide
+from onelane.runs.effects import Action, Effect
+from onelane.workload.manifest import owner_reference
+
+# A sweep finds the finished runs that expire later than this.
+EXPIRY_HORIZON = 3600.0
+_ABANDON_RECHECK = 0.5
+
+
+class RunReconciler(Reconciler):
+    @cached_property
+    def _launcher(self) -> Launcher:
+        return Launcher(self._cluster, self._tracker, self._enqueue, self._observer)
+
+    async def reconcile(self, key: Key) -> None:
+        tracked = self._tracker.get(key)
+        strangers = [pod for pod in self._cache.pods.index[key] if not tracked or pod.run_uid != tracked.run.uid]
+        live = await self._cluster.get_run(key) if strangers or not tracked else None
+        orphans = [pod for pod in strangers if not live or pod.run_uid != live.uid]
+        leftovers = (each for pod in orphans for each in effects.orphan_effects(pod))
+        _raise_any(await self._attempt(key.namespace, leftovers, set()))
+
+        run = tracked.run if tracked else live
+        if run is None:
+            return
+        try:
+            if tracked:
+                await self._advance(tracked)
+            elif run.status.final:
+                await self._settle(run, set())
+        except (Conflict, NotFound):
+            self._cache.runs.refresh(run, await self._cluster.get_run(key))
+            if (cached := self._tracker.get(key)) and cached.run is run:
+                # Nothing was learned, so trying again at once would spin.
+                raise
+            self._enqueue(Subject.RUN, key)
+
+    async def _advance(self, tracked: Tracked) -> None:
+        # The cache moves on during every await. The write is conditional on the version that was decided on.
+        run = tracked.run
+        pods = with_known_kills(tracked, run, await self._read_pods(run))
+        deadlocked_with = await confirm_deadlock(self._cluster, self._tracker, run)
+        snapshot = replace(self._tracker.snapshot(tracked), run=run, pods=pods, deadlocked_with=deadlocked_with)
+        status = decide(snapshot)
+
+        if status != run.status:
+            old, run = run.status, self._cache_own_write(tracked, await self._cluster.write_status(run, status))
+            self._observer.changed(run, old)
+            for event in events.status_events(run, tracked.valid_plan, old):
+                self._observer.record(event)
+        if status.final:
+            await self._settle(run, tracked.done)
+            return
+        if effects.needs_finalizer(status) and not run.guarded and not run.deleting:
+            # It must be there before a gate opens. Jobs need not wait for it, as their pods are born gated.
+            await self._launcher.launch(tracked, run, pods)
+            run = self._cache_own_write(tracked, await self._cluster.set_finalizer(run, present=True))
+
+        self._requeue_at(Subject.RUN, run.key, clocks.requeue_at(snapshot, status))
+        deadline = clocks.next_queue_deadline(status)
+        tracked.deadlines.add(deadline)
+        if len(tracked.deadlines) > 1:
+            self._requeue_at(Subject.RUN, run.key, deadline)
+        due = [each for each in self._effects(status, pods) if each not in tracked.done]
+        refusals = await self._attempt(run.namespace, due, tracked.done, run)
+        gates = {each.uid: refusals.get(each) for each in due if each.action is Action.OPEN_GATE}
+        self._launcher.note_gates(tracked, run, gates)
+        await self._launcher.launch(tracked, run, pods)
+        for pod in pods.values():
+            if pod.events_unread:
+                tracked.kills[pod.uid] = await read_kill(self._cluster, pod)
+                self._enqueue(Subject.RUN, run.key)
+        _raise_any(refusals)
+
+    async def _read_pods(self, run: Run) -> dict[str, Pod]:
+        """A recorded pod is read live if the cache lacks it, or if it may be about to be stopped for not starting."""
+        pods, now = self._cache.pods_of(run), self._clock()
+
+        def is_overdue(job: JobStatus) -> bool:
+            deadlines = [job.queue_deadline, run.status.queue_deadline]
+            deadlines.append(job.blocked_since + self._tracker.limits.max_start if job.blocked_since else None)
+            return any(deadline and deadline <= now for deadline in deadlines)
+
+        for job in run.status.jobs.values():
+            if job.pod_uid and job.pod_name and not job.final and (job.pod_uid not in pods or is_overdue(job)):
+                pods.pop(job.pod_uid, None)
+                pod = await self._cluster.get_pod(Key(run.namespace, job.pod_name))
+                if pod and pod.uid == job.pod_uid:
+                    pods[pod.uid] = pod
+        return pods
+
+    async def _settle(self, run: Run, done: set[Effect]) -> None:
+        """Tidies up after a finished run. Its finalizer goes last, and so marks the work for after a crash."""
+        abandoned = run.status.cancel is CancelMode.ABANDON
+        pods = self._cache.pods_of(run)
+        due = [each for each in self._effects(run.status, pods) if run.guarded or each.uid]
+        _raise_any(await self._attempt(run.namespace, due, done, run))
+        if run.guarded and abandoned and await self._is_still_a_holder(run):
+            # Were the run to vanish first, its group would wait for the very pod that was abandoned.
+            self._enqueue(Subject.RUN, run.key, _ABANDON_RECHECK)
+            return
+        if run.guarded:
+            run = await self._cluster.set_finalizer(run, present=False)
+        if expiry := effects.expiry(run, self._tracker.limits):
+            left = (expiry - self._clock()).total_seconds()
+            if left <= 0:
+                await self._cluster.delete_run(run)
+            elif left <= EXPIRY_HORIZON:
+                self._requeue_at(Subject.RUN, run.key, expiry)
+
+    async def _is_still_a_holder(self, run: Run) -> bool:
+        for group in sorted({member.group for member in run.status.members.values() if member.group}):
+            lease = await self._cluster.get_lease(Key(run.namespace, names.group_key(group)))
+            if lease and lease.ledger and any(entry.uid == run.uid for entry in lease.ledger.holders):
+                return True
+        return False
+
+    async def _attempt(
+        self, namespace: str, due: Iterable[Effect], done: set[Effect], run: Run | None = None
+    ) -> dict[Effect, Refused]:
+        """Goes on past a refusal: an admission webhook that guards one pod must not keep the others running."""
+        refusals = {}
+        for effect in [each for each in due if each not in done]:
+            try:
+                await self._perform(Key(namespace, effect.name), effect, run)
+                done.add(effect)
+            except Refused as error:
+                refusals[effect] = error
+        return refusals
+
+    async def _perform(self, key: Key, effect: Effect, run: Run | None) -> None:
+        match effect.action:
+            case Action.OPEN_GATE:
+                await self._cluster.open_gate(key, effect.uid)
+            case Action.DELETE_POD:
+                await self._cluster.delete_pod(key, effect.uid)
+            case Action.STOP_SIDECARS:
+                await self._cluster.stop_sidecars(key, effect.uid)
+            case Action.DELETE_JOB:
+                await self._cluster.delete_job(key)
+            case Action.DETACH_JOB:
+                await self._cluster.set_job_owners(key, [])
+            case Action.ADOPT_JOB:
+                await self._cluster.set_job_owners(key, [owner_reference(run)] if run else [])
+
+    def _effects(self, status: RunStatus, pods: Mapping[str, Pod]) -> list[Effect]:
+        return [*self._kind.stop(status, pods.values()), *self._kind.let_in(status, pods.values())]
+
+    def _cache_own_write(self, tracked: Tracked, run: Run) -> Run:
+        tracked.written_version = run.version
+        self._cache.runs.put(run)
+        return run
+
+
+def _raise_any(refusals: dict[Effect, Refused]) -> None:
+    for error in refusals.values():
+        raise error

@@ -1,0 +1,112 @@
+"""What the operator works out once about each unfinished run, and keeps. All of it can be rebuilt from the cluster."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from onelane.api import names
+from onelane.api.fields import InvalidSpec
+from onelane.api.ledger import Entry
+from onelane.api.objects import Key, Run
+from onelane.controller.cache.cache import Cache
+from onelane.controller.cache.objects import Index
+from onelane.controller.reconcile import Clock
+from onelane.groups.membership import Request, requests_of
+from onelane.groups.policy import effective_policy
+from onelane.plan import validate
+from onelane.plan.plan import Plan
+from onelane.runs import own_pod
+from onelane.runs.decision import decide
+from onelane.runs.effects import Effect
+from onelane.runs.member_kind import MemberKind
+from onelane.runs.snapshot import Limits, Snapshot
+from onelane.workload.blockers import StartBlocker
+
+
+@dataclass(slots=True)
+class Tracked:
+    run: Run
+    plan: Plan | InvalidSpec
+    first_version: int
+    requests: tuple[Request, ...] = ()
+    # The version that this process last wrote, which needs no reconcile of its own.
+    written_version: int = 0
+    done: set[Effect] = field(default_factory=set)
+    # By job key.
+    blockers: dict[str, StartBlocker] = field(default_factory=dict)
+    next_probe: dict[str, datetime] = field(default_factory=dict)
+    # By pod UID, what its events say of a kill, once they have been read.
+    kills: dict[str, str | None] = field(default_factory=dict)
+    # Every queue deadline that the run has had. Kopf's timer sleeps towards one, and cannot be told of another.
+    deadlines: set[datetime | None] = field(default_factory=set)
+
+    @property
+    def valid_plan(self) -> Plan | None:
+        return self.plan if isinstance(self.plan, Plan) else None
+
+
+class Tracker:
+    kind: MemberKind = own_pod
+
+    def __init__(self, cache: Cache, limits: Limits, clock: Clock) -> None:
+        self.cache, self.limits, self.clock = cache, limits, clock
+        self._tracked: dict[Key, Tracked] = {}
+        self._requesters: Index[Run] = Index(lambda run: [each.group_key for each in self._tracked[run.key].requests])
+
+    def get(self, key: Key, uid: str | None = None) -> Tracked | None:
+        found = self._tracked.get(key)
+        return found if found and uid in (None, found.run.uid) else None
+
+    def of(self, namespace: str, entry: Entry) -> Tracked | None:
+        return self.get(Key(namespace, entry.run), entry.uid)
+
+    def is_active(self, namespace: str, entry: Entry) -> bool:
+        tracked = self.of(namespace, entry)
+        return tracked is not None and not self.kind.has_ended(tracked.run, entry.job)
+
+    def requests(self, group: Key) -> list[Request]:
+        runs = self._requesters[group]
+        return [request for run in runs for request in self._tracked[run.key].requests if request.group_key == group]
+
+    def snapshot(self, tracked: Tracked) -> Snapshot:
+        def key(group: str) -> Key:
+            return Key(tracked.run.namespace, names.group_key(group))
+
+        return Snapshot(
+            run=tracked.run,
+            plan=tracked.plan,
+            first_version=tracked.first_version,
+            now=self.clock(),
+            limits=self.limits,
+            policy=lambda group: effective_policy(self.cache.groups.index[key(group)]),
+            ledger=lambda group: lease.ledger if (lease := self.cache.lease(key(group))) else None,
+            blockers=tracked.blockers,
+        )
+
+    def update(self, run: Run) -> Tracked:
+        tracked = self._tracked[run.key] = self.get(run.key) or track(run)
+        tracked.run = run
+        # The group admits a new run before its status is first written, which saves a write.
+        status = run.status if run.status.phase else decide(replace(self.snapshot(tracked), ledger=lambda _: None))
+        if (requests := requests_of(run, tracked.valid_plan, status)) != tracked.requests:
+            self._requesters.update(run, None)
+            tracked.requests = requests
+            self._requesters.update(None, run)
+        return tracked
+
+    def forget(self, tracked: Tracked) -> None:
+        self._requesters.update(tracked.run, None)
+        del self._tracked[tracked.run.key]
+
+
+def track(run: Run) -> Tracked:
+    # A run that has been accepted is not previewed again: a later release might judge it more strictly.
+    read = validate.validate if run.status.phase is None else validate.read_plan
+    plan: Plan | InvalidSpec
+    try:
+        plan = read(run.spec, generate_name=run.generate_name, run_id=run.uid, marks_size=run.marks_size)
+    except InvalidSpec as error:
+        plan = error.with_traceback(None)
+    except RecursionError:
+        plan = InvalidSpec("spec", "a value is nested too deeply")
+    # A run that is found in mid-life may have come from a list, without the event that starts its timer.
+    return Tracked(run, plan, run.version, deadlines={None} if run.status.phase else set())

@@ -1,0 +1,90 @@
+"""Which reconciles each change to the cache calls for."""
+
+from collections.abc import Iterable
+
+from onelane.api.ledger import Ledger
+from onelane.api.objects import GroupObject, Key, Lease, Object, Pod, Run
+from onelane.controller.reconcile import Enqueue, Subject
+from onelane.controller.tracker import Tracker
+from onelane.groups.membership import Request
+from onelane.groups.policy import effective_policy
+from onelane.workload import result
+
+# A new run's first reconcile waits this long for its group's verdict, so that one status write can carry both.
+_VERDICT_DELAY = 1.0
+# Changes within this time reach a ConcurrencyGroup in one write, and after the hand-over that they belong to.
+_STATUS_DELAY = 0.3
+
+
+class Triggers:
+    def __init__(self, tracker: Tracker, enqueue: Enqueue) -> None:
+        self._cache, self._tracker, self._enqueue = tracker.cache, tracker, enqueue
+        self._cache.runs.on_change, self._cache.runs.on_gone = self._run_changed, self._run_gone
+        self._cache.pods.on_change = self._pod_changed
+        self._cache.leases.on_change = self._lease_changed
+        self._cache.groups.on_change = self._group_changed
+
+    def _run_changed(self, old: Run | None, new: Run | None) -> None:
+        if new is None:
+            return
+        before = tracked.requests if (tracked := self._tracker.get(new.key)) else ()
+        tracked = self._tracker.update(new)
+        self._requests_changed(before, tracked.requests)
+        if old is None or _ended_jobs(old) != _ended_jobs(new):
+            self._enqueue_groups_of(new)
+        if new.version != tracked.written_version:
+            is_new = old is None and new.status.phase is None and not self._cache.leases.index[new.uid]
+            self._enqueue(Subject.RUN, new.key, _VERDICT_DELAY if is_new and tracked.requests else 0)
+
+    def _run_gone(self, run: Object) -> None:
+        if tracked := self._tracker.get(run.key, run.uid):
+            self._tracker.forget(tracked)
+            self._requests_changed(tracked.requests, ())
+        self._enqueue_groups_of(run)
+        if not (tracked and tracked.written_version == run.version and run.uid in self._cache.runs.finished):
+            self._enqueue(Subject.RUN, run.key)
+
+    def _requests_changed(self, old: Iterable[Request], new: Iterable[Request]) -> None:
+        before, after = ({request.member: request.group_key for request in each} for each in (old, new))
+        for member, group in (before | after).items():
+            if (member in before) != (member in after):
+                self._enqueue(Subject.GROUP, group)
+
+    def _enqueue_groups_of(self, run: Object) -> None:
+        for lease in self._cache.leases.index[run.uid]:
+            self._enqueue(Subject.GROUP, lease.group)
+
+    def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
+        is_live = new and not (new.deletion_deadline or (result.has_stopped(new) and not result.lingers(new)))
+        if (pod := new or old) and pod.run_name and (is_live or self._tracker.get(pod.run)):
+            self._enqueue(Subject.RUN, pod.run)
+
+    def _lease_changed(self, old_lease: Lease | None, new_lease: Lease | None) -> None:
+        [group] = {lease.group for lease in (old_lease, new_lease) if lease}
+        old, new = ((lease and lease.ledger) or Ledger(1, "") for lease in (old_lease, new_lease))
+        terms_changed = (old.protected, old.backlog) != (new.protected, new.backlog)
+        # Holders come first in a ledger, so they are enqueued ahead of a burst's refusals.
+        for entry in new.entries:
+            changed = old.by_member.get(entry.member) != entry or (terms_changed and entry.occupies)
+            if changed and self._tracker.get(run := Key(group.namespace, entry.run)):
+                self._enqueue(Subject.RUN, run)
+        self._enqueue(Subject.GROUP, group)
+        self._enqueue(Subject.GROUP_STATUS, group, _STATUS_DELAY)
+
+    def _group_changed(self, old: GroupObject | None, new: GroupObject | None) -> None:
+        for group in dict.fromkeys(item.group for item in (old, new) if item):
+            self._enqueue(Subject.GROUP_STATUS, group, _STATUS_DELAY)
+            after = self._cache.groups.index[group]
+            before = [item for item in (*after, old) if item and item is not new and item.group == group]
+            if _terms(before) != _terms(after):
+                self._enqueue(Subject.GROUP, group)
+                for request in self._tracker.requests(group):
+                    self._enqueue(Subject.RUN, request.run)
+
+
+def _terms(objects: list[GroupObject]) -> object:
+    return effective_policy(objects).model_copy(update={"group": None}).model_dump()
+
+
+def _ended_jobs(run: Run) -> int:
+    return sum(job.final for job in run.status.jobs.values())

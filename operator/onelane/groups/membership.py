@@ -1,0 +1,122 @@
+"""A membership: one member's request to one group, and that group's verdict. A member is a run or one of its jobs."""
+
+from dataclasses import dataclass
+
+from onelane.api import names
+from onelane.api.group import Policy
+from onelane.api.ledger import Arrival, Entry, Ledger, MemberId, State
+from onelane.api.objects import Key, Run
+from onelane.api.status import Claim, Phase, Progress, Reason, RunStatus, Stop
+from onelane.api.text import quoted
+from onelane.plan.plan import Plan
+
+
+@dataclass(frozen=True)
+class Membership:
+    """The member's side: what its status records, beside what the group has decided."""
+
+    member: MemberId
+    progress: Progress
+    policy: Policy
+    ledger: Ledger | None
+
+    @property
+    def verdict(self) -> Entry | None:
+        return self.ledger.by_member.get(self.member) if self.ledger else None
+
+    @property
+    def is_in_queue(self) -> bool:
+        return self.verdict is not None and self.verdict.state is State.WAITING
+
+    @property
+    def has_new_grant(self) -> bool:
+        granted = self.ledger and not self.ledger.backlog and self.verdict and self.verdict.state is State.HOLDING
+        return bool(granted) and self.progress.granted_at is None
+
+    @property
+    def refusal(self) -> Stop | None:
+        if (entry := self.verdict) is None or entry.state not in (State.REFUSED, State.STOPPING):
+            return None
+        message = _explain(entry, quoted(self.progress.group))
+        return Stop(reason=entry.reason or "", message=message, canceled_by=entry.by)
+
+    @property
+    def is_held_by_pause(self) -> bool:
+        return self.policy.paused and self.progress.phase is Phase.QUEUED and self.progress.granted_at is None
+
+    @property
+    def protected(self) -> bool:
+        return self.policy.protected or bool(self.ledger and self.ledger.protected)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """The group's side: all that it needs to know of a member."""
+
+    run: Key
+    uid: str
+    job: str | None
+    group: str
+    claim: Claim
+    workflow: str | None
+    lineage: str | None
+    born: Arrival
+    arrival: Arrival
+    # The member already knows that it holds the group.
+    granted: bool = False
+
+    @property
+    def member(self) -> MemberId:
+        return self.uid, self.job
+
+    @property
+    def group_key(self) -> Key:
+        return Key(self.run.namespace, names.group_key(self.group))
+
+    @property
+    def order(self) -> tuple[bool, Arrival, tuple[str, int]]:
+        return not self.granted, self.arrival, names.job_order(self.job or "")
+
+
+def requests_of(run: Run, plan: Plan | None, status: RunStatus) -> tuple[Request, ...]:
+    """`status` is the stored one or, for a run that has none yet, the one that it is about to get."""
+    born = Arrival(int(run.created.timestamp()), status.arrival or 0)
+    # Until a cancel has been recorded, the run's requests must not displace anyone.
+    leaving = status.stop is None and run.cancel is not None
+    requests = []
+    for key, member in status.members.items():
+        granted = member.granted_at is not None
+        if member.final or not (member.group and member.claim and member.queued_at):
+            continue
+        if not granted and (leaving or member.stop):
+            continue
+        joined_later = member.queued_at != status.queued_at
+        lineage = key and names.digest(repr((status.workflow, plan and plan.github("ref"), names.job_id_of(key))), 12)
+        requests.append(
+            Request(
+                run=run.key,
+                uid=run.uid,
+                job=key,
+                group=member.group,
+                claim=member.claim,
+                workflow=status.workflow,
+                lineage=lineage,
+                born=born,
+                arrival=Arrival(member.queued_at.timestamp(), born.version) if joined_later else born,
+                granted=granted,
+            )
+        )
+    return tuple(requests)
+
+
+def _explain(entry: Entry, group: str) -> str:
+    match entry.reason:
+        case Reason.SUPERSEDED:
+            return f"Superseded by {entry.by} in the group {group}; use queue: max if each one must run."
+        case Reason.CANCELED_IN_PROGRESS:
+            return f"Canceled by {entry.by}, which joined the group {group} with cancelInProgress."
+        case Reason.QUEUE_FULL:
+            return f"The group {group} was busy and had no room in its queue; run it again later."
+        case Reason.WORKFLOW_NOT_ALLOWED:
+            return f"spec.workflow: the group {group} does not list this workflow in its allowedWorkflows."
+    return f"The group {group} refused it."

@@ -1,0 +1,159 @@
+"""Decides a group's next ledger: who leaves, who is granted a place, and what each newcomer does to the others.
+
+A place is granted only while fewer than `limit` entries occupy one, and an entry gives up its place only by leaving.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from onelane.api.group import MAX_MEMBERS, Policy
+from onelane.api.ledger import Entry, Ledger, MemberId, State
+from onelane.api.spec import QueueMode
+from onelane.api.status import Reason
+from onelane.groups.membership import Request
+
+# Refusals stay in the ledger until their runs have copied them, so a burst is admitted in batches.
+MAX_REFUSALS = 200
+# An object's annotations may hold 256 KiB.
+_MAX_BYTES = 240_000
+_BYTES_PER_ENTRY = 210
+
+
+class Displacement(NamedTuple):
+    """One member canceled or superseded another."""
+
+    winner: Entry
+    loser: Entry
+
+
+class Decision(NamedTuple):
+    ledger: Ledger
+    displacements: tuple[Displacement, ...]
+
+
+def batch_size(ledger: Ledger, ended: Collection[MemberId]) -> int:
+    """How many newcomers to admit now. While many refusals are out, waiting saves a write for each."""
+    refusals = sum(entry.state is State.REFUSED and entry.member not in ended for entry in ledger.entries)
+    return MAX_REFUSALS - refusals if refusals <= MAX_REFUSALS // 2 else 0
+
+
+def decide(
+    ledger: Ledger,
+    policy: Policy,
+    *,
+    newcomers: Sequence[Request],
+    deferred: Sequence[Request] = (),
+    ended: Collection[MemberId],
+    terminating: bool,
+    now: int,
+) -> Decision:
+    """`deferred` are the known newcomers that come after this batch."""
+    queue = Queue([entry for entry in ledger.entries if entry.member not in ended], policy, terminating, now)
+    arriving = sorted(newcomers, key=lambda request: request.order)
+    while arriving and arriving[0].granted:
+        # Only a Lease that was stripped of its finalizer forgets a holder. This limits the harm.
+        queue.holders.append(queue.entry_for(arriving.pop(0), State.HOLDING))
+    queue.grant()
+    while arriving and queue.can_admit(arriving[0]):
+        queue.admit(arriving.pop(0))
+    backlog = bool(queue.refused) and any(queue.cancels(request) for request in [*arriving, *deferred])
+    entries = (*queue.holders, *queue.waiters, *queue.refused)
+    decided = replace(ledger, entries=entries, limit=policy.limit, protected=policy.protected, backlog=backlog)
+    return Decision(decided, tuple(queue.displacements))
+
+
+def is_worth_writing(old: Ledger, new: Ledger) -> bool:
+    """Dropping some refusals can wait for the rest: a burst would otherwise rewrite the Lease for each run."""
+    if new == old:
+        return False
+    remaining = [entry for entry in new.entries if entry.state is State.REFUSED]
+    if not remaining or (new.limit, new.protected, new.backlog) != (old.limit, old.protected, old.backlog):
+        return True
+    dropped_only_refusals = all(e.state is State.REFUSED for e in old.entries if e.member not in new.by_member)
+    return not (dropped_only_refusals and all(old.by_member.get(e.member) == e for e in new.entries))
+
+
+def is_spent(ledger: Ledger, *, terminating: bool) -> bool:
+    """Whether the Lease can go. The waiters of a terminating one are admitted anew in the next."""
+    return all(terminating and entry.state is State.WAITING for entry in ledger.entries)
+
+
+class Queue:
+    def __init__(self, entries: list[Entry], policy: Policy, terminating: bool, now: int) -> None:
+        self.holders = [entry for entry in entries if entry.occupies]
+        self.waiters = [entry for entry in entries if entry.state is State.WAITING]
+        self.refused = [entry for entry in entries if entry.state is State.REFUSED]
+        self.displacements: list[Displacement] = []
+        self.policy = policy
+        # A deleted Lease goes with its last holder. Until then it serves as usual: above a limit of one, a holder may
+        # itself be waiting for a member that needs the free place.
+        self.closing = terminating and not self.holders
+        self.now = now
+        self.size = sum(_BYTES_PER_ENTRY + len(e.run) + len(e.job or "") + len(e.by or "") for e in entries)
+
+    @property
+    def has_free_place(self) -> bool:
+        return len(self.holders) < self.policy.limit
+
+    def grant(self) -> None:
+        while self.waiters and self.has_free_place and not (self.policy.paused or self.closing):
+            self.holders.append(replace(self.waiters.pop(0), state=State.HOLDING, since=self.now))
+
+    def can_admit(self, request: Request) -> bool:
+        # A closing Lease grants nothing, and must not turn anyone away for lack of a place.
+        return not self.closing and self.size + self._cost(request) <= _MAX_BYTES
+
+    def queue_mode(self, request: Request) -> QueueMode:
+        return self.policy.queue or request.claim.queue
+
+    def cancels(self, request: Request) -> bool:
+        allowed = self.queue_mode(request) is QueueMode.SINGLE and not (self.policy.protected or self.policy.paused)
+        return allowed and request.claim.cancel_in_progress
+
+    def entry_for(self, request: Request, state: State) -> Entry:
+        return Entry(request.run.name, request.uid, state, self.now, request.born, request.job, request.lineage)
+
+    def admit(self, request: Request) -> None:
+        self.size += self._cost(request)
+        entry, policy, mode = self.entry_for(request, State.WAITING), self.policy, self.queue_mode(request)
+        if policy.allowed_workflows is not None and request.workflow not in policy.allowed_workflows:
+            self._refuse(entry, Reason.WORKFLOW_NOT_ALLOWED)
+        elif self.has_free_place and not policy.paused:
+            self.holders.append(replace(entry, state=State.HOLDING))
+        elif mode is QueueMode.SINGLE:
+            self._displace(request, entry)
+        elif mode is QueueMode.NONE or len(self.waiters) >= min(policy.max_pending, MAX_MEMBERS - policy.limit):
+            self._refuse(entry, Reason.QUEUE_FULL)
+        else:
+            newer = (index for index, waiter in enumerate(self.waiters) if waiter.born > request.arrival)
+            self.waiters.insert(next(newer, len(self.waiters)), entry)
+
+    def _displace(self, request: Request, entry: Entry) -> None:
+        staying = [holder for holder in self.holders if holder.state is State.HOLDING]
+        canceled = staying[:1] if self.cancels(request) and len(staying) >= self.policy.limit else []
+        newer = [other for other in canceled + self.waiters if other.born > request.arrival] + [
+            other
+            for other in staying + self.waiters
+            if entry.lineage and other.lineage == entry.lineage and other.born > entry.born
+        ]
+        if newer:
+            self._refuse(entry, Reason.SUPERSEDED, max(newer, key=lambda other: other.born))
+            return
+        for waiter in self.waiters:
+            self._refuse(waiter, Reason.SUPERSEDED, entry)
+        self.waiters = [entry]
+        for holder in canceled:
+            stopping = replace(holder, state=State.STOPPING, reason=Reason.CANCELED_IN_PROGRESS, by=entry.run)
+            self.holders[self.holders.index(holder)] = stopping
+            self.displacements.append(Displacement(entry, holder))
+
+    def _refuse(self, entry: Entry, reason: Reason, winner: Entry | None = None) -> None:
+        self.refused.append(replace(entry, state=State.REFUSED, reason=reason, by=winner.run if winner else None))
+        if winner:
+            self.displacements.append(Displacement(winner, entry))
+
+    def _cost(self, request: Request) -> int:
+        """At most how many bytes admitting adds: an entry, and the newcomer's name in each refusal that it causes."""
+        displaced = len(self.waiters) + 1 if self.queue_mode(request) is QueueMode.SINGLE else 0
+        return _BYTES_PER_ENTRY + len(request.job or "") + len(request.run.name) * (1 + displaced)

@@ -1,0 +1,106 @@
+"""Imports a file of GitHub Actions."""
+
+import re
+from collections.abc import Mapping
+
+from onelane.api.fields import Json
+from onelane.expressions import to_text
+from onelane.importers.dialects import triggers_of
+from onelane.importers.inputs import GITHUB_TYPES, resolve_inputs
+from onelane.importers.node import Node
+from onelane.importers.translation import Keys, Translation, environment
+
+_PERMISSIONS = {"permissions": "a run has no GitHub token"}
+_ACTION = {"uses": "Onelane runs scripts, not actions; do its work in a run step"}
+_CALL = {"uses": "Onelane cannot call another workflow; copy its jobs in"}
+
+_WORKFLOW = Keys(
+    copied={"env": "env", "concurrency": "concurrency"},
+    handled=("name", "run-name", "on", "defaults", "jobs"),
+    dropped=_PERMISSIONS,
+)
+_JOB = Keys(
+    copied={name: name for name in ("needs", "if", "concurrency", "env", "outputs")},
+    handled=("name", "container", "strategy", "timeout-minutes", "defaults", "steps", "uses", "with", "secrets"),
+    dropped={"runs-on": "Kubernetes picks the node", **_PERMISSIONS},
+    refused={
+        "environment": "it may be an approval gate, which Onelane would pass without asking",
+        "services": "service containers are not imported; a WorkflowRun can have sidecars in its podTemplate",
+        "continue-on-error": "a run with a failed job never succeeds; set it on the steps",
+    },
+)
+_CONTAINER = Keys(
+    copied={"image": "image"},
+    handled=("env",),
+    refused=dict.fromkeys(("credentials", "ports", "volumes", "options"), "this needs a WorkflowRun's podTemplate"),
+)
+_STRATEGY = Keys(copied={"matrix": "matrix", "fail-fast": "failFast", "max-parallel": "maxParallel"})
+_DEFAULTS = Keys(handled=("run",))
+_RUN_DEFAULTS = Keys(copied={"shell": "shell", "working-directory": "workingDir"})
+_STEP = Keys(
+    copied={name: name for name in ("id", "name", "if", "env", "run")}
+    | {"continue-on-error": "continueOnError", **_RUN_DEFAULTS.copied},
+    refused={"timeout-minutes": "only a job can have a timeout"},
+)
+
+_RUNNER_VARIABLE = re.compile(r"\$\{?((?:GITHUB|RUNNER)_[A-Z_]+)")
+
+
+def import_github(document: Node, given: Mapping[str, str], translation: Translation) -> dict[str, Json]:
+    triggers = triggers_of(document)
+    if dropped := [name for name in triggers if name != "workflow_dispatch"]:
+        translation.note(document["on"], f"triggers dropped ({', '.join(dropped)}): a run starts when it is submitted")
+    dispatch, call = document["on"]["workflow_dispatch"]["inputs"], document["on"]["workflow_call"]["inputs"]
+    inputs = resolve_inputs(dispatch or call or dispatch, GITHUB_TYPES, given)
+    spec: dict[str, Json] = {"inputs": inputs}
+    if "github.event.inputs" in str(document.value):
+        spec["github"] = {"event": {"inputs": {name: to_text(value) for name, value in inputs.items()}}}
+    spec |= translation.copy(document, _WORKFLOW)
+    defaults = _defaults(document, translation)
+    jobs = {job_id: _job(job, defaults, document, translation) for job_id, job in document["jobs"].mapping().items()}
+    return spec | {"jobs": document["jobs"].holding(jobs)}
+
+
+def _defaults(owner: Node, translation: Translation) -> dict[str, Json]:
+    translation.copy(owner["defaults"], _DEFAULTS)
+    return translation.copy(owner["defaults"]["run"], _RUN_DEFAULTS)
+
+
+def _job(job: Node, inherited: dict[str, Json], document: Node, translation: Translation) -> Node:
+    fields = translation.copy(job, _JOB)
+    container = job["container"]
+    if isinstance(container.content, dict):
+        fields |= translation.copy(container, _CONTAINER)
+        if container["env"]:
+            fields["env"] = environment(container["env"]).mapping() | environment(job["env"]).mapping()
+    elif container:
+        fields["image"] = container
+    # Without a matrix, the other settings of a strategy do nothing.
+    if "matrix" in (strategy := translation.copy(job["strategy"], _STRATEGY)):
+        fields["strategy"] = job["strategy"].holding(strategy)
+    fields |= _timeout(job["timeout-minutes"], translation)
+
+    defaults = inherited | _defaults(job, translation)
+    if translation.action_of(job, _CALL) or job["steps"].sequence():
+        kept = [step for step in job["steps"].sequence() if not translation.action_of(step, _ACTION)]
+        for step in kept:
+            _note_runner_variables(step, [document["env"], job["env"], step["env"]], translation)
+        steps = [step.holding(translation.copy(step, _STEP)) for step in kept]
+        fields["steps"] = translation.steps_or_nothing(job, [s.holding(defaults | s.mapping()) for s in steps])
+    return job.holding(fields)
+
+
+def _timeout(minutes: Node, translation: Translation) -> dict[str, Json]:
+    if "${{" in minutes.text():
+        translation.refuse(minutes, "timeout-minutes", "a timeout cannot be an expression")
+    elif re.fullmatch(r"[0-9]{1,6}(\.[0-9]{1,6})?", minutes.text()):
+        return {"timeout": minutes.holding(f"{minutes.text()}m")}
+    elif minutes:
+        raise minutes.error("must be a number of minutes")
+    return {}
+
+
+def _note_runner_variables(step: Node, environments: list[Node], translation: Translation) -> None:
+    for name in dict.fromkeys(_RUNNER_VARIABLE.findall(step["run"].text())):
+        if name != "GITHUB_OUTPUT" and not any(name in env for env in environments):
+            translation.note(step["run"], f"the script reads ${name}, which only GitHub's runners set")

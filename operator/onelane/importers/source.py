@@ -1,0 +1,68 @@
+"""Finds workflow files and reads their bytes."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from onelane.errors import CommandError
+from onelane.importers.parse import MAX_BYTES
+
+STDIN = "-"
+_JOBS_OR_GROUP = re.compile(rb"""\bjobs["']?\s*:|kind["']?:\s*["']?ConcurrencyGroup""")
+_YAML = (".yml", ".yaml")
+
+
+def read_bytes(file: str) -> bytes:
+    """One byte past the limit is enough for the parser to refuse the file."""
+    try:
+        if file == STDIN:
+            return sys.stdin.buffer.read(MAX_BYTES + 1)
+        with open(file, "rb") as stream:
+            return stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise CommandError(f"{file}: {(error.strerror or 'cannot be read').lower()}") from None
+
+
+def read_all(paths: Iterable[str]) -> tuple[dict[str, bytes], list[str]]:
+    """The content of each file at or below `paths`, and a line for each that cannot be read."""
+    # A file that is reached twice would share its groups with itself.
+    files = {os.path.realpath(file): file for path in paths for file in _find_files(path)}
+    contents: dict[str, bytes] = {}
+    errors: list[str] = []
+    for file in files.values():
+        try:
+            contents[file] = read_bytes(file)
+        except CommandError as error:
+            errors += error.args
+    return contents, errors
+
+
+def _find_files(path: str) -> Iterator[str]:
+    """`path` itself, or the files below it that may be workflows."""
+    if not os.path.isdir(path):
+        yield path
+        return
+    for folder, subfolders, files in os.walk(path):
+        subfolders[:] = sorted(name for name in subfolders if _is_searched(Path(folder, name)))
+        for file in (Path(folder, name) for name in sorted(files)):
+            is_workflow = file.parent.name == "workflows" and file.suffix in _YAML
+            if file.suffix in (*_YAML, ".json") and file.is_file() and (is_workflow or _has_jobs(file)):
+                yield str(file)
+
+
+def _is_searched(folder: Path) -> bool:
+    is_helm_template = folder.name == "templates" and os.path.exists(folder.with_name("Chart.yaml"))
+    is_hidden = folder.name.startswith(".") and folder.name != ".github"
+    return not (is_helm_template or is_hidden or folder.name in ("node_modules", "vendor"))
+
+
+def _has_jobs(file: Path) -> bool:
+    """Spares a repository's other YAML and JSON from being parsed, and so from being blamed."""
+    try:
+        content = read_bytes(str(file))
+    except CommandError:
+        return False
+    # UTF-16 puts a zero beside each of these letters.
+    return bool(_JOBS_OR_GROUP.search(content.replace(b"\0", b"")))

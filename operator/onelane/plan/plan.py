@@ -1,0 +1,179 @@
+"""A valid run, and the evaluation of its groups, matrices and pods."""
+
+import graphlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from onelane.api import names
+from onelane.api.fields import InvalidSpec, Json
+from onelane.api.spec import MAX_JOBS, Concurrency, RunSpec
+from onelane.api.status import Claim
+from onelane.expressions import MAX_TEXT, Budget, Evaluation, Expression, Outcome, parse_condition, to_text
+from onelane.plan import matrix
+from onelane.plan.checks import check_cancel_fits_queue
+from onelane.plan.scope import Scope, blame
+from onelane.plan.templates import map_strings
+
+# The operator has one thread, so evaluating a whole run must end within seconds.
+_WORK_FOR_A_RUN = 64 * MAX_TEXT
+_TOO_MUCH_WORK = "it takes more than its share of the work that one run may cost; use fewer legs or smaller values"
+
+
+class OwnGroup(InvalidSpec):
+    """A job names the group that its run holds."""
+
+
+@dataclass(frozen=True)
+class EvaluatedConcurrency:
+    group: str
+    claim: Claim
+    # The expressions that gave or formatted null, and so left a blank in the name.
+    blanks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class LegSettings:
+    fail_fast: bool = False
+    max_parallel: int | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    spec: RunSpec
+    workflow: str | None
+    run_id: str
+    # The bytes to reckon with for all of the stored run but its status.
+    size: int = 0
+
+    @cached_property
+    def order(self) -> tuple[str, ...]:
+        """Job ids, each after those it needs."""
+        graph = {job_id: job.needs for job_id, job in sorted(self.spec.jobs.items())}
+        return tuple(graphlib.TopologicalSorter(graph).static_order())
+
+    @cached_property
+    def ancestors(self) -> dict[str, frozenset[str]]:
+        found: dict[str, frozenset[str]] = {}
+        for job_id in self.order:
+            needs = self.spec.jobs[job_id].needs
+            found[job_id] = frozenset(needs).union(*(found[needed] for needed in needs))
+        return found
+
+    @cached_property
+    def concurrency(self) -> EvaluatedConcurrency | None:
+        block = self.spec.concurrency
+        return evaluate_concurrency(block, self.scope(), "spec.concurrency") if block else None
+
+    @cached_property
+    def _conditions(self) -> dict[str, Expression]:
+        return {job_id: parse_condition(job.condition or "success()") for job_id, job in self.spec.jobs.items()}
+
+    def budget(self, legs: int = 1) -> Budget:
+        """One job's or leg's share of the run's work. It is fixed, so that each evaluation of a job ends alike."""
+        return Budget(_WORK_FOR_A_RUN // min(len(self.spec.jobs) * legs, MAX_JOBS), _TOO_MUCH_WORK)
+
+    def github(self, name: str) -> str | None:
+        value = self.spec.github.get(name)
+        return None if value is None else to_text(value)
+
+    def scope(self, job_id: str | None = None) -> Scope:
+        """What a run's concurrency reads. With a job's id, github.job is set."""
+        spec = self.spec
+        github = {"workflow": self.workflow, "run_id": self.run_id, "job": job_id} | spec.github
+        contexts = {"github": github, "inputs": spec.inputs, "vars": spec.vars, "env": {}}
+        secrets = {name.lower(): key for name, key in spec.secrets.items()}
+        return Scope(contexts, secrets, budget=self.budget()).with_env(spec.env, "spec.env")
+
+    def needs_scope(self, job_id: str, needs: Mapping[str, Json] | None) -> Scope:
+        """What a job's strategy reads. Without `needs` it is a preview."""
+        scope = self.scope(job_id).with_contexts(needs=needs or {}, matrix={}, strategy={})
+        return replace(scope, unknown=frozenset({"needs"})) if needs is None else scope
+
+    def legs(self, job_id: str, scope: Scope) -> list[matrix.Leg] | None:
+        """None in a preview, if the matrix comes from another job."""
+        strategy, path = self.spec.jobs[job_id].strategy, f"spec.jobs.{job_id}.strategy.matrix"
+        assert strategy is not None
+        known: list[bool] = []
+        map_strings(strategy.matrix, path, lambda text, field: known.append(scope.knows(text, field)))
+        return (
+            matrix.expand(map_strings(strategy.matrix, path, scope.value), path, scope.budget) if all(known) else None
+        )
+
+    def leg_settings(self, job_id: str, scope: Scope) -> LegSettings:
+        strategy, path = self.spec.jobs[job_id].strategy, f"spec.jobs.{job_id}.strategy"
+        if strategy is None:
+            return LegSettings()
+        limit = strategy.max_parallel
+        if isinstance(limit, str):
+            field = f"{path}.maxParallel"
+            text = scope.text(limit, field).strip() if scope.knows(limit, field) else "1"
+            if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) > 0):
+                raise InvalidSpec(field, f"must give a whole number above 0, not {text[:40]!r}")
+            limit = int(text)
+        return LegSettings(scope.flag(strategy.fail_fast, f"{path}.failFast"), limit)
+
+    def leg_scope(self, key: str, scope: Scope, values: matrix.Leg | None, total: int) -> Scope:
+        """Adds a leg's matrix and strategy to its job's `needs_scope`. The job's env comes with `job_scope`."""
+        scope = scope.with_budget(self.budget(total))
+        settings = self.leg_settings(names.job_id_of(key), scope)
+        strategy = {
+            "job-index": names.leg_index(key),
+            "job-total": total,
+            "fail-fast": settings.fail_fast,
+            "max-parallel": settings.max_parallel or total,
+        }
+        return scope.with_contexts(matrix=values or {}, strategy=strategy)
+
+    def job_scope(self, job_id: str, scope: Scope) -> Scope:
+        return scope.with_env(self.spec.jobs[job_id].env, f"spec.jobs.{job_id}.env")
+
+    def condition(self, job_id: str) -> Expression:
+        return self._conditions[job_id]
+
+    def condition_holds(self, job_id: str, scope: Scope, outcome: Outcome) -> bool | None:
+        """Whether a job's `if` holds, or None if a preview cannot tell."""
+        condition = self.condition(job_id)
+        if not condition.uses_status and not outcome.success:
+            return False
+        return scope.holds(condition, self.spec.jobs[job_id].env, f"spec.jobs.{job_id}", outcome)
+
+    def job_concurrency(self, job_id: str, scope: Scope) -> EvaluatedConcurrency | None:
+        block, path = self.spec.jobs[job_id].concurrency, f"spec.jobs.{job_id}.concurrency"
+        if block is None or not scope.knows(block.group, f"{path}.group"):
+            return None
+        joined = evaluate_concurrency(block, scope, path)
+        if self.concurrency and names.group_key(joined.group) == names.group_key(self.concurrency.group):
+            cause = f"{joined.group[:100]!r} is its own run's group, so the job would wait for ever; give it another"
+            raise OwnGroup(f"{path}.group", cause)
+        return joined
+
+
+def evaluate_concurrency(block: Concurrency, scope: Scope, path: str) -> EvaluatedConcurrency:
+    field = f"{path}.group"
+    group = scope.text(block.group, field).strip()
+    blanks = []
+    for expression, own in scope.ingredients(block.group, field):
+        evaluation, source = Evaluation(own.contexts, budget=own.budget), expression.source[:80]
+        with blame(field):
+            evaluation.write(expression.evaluate_in(evaluation))
+        if evaluation.wrote_container:
+            raise InvalidSpec(field, f"{source!r} gives an object or array, which cannot be part of a name")
+        if _reads_workflow(expression) and not scope.contexts["github"].get("workflow"):
+            raise InvalidSpec(field, "it reads github.workflow, but the run has no identity; set spec.workflow")
+        if evaluation.wrote_null:
+            blanks.append(source)
+    if not group:
+        raise InvalidSpec(field, "the group comes out empty", "empty")
+    if len(group) > names.MAX_GROUP_LENGTH:
+        raise InvalidSpec(field, f"the group has {len(group)} characters, more than {names.MAX_GROUP_LENGTH}")
+    cancel = scope.flag(block.cancel_in_progress, f"{path}.cancelInProgress")
+    check_cancel_fits_queue(cancel, block.queue, path)
+    return EvaluatedConcurrency(group, Claim(queue=block.queue, cancel_in_progress=cancel), tuple(blanks))
+
+
+def _reads_workflow(expression: Expression) -> bool:
+    return any(
+        reference.context == "github" and [str(name).lower() for name in reference.path] == ["workflow"]
+        for reference in expression.references
+    )

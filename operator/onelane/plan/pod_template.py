@@ -1,0 +1,157 @@
+"""Evaluates the pod template of one job or matrix leg. All steps but the last are init containers."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from onelane.api import names
+from onelane.api.fields import InvalidSpec
+from onelane.api.objects import Body
+from onelane.api.spec import Job, RunSpec, SecretKey, Step
+from onelane.expressions import MAX_TEXT, parse_condition
+from onelane.plan.scope import Pieces, Scope, plain_text
+from onelane.plan.script import ScriptError, Value, build_command
+from onelane.plan.templates import escape_dollars, fill, merge
+
+WORKSPACE = "/onelane/workspace"
+_WORKSPACE_VOLUME = "workspace"
+_WORKSPACE_VARIABLE = re.compile(r"\A\$(?:ONELANE_WORKSPACE\b|\{ONELANE_WORKSPACE\})")
+_OUTPUT_FILE = "/dev/termination-log"
+# Linux refuses to start a program with a longer argument or environment variable.
+_MAX_STRING_BYTES = 128 * 1024
+
+
+@dataclass(frozen=True)
+class ChosenStep:
+    index: int
+    step: Step
+    path: str
+    scope: Scope
+
+
+def choose_steps(spec: RunSpec, job_id: str, scope: Scope) -> list[ChosenStep]:
+    """The steps whose `if` holds. A preview leaves out those that it cannot decide."""
+    chosen = []
+    for index, step in enumerate(spec.jobs[job_id].steps):
+        path = f"spec.jobs.{job_id}.steps[{index}]"
+        if not step.condition or scope.holds(parse_condition(step.condition), step.env, path):
+            chosen.append(ChosenStep(index, step, path, scope.with_env(step.env, f"{path}.env")))
+    return chosen
+
+
+def build_pod(spec: RunSpec, job_id: str, scope: Scope) -> Body | None:
+    """The pod template for a job, or None if every step is skipped."""
+    path = f"spec.jobs.{job_id}"
+    owners: list[tuple[RunSpec | Job, str]] = [(spec, "spec"), (spec.jobs[job_id], path)]
+    pod: Body = {}
+    template: Body = {}
+    for owner, field in owners:
+        pod = merge(pod, fill(dict(owner.pod_template), f"{field}.podTemplate", scope))
+        template = merge(template, fill(owner.step_template, f"{field}.stepTemplate", scope)) or {}
+    containers, size = [], 0
+    for chosen in choose_steps(spec, job_id, scope):
+        scope.spend_on(template, chosen.path)
+        scope.spend(chosen.path, items=sum(map(len, chosen.scope.env.values())))
+        containers.append(_container(chosen, _image(spec, job_id, scope, chosen), template))
+        size += len(str(containers[-1]))
+        if size > MAX_TEXT:
+            raise InvalidSpec(path, "its steps add up to more than 1 MiB of evaluated text")
+    if not containers:
+        return None
+    own = {"spec": {"restartPolicy": "Never", "schedulingGates": [{"name": names.SCHEDULING_GATE}]}}
+    pod = merge(merge({"spec": {"volumes": [{"name": _WORKSPACE_VOLUME, "emptyDir": {}}]}}, pod), own)
+    pod["spec"]["initContainers"] = [*pod["spec"].get("initContainers", []), *containers[:-1]]
+    pod["spec"]["containers"] = containers[-1:]
+    # With 0 every delete is a forced one, and the pod would vanish while its step still runs.
+    if isinstance(grace := pod["spec"].get("terminationGracePeriodSeconds"), int | float) and grace < 1:
+        pod["spec"]["terminationGracePeriodSeconds"] = 1
+    return dict(pod)
+
+
+def _image(spec: RunSpec, job_id: str, job_scope: Scope, chosen: ChosenStep) -> str:
+    candidates = [
+        (chosen.step.image, f"{chosen.path}.image"),
+        (spec.jobs[job_id].image, f"spec.jobs.{job_id}.image"),
+        (spec.image, "spec.image"),
+    ]
+    text, path = next(((text, path) for text, path in candidates if text), ("", f"{chosen.path}.image"))
+    if image := (chosen.scope if chosen.step.image else job_scope).text(text, path).strip():
+        return image
+    raise InvalidSpec(path, "the image is empty")
+
+
+def _container(chosen: ChosenStep, image: str, template: Body) -> Body:
+    step, path, scope = chosen.step, chosen.path, chosen.scope
+    folder = _folder(chosen)
+    argv, values = _command(chosen, "" if folder.startswith("/") else folder)
+    container: Body = {
+        "name": names.step_container(chosen.index, step.id or scope.text(step.name or "", f"{path}.name")),
+        "image": image,
+        "terminationMessagePath": _OUTPUT_FILE,
+        "terminationMessagePolicy": "File",
+    }
+    if not any(mount.get("mountPath") == WORKSPACE for mount in template.get("volumeMounts", ())):
+        container["volumeMounts"] = [{"name": _WORKSPACE_VOLUME, "mountPath": WORKSPACE}]
+    if folder.startswith("/"):
+        container["workingDir"] = folder
+    for word in argv:
+        _check_fits(word, f"{path}.{'command' if step.command else 'run'}", "it")
+    container["command"] = [escape_dollars(word) for word in argv]
+    own = {"ONELANE_WORKSPACE": (WORKSPACE,), "GITHUB_OUTPUT": (_OUTPUT_FILE,)}
+    references, container["env"] = _environment({**scope.env, **values, **own}, path)
+    # The kubelet only fills in what comes earlier, and a variable that overrides the template's takes its place.
+    return dict(merge(merge({"env": references}, template), container))
+
+
+def _folder(chosen: ChosenStep) -> str:
+    text, path = chosen.step.working_dir, f"{chosen.path}.workingDir"
+    if not text:
+        return ""
+    folder = chosen.scope.text(_WORKSPACE_VARIABLE.sub(WORKSPACE, text), path)
+    _check_fits(folder, path, "it")
+    if folder and not folder.startswith("/") and chosen.step.command and chosen.scope.knows(text, path):
+        raise InvalidSpec(path, "must be absolute for a step with command")
+    return folder
+
+
+def _command(chosen: ChosenStep, folder: str) -> tuple[list[str], dict[str, Pieces]]:
+    """A step's command line, and the variables that carry the values of its script's expressions."""
+    step, path, scope = chosen.step, chosen.path, chosen.scope
+    if step.command:
+        return [scope.text(word, f"{path}.command[{index}]") for index, word in enumerate(step.command)], {}
+    parts = scope.parts(step.run or "", f"{path}.run")
+    scope.spend(f"{path}.shell", items=len(step.shell or "") // 2)
+    try:
+        command = build_command(
+            [part if isinstance(part, str) else Value(plain_text(part)) for part in parts],
+            shell=step.shell,
+            continue_on_error=scope.flag(step.continue_on_error, f"{path}.continueOnError"),
+            folder=folder,
+        )
+    except ScriptError as error:
+        raise InvalidSpec(f"{path}.run", str(error)) from None
+    return command.argv, {name: tuple(parts[index]) for name, index in command.variables.items()}
+
+
+def _environment(variables: Mapping[str, Pieces], path: str) -> tuple[list[Body], list[Body]]:
+    """References to secrets, and the variables themselves, into which the kubelet puts those secrets."""
+    secrets: dict[SecretKey, str] = {}
+
+    def spell(piece: str | SecretKey) -> str:
+        if isinstance(piece, str):
+            return escape_dollars(piece)
+        return f"$({secrets.setdefault(piece, f'ONELANE_SECRET_{len(secrets)}')})"
+
+    plain = []
+    for name, pieces in variables.items():
+        _check_fits(f"{name}=" + "".join(p for p in pieces if isinstance(p, str)), path, f"the variable {name}")
+        plain.append({"name": name, "value": "".join(map(spell, pieces))})
+    references = [{"name": name, "valueFrom": {"secretKeyRef": key.model_dump()}} for key, name in secrets.items()]
+    return references, plain
+
+
+def _check_fits(text: str, path: str, subject: str) -> None:
+    if "\0" in text:
+        raise InvalidSpec(path, f"{subject} holds a NUL character, which cannot be passed to a program")
+    if len(text.encode(errors="replace")) >= _MAX_STRING_BYTES:
+        raise InvalidSpec(path, f"{subject} is longer than the 128 KiB that Linux passes to a program; use a volume")

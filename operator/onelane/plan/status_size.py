@@ -1,0 +1,43 @@
+"""Keeps a run within what etcd stores: one whose end could not be written would hold its groups for ever.
+
+Each job has a reserve for its own fields. What comes from the user is refused if it does not fit beside the reserves,
+and messages share the rest.
+"""
+
+from collections.abc import Collection
+
+from onelane.api.fields import InvalidSpec, Json, stored_size
+from onelane.api.spec import MAX_GROUP_BYTES, MAX_MATRIX_BYTES, MAX_OUTPUT_BYTES
+from onelane.api.status import JobStatus
+from onelane.api.text import MAX_MESSAGE
+from onelane.plan.plan import Plan
+
+# etcd's default limit, less the run's own fields and conditions.
+_MAX_BYTES = (1536 - 48) * 1024
+_SHORTEST_MESSAGE = 120
+_LONGEST_MESSAGE = 6 * MAX_MESSAGE + 2
+# With every field set, the longest names, and two messages: its own and its stop's.
+JOB_RESERVE = 1500 + 2 * _SHORTEST_MESSAGE
+
+
+def check(plan: Plan, jobs: Collection[JobStatus], path: str, *, adding: Json = None) -> None:
+    # Their own limits are checked first. Where those are enough, 256 legs need not each measure all the others.
+    may_overflow = _bytes_for_values(plan, len(jobs)) < MAX_MATRIX_BYTES + MAX_OUTPUT_BYTES + MAX_GROUP_BYTES
+    if may_overflow and _spare_bytes(plan, jobs) < stored_size(adding):
+        cause = "the run's spec, jobs, matrix values, groups and outputs add up to more than Kubernetes can store"
+        raise InvalidSpec(path, f"{cause}; split it, or pass large values in a volume")
+
+
+def message_limit(plan: Plan | None, jobs: Collection[JobStatus]) -> int | None:
+    """The bytes that each message of a job may take, or None if the longest fits."""
+    share = _SHORTEST_MESSAGE + (max(_spare_bytes(plan, jobs), 0) // (2 * len(jobs)) if plan and jobs else 0)
+    return share if share < _LONGEST_MESSAGE else None
+
+
+def _bytes_for_values(plan: Plan, job_count: int) -> int:
+    return _MAX_BYTES - plan.size - stored_size(plan.workflow) - job_count * JOB_RESERVE
+
+
+def _spare_bytes(plan: Plan, jobs: Collection[JobStatus]) -> int:
+    values = [value for job in jobs for value in (job.matrix, job.group, job.outputs) if value]
+    return _bytes_for_values(plan, len(jobs)) - stored_size(values)

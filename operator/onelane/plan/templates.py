@@ -1,0 +1,103 @@
+"""Fills in and merges podTemplate and stepTemplate."""
+
+import re
+from collections.abc import Callable
+
+from onelane.api.fields import InvalidSpec, Json
+from onelane.expressions import MAX_TEXT
+from onelane.plan.scope import Pieces, Scope, plain_text
+
+# The lists that a strategic merge joins item by item, with their keys. It replaces any other list.
+_MERGE_KEYS = {
+    "env": "name",
+    "hostAliases": "ip",
+    "imagePullSecrets": "name",
+    "initContainers": "name",
+    "ports": "containerPort",
+    "resourceClaims": "name",
+    "schedulingGates": "name",
+    "topologySpreadConstraints": "topologyKey",
+    "volumeDevices": "devicePath",
+    "volumeMounts": "mountPath",
+    "volumes": "name",
+}
+_REPLACE_ALL = {"$patch": "replace"}
+# The fields in which the kubelet rewrites $(VAR) and $$. A lifecycle hook's command is not among them.
+_EXPANDED_BY_KUBELET = re.compile(
+    r"(?:(?:(?<!postStart\.exec)(?<!preStop\.exec)\.command|\.args)\[\d+\]|\.env\[\d+\]\.value|\.subPathExpr)$"
+)
+
+
+def escape_dollars(text: str) -> str:
+    """Keeps the kubelet from rewriting $(VAR) and $$ in a container's command, args and env."""
+    return text.replace("$", "$$")
+
+
+def map_strings(value: Json, path: str, change: Callable[[str, str], Json]) -> Json:
+    if isinstance(value, str):
+        return change(value, path)
+    if isinstance(value, dict):
+        return {key: map_strings(item, f"{path}.{key}", change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_strings(item, f"{path}[{index}]", change) for index, item in enumerate(value)]
+    return value
+
+
+def fill(template: Json, path: str, scope: Scope) -> Json:
+    """Evaluates a template's strings. Its own $(VAR) references keep working; a value never becomes one."""
+    scope.spend_on(template, path)
+    size = 0
+
+    def evaluate(text: str, field: str) -> str:
+        nonlocal size
+        expanded = _EXPANDED_BY_KUBELET.search(field[-40:])
+        filled = _shield_values(scope.parts(text, field)) if expanded else scope.text(text, field)
+        size += len(filled)
+        if size > MAX_TEXT:
+            raise InvalidSpec(path, "the evaluated text is longer than 1 MiB")
+        return filled
+
+    return map_strings(template, path, evaluate)
+
+
+def _shield_values(parts: list[str | Pieces]) -> str:
+    texts = []
+    for number, part in enumerate(parts, 1):
+        if isinstance(part, str):
+            # A single $ right before a value would pair up with that value's first character.
+            unpaired = number < len(parts) and (len(part) - len(part.rstrip("$"))) % 2
+            texts.append(part + "$" * unpaired)
+        else:
+            texts.append(escape_dollars(plain_text(part) or ""))
+    return "".join(texts)
+
+
+def merge(base: Json, patch: Json, field: str = "") -> Json:
+    """A strategic merge: null removes a field, and `$patch` can `delete` or `replace` an object or a list's items."""
+    if isinstance(patch, dict):
+        if patch.get("$patch") == "delete":
+            return None
+        kept = base if isinstance(base, dict) and patch.get("$patch") != "replace" else {}
+        merged = {key: merge(kept.get(key), value, key) for key, value in patch.items() if key != "$patch"}
+        return {key: value for key, value in (kept | merged).items() if value is not None}
+    if field in _MERGE_KEYS and is_list_of_objects(patch):
+        replaces = _REPLACE_ALL in patch or not is_list_of_objects(base)
+        return _merge_items([] if replaces else base, [item for item in patch if item != _REPLACE_ALL], field)
+    return patch
+
+
+def _merge_items(base: list[Json], patch: list[Json], field: str) -> list[Json]:
+    key, items = _MERGE_KEYS[field], list(base)
+    places = {str(item.get(key)): index for index, item in enumerate(base)}
+    for item in patch:
+        index = places.get(str(item.get(key)))
+        if index is None:
+            items.append(merge(None, item))
+        else:
+            # A volume or variable has exactly one source, so two merged would be invalid.
+            items[index] = merge(None if field in ("volumes", "env") else items[index], item)
+    return [item for item in items if item is not None]
+
+
+def is_list_of_objects(value: Json) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)

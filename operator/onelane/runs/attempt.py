@@ -1,0 +1,78 @@
+"""An attempt: the one pod that may execute a job, recorded once. Nothing here changes a status."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from onelane.api import names
+from onelane.api.objects import Pod
+from onelane.api.status import JobStatus, RunStatus
+from onelane.groups.membership import Membership
+from onelane.plan.plan import Plan
+from onelane.runs.snapshot import Snapshot
+from onelane.workload import result
+from onelane.workload.blockers import StartBlocker, pod_blocker
+
+
+@dataclass(frozen=True)
+class Attempt:
+    snapshot: Snapshot
+    # A decision's working copy, which may still change.
+    status: RunStatus
+    key: str
+    job: JobStatus
+
+    @property
+    def pod(self) -> Pod | None:
+        return self.snapshot.pods.get(self.job.pod_uid or "")
+
+    @property
+    def candidate(self) -> Pod | None:
+        """The pod to record. The Job controller may make more than one."""
+        pods = (pod for pod in self.snapshot.pods.values() if pod.job_name == self.job.job_name)
+        usable = (pod for pod in pods if not (pod.deletion_deadline or pod.ownerless))
+        return min(usable, key=lambda pod: pod.name, default=None)
+
+    @property
+    def membership(self) -> Membership | None:
+        return self.snapshot.membership(self.status, self.key)
+
+    @property
+    def has_protected_group(self) -> bool:
+        return any(each and each.protected for each in (self.membership, self.snapshot.membership(self.status)))
+
+    @property
+    def is_protected(self) -> bool:
+        """A recorded pod counts as started, because it can start at any moment without the operator knowing."""
+        return self.job.pod_uid is not None and not self.status.cancel and self.has_protected_group
+
+    @property
+    def timeout(self) -> timedelta | None:
+        plan = self.snapshot.valid_plan
+        return plan.spec.jobs[names.job_id_of(self.key)].timeout if plan else None
+
+    @property
+    def blocker(self) -> StartBlocker | None:
+        pod, reported = self.pod, self.snapshot.blockers.get(self.key)
+        if pod is None:
+            return None if self.job.job_name is None or self.candidate else reported
+        return pod_blocker(pod) or (None if pod.sandbox_ready or self.job.started_at else reported)
+
+    @property
+    def awaits_result(self) -> bool:
+        """Whether its steps have ended, and it is not yet known if the kubelet killed them."""
+        pod = self.pod
+        if pod is None or self.job.stop or not result.has_stopped(pod) or result.interference(pod):
+            return False
+        if result.awaits_reason(pod):
+            return result.failure(pod) is not None or ends_in_command(self.snapshot.valid_plan, self.key, pod)
+        return pod.events_unread
+
+
+def unfinished_attempts(snapshot: Snapshot, status: RunStatus) -> list[Attempt]:
+    return [Attempt(snapshot, status, key, job) for key, job in status.jobs.items() if not job.final]
+
+
+def ends_in_command(plan: Plan | None, key: str, pod: Pod) -> bool:
+    """Only a `command` step can exit 0 when it is killed: the program around a `run` step exits 143."""
+    steps = plan.spec.jobs[names.job_id_of(key)].steps if plan else []
+    return any(step.command for index, step in enumerate(steps) if index == pod.steps[-1].step)

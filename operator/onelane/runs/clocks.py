@@ -1,0 +1,98 @@
+"""A run's deadlines. The `tick` functions bring the stored ones up to date, and the stop rules then read them."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from onelane.api.status import Progress, RunStatus
+from onelane.runs import lifecycle
+from onelane.runs.attempt import Attempt, unfinished_attempts
+from onelane.runs.lifecycle import State, Wake, state_of
+from onelane.runs.snapshot import Snapshot
+from onelane.workload import result
+from onelane.workload.blockers import Severity
+
+CLEANUP_TIME = timedelta(minutes=5)
+
+
+def has_passed(deadline: datetime | None, snapshot: Snapshot) -> bool:
+    return deadline is not None and snapshot.now >= deadline
+
+
+def queue_limit(snapshot: Snapshot, group: str | None) -> timedelta:
+    """Zero means none."""
+    declared = snapshot.policy(group).max_queued_duration if group else None
+    own = snapshot.valid_plan.spec.max_queued_duration if snapshot.valid_plan else None
+    return min(filter(None, [snapshot.limits.max_queued if declared is None else declared, own]), default=timedelta())
+
+
+def timeout_at(attempt: Attempt) -> datetime | None:
+    return attempt.job.started_at + attempt.timeout if attempt.job.started_at and attempt.timeout else None
+
+
+def start_limit_at(attempt: Attempt) -> datetime | None:
+    since, limit = attempt.job.blocked_since, attempt.snapshot.limits.max_start
+    return since + limit if since and limit else None
+
+
+_TIMERS: dict[Wake, Callable[[Attempt], datetime | None]] = {
+    Wake.TIMEOUT: timeout_at,
+    Wake.START_LIMIT: start_limit_at,
+    Wake.GRACE_PERIOD: lambda attempt: result.overdue_at(attempt.pod) if attempt.pod else None,
+}
+
+
+def requeue_at(snapshot: Snapshot, status: RunStatus) -> datetime | None:
+    """The next time at which the decision changes by itself. The queue limit is left to Kopf's timer."""
+    times = [status.cleanup_deadline] if Wake.CLEANUP_LIMIT in lifecycle.wakes(status) else []
+    for attempt in unfinished_attempts(snapshot, status):
+        times += [_TIMERS[wake](attempt) for wake in lifecycle.wakes(attempt.job) if wake in _TIMERS]
+    return min((time for time in times if time and time > snapshot.now), default=None)
+
+
+def next_queue_deadline(status: RunStatus) -> datetime | None:
+    members = (member for member in status.members.values() if Wake.QUEUE_LIMIT in lifecycle.wakes(member))
+    return min(filter(None, (member.queue_deadline for member in members)), default=None)
+
+
+def tick_run(snapshot: Snapshot, status: RunStatus) -> None:
+    """A run without a group has no clock of its own: its jobs' clocks, under their groups' limits, count for it."""
+    if status.group is None or status.started_at:
+        return
+    if all(attempt.awaits_result for attempt in unfinished_attempts(snapshot, status)):
+        status.queue_deadline = None
+        return
+    memberships = (snapshot.membership(status, key) for key in status.members)
+    _tick_queue(snapshot, status, status.group, paused=any(each and each.is_held_by_pause for each in memberships))
+
+
+def tick_job(attempt: Attempt) -> None:
+    job, blocker, membership = attempt.job, attempt.blocker, attempt.membership
+    if attempt.awaits_result:
+        job.queue_deadline = None
+        return
+    if blocker and blocker.severity in (Severity.FAULT, Severity.FATAL):
+        # A failing pull flickers between states, so the clock only starts again once a step runs.
+        job.blocked_since = job.blocked_since or attempt.snapshot.now
+    if Wake.QUEUE_LIMIT in lifecycle.wakes(job):
+        paused = bool(membership and membership.is_held_by_pause)
+        _tick_queue(attempt.snapshot, job, job.group or attempt.status.group, paused=paused)
+
+
+def tick_cleanup(snapshot: Snapshot, status: RunStatus) -> None:
+    """Clean-up gets its full time after the canceled jobs' grace periods, and after a protected holder's end."""
+    if state_of(status) is State.STOPPING:
+        active = [attempt for attempt in unfinished_attempts(snapshot, status) if attempt.job.queued_at]
+        if active and not any(each.job.stop or each.is_protected or each.awaits_result for each in active):
+            lifecycle.clean_up(status, snapshot.now + CLEANUP_TIME)
+
+
+def _tick_queue(snapshot: Snapshot, member: Progress, group: str | None, *, paused: bool) -> None:
+    assert member.queued_at is not None
+    if paused and member.paused_since is None:
+        # A run that arrived while the operator was down has been paused all along.
+        member.paused_since = member.queued_at if snapshot.run.status.phase is None else snapshot.now
+    elif not paused and member.paused_since is not None:
+        member.paused_seconds += max((snapshot.now - member.paused_since).total_seconds(), 0)
+        member.paused_since = None
+    limit = None if paused else queue_limit(snapshot, group)
+    member.queue_deadline = member.queued_at + limit + timedelta(seconds=member.paused_seconds) if limit else None

@@ -1,0 +1,125 @@
+"""Decides a run's next status. Its parts change a working copy, which only `decide` hands out."""
+
+from datetime import timedelta
+
+from onelane.api import names
+from onelane.api.status import CancelMode, Phase, RunStatus, set_conditions
+from onelane.api.text import brief
+from onelane.plan.preview import preview_legs
+from onelane.runs import clocks, lifecycle, messages, outcome, stop_rules
+from onelane.runs.attempt import Attempt, unfinished_attempts
+from onelane.runs.graph import Graph
+from onelane.runs.lifecycle import State, state_of
+from onelane.runs.scheduler import Scheduler, reconsider
+from onelane.runs.snapshot import Snapshot
+
+
+def decide(snapshot: Snapshot) -> RunStatus:
+    stored = snapshot.run.status
+    if stored.final:
+        return stored
+    status = stored.model_copy(update={"jobs": {key: job.model_copy() for key, job in stored.jobs.items()}})
+    if state_of(status) is State.PENDING:
+        _accept(snapshot, status)
+    graph = Graph(snapshot.valid_plan, status) if snapshot.valid_plan else None
+
+    # Pods are read before any new stop, so that finished work keeps its result.
+    for attempt in unfinished_attempts(snapshot, status):
+        if attempt.job.pod_uid:
+            outcome.observe(attempt, graph)
+    if status.started_at is None and (starts := [job.started_at for job in status.jobs.values() if job.started_at]):
+        lifecycle.start(status, min(starts))
+    if not status.jobs or not all(job.final for job in status.jobs.values()):
+        _advance_run(snapshot, status)
+        _advance_jobs(snapshot, status, graph)
+    _sum_up(snapshot, status)
+    return status
+
+
+def _accept(snapshot: Snapshot, status: RunStatus) -> None:
+    plan = snapshot.valid_plan
+    status.arrival = snapshot.first_version
+    # creationTimestamp is rounded down, and a queue limit must never run out early.
+    since = min(snapshot.now, snapshot.run.created + timedelta(seconds=1))
+    lifecycle.join(status, plan.concurrency if plan else None, since)
+    if plan:
+        status.workflow = plan.workflow
+        for job_id in plan.order:
+            for key, values in (preview_legs(plan, job_id) or {job_id: None}).items():
+                status.jobs[key] = lifecycle.pending_job(values)
+
+
+def _advance_run(snapshot: Snapshot, status: RunStatus) -> None:
+    # Removing or softening the annotation takes nothing back.
+    status.cancel = max(filter(None, [status.cancel, snapshot.run.cancel]), key=list(CancelMode).index, default=None)
+    if status.stop:
+        return
+    membership = snapshot.membership(status)
+    if membership and membership.has_new_grant and not (status.cancel or snapshot.run.deleting):
+        lifecycle.grant(status, snapshot.now)
+    clocks.tick_run(snapshot, status)
+    if cause := stop_rules.for_run(snapshot, status):
+        lifecycle.stop(status, cause, snapshot.now)
+
+
+def _advance_jobs(snapshot: Snapshot, status: RunStatus, graph: Graph | None) -> None:
+    if graph is None:
+        _wind_down(snapshot, status)
+    elif state_of(status) is not State.WAITING:
+        Scheduler(snapshot, graph).advance()
+    for attempt in unfinished_attempts(snapshot, status):
+        if attempt.job.stop and status.cancel is CancelMode.ABANDON:
+            warning = f" Pod {attempt.job.pod_name} was abandoned, and may still be running."
+            lifecycle.fail(
+                attempt.job,
+                attempt.job.stop.model_copy(update={"message": attempt.job.stop.message + warning}),
+                snapshot.now,
+            )
+            lifecycle.reword_stop(status, brief(status.stop.message + warning) if status.stop else "")
+        elif attempt.job.queued_at:
+            _launch(attempt)
+            attempt.job.message = brief(messages.describe_job(attempt))
+    if status.cancel is CancelMode.ABANDON:
+        _wind_down(snapshot, status)
+    clocks.tick_cleanup(snapshot, status)
+
+
+def _wind_down(snapshot: Snapshot, status: RunStatus) -> None:
+    """Ends what is left without reading the spec."""
+    for attempt in unfinished_attempts(snapshot, status):
+        if state_of(attempt.job) is State.PENDING:
+            lifecycle.skip(attempt.job, "the run was canceled", snapshot.now)
+        else:
+            reconsider(attempt, stop_rules.Siblings())
+
+
+def _launch(attempt: Attempt) -> None:
+    """Lets a job that holds its groups have a Job, then records the pod that may pass the gate."""
+    job, run = attempt.job, attempt.snapshot.run
+    if state_of(job) is State.GRANTED:
+        lifecycle.launch(job, names.job_name(run.name, run.uid, attempt.key))
+    if state_of(job) is State.CREATING and (pod := attempt.candidate):
+        lifecycle.record_pod(job, pod)
+    if job.job_name and not job.stop:
+        job.detached = job.detached or attempt.has_protected_group
+
+
+def _sum_up(snapshot: Snapshot, status: RunStatus) -> None:
+    """The run ends only when each of its jobs has, and is green only if none failed or was canceled."""
+    if not all(job.final for job in status.jobs.values()):
+        status.message = brief(messages.describe_run(snapshot, status))
+    elif failure := outcome.failure_of(status):
+        lifecycle.fail(status, failure, snapshot.now)
+    else:
+        ran = any(job.phase is Phase.SUCCEEDED for job in status.jobs.values())
+        lifecycle.succeed(status, "No job failed." if ran else "Every job was skipped.", snapshot.now)
+    status.observed_generation = snapshot.run.generation
+    holds = {
+        "Ready": status.phase is Phase.SUCCEEDED,
+        "Reconciling": not status.final,
+        "Stalled": status.phase is Phase.FAILED,
+        "Finished": status.final,
+    }
+    reason = status.reason or str(status.phase)
+    status.conditions = set_conditions(status.conditions, holds, reason, status.message or "", snapshot.now)
+    messages.fit(snapshot.valid_plan, status.jobs.values())

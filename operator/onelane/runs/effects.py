@@ -1,0 +1,65 @@
+"""What must be done to Jobs and pods for a status that is already stored. Each effect is safe to repeat or delay."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
+
+from onelane.api import names
+from onelane.api.fields import parse_duration
+from onelane.api.objects import Body, Pod, Run
+from onelane.api.status import RunStatus
+from onelane.plan.plan import Plan
+from onelane.plan.pod_template import build_pod
+from onelane.runs.graph import Graph
+from onelane.runs.snapshot import Limits
+from onelane.workload.manifest import build_job
+
+
+class Action(Enum):
+    OPEN_GATE = auto()
+    DELETE_POD = auto()
+    STOP_SIDECARS = auto()
+    DELETE_JOB = auto()
+    DETACH_JOB = auto()
+    ADOPT_JOB = auto()
+
+
+@dataclass(frozen=True)
+class Effect:
+    action: Action
+    name: str
+    # Set for a pod, so that the effect cannot reach another pod of the same name.
+    uid: str = ""
+
+
+def orphan_effects(pod: Pod) -> Iterator[Effect]:
+    """For a pod whose run a live read did not find."""
+    if not pod.deletion_deadline:
+        yield Effect(Action.DELETE_POD, pod.name, pod.uid)
+    if pod.job_name:
+        yield Effect(Action.DELETE_JOB, pod.job_name)
+
+
+def needs_finalizer(status: RunStatus) -> bool:
+    """A run that only waits has nothing to clean up, so it can be deleted at once."""
+    return any(job.job_name and not job.final for job in status.jobs.values())
+
+
+def job_manifest(run: Run, plan: Plan, key: str) -> Body:
+    pod = build_pod(plan.spec, names.job_id_of(key), Graph(plan, run.status).job_scope(key))
+    assert pod is not None
+    return build_job(run, key, pod, owned=not run.status.jobs[key].detached)
+
+
+def expiry(run: Run, limits: Limits) -> datetime | None:
+    """When a finished run is to be deleted."""
+    if run.status.finished_at is None or run.self_healed or run.deleting:
+        return None
+    try:
+        # Read from the raw spec, because an invalid run expires too.
+        own = run.spec.get("ttlAfterFinished")
+        ttl = limits.ttl_after_finished if own is None else parse_duration(own)
+    except ValueError:
+        return None
+    return None if ttl is None else run.status.finished_at + ttl

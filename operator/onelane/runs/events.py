@@ -1,0 +1,76 @@
+"""The Events that a change is worth."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from onelane.api import names
+from onelane.api.objects import Object, Run
+from onelane.api.status import FailureReason, Phase, Reason, RunStatus
+from onelane.api.text import brief, quoted
+from onelane.plan.plan import EvaluatedConcurrency, Plan
+from onelane.runs.graph import Graph
+
+_ROUTINE = (Reason.SUPERSEDED, Reason.CANCELED_IN_PROGRESS, Reason.CANCELED_BY_USER)
+
+
+@dataclass(frozen=True)
+class EventRecord:
+    run: Object
+    reason: str
+    message: str
+    warning: bool = False
+
+
+def status_events(run: Run, plan: Plan | None, old: RunStatus) -> Iterator[EventRecord]:
+    new = run.status
+    if plan:
+        yield from _blank_events(run, plan, old)
+    if old.phase is None and not new.final:
+        yield EventRecord(run, "Queued", f"Joined the group {quoted(new.group)}." if new.group else "Accepted.")
+    if new.started_at and not old.started_at:
+        yield EventRecord(run, "Started", "Its first step has started.")
+    if new.stop and not old.stop and not new.final:
+        yield EventRecord(run, "Stopping", new.stop.message)
+    if new.final and not old.final:
+        warning = new.phase is Phase.FAILED and new.reason not in _ROUTINE
+        yield EventRecord(run, new.reason or "Succeeded", new.message or "", warning)
+    elif not new.stop:
+        for key, job in new.jobs.items():
+            if job.canceled_by and job.failure_reason is FailureReason.CANCELED and not _had_ended(old, key):
+                yield EventRecord(run, f"Job{job.reason}", f"Job {key}: {job.message}")
+
+
+def collision_events(group: str, winner: tuple[Run, Plan], loser: tuple[Run, Plan]) -> Iterator[EventRecord]:
+    """Warns both runs when one displaced the other although they seem to be unrelated work."""
+    ours, theirs = _origin(winner[1]), _origin(loser[1])
+    differences = [
+        f"{name} ({quoted(ours[name])} and {quoted(theirs[name])})"
+        for name in ours
+        if ours[name] and theirs[name] and ours[name] != theirs[name]
+    ]
+    if differences:
+        message = brief(
+            f"{winner[0].name} displaced {loser[0].name} in the group {quoted(group)}, but they differ in "
+            f"{' and '.join(differences)}; if they are unrelated, add that to the group's name."
+        )
+        yield from (EventRecord(run, "GroupCollision", message, warning=True) for run, _ in (winner, loser))
+
+
+def _origin(plan: Plan) -> dict[str, str | None]:
+    return {"workflow": plan.workflow, "github.repository": plan.github("repository"), "github.ref": plan.github("ref")}
+
+
+def _had_ended(status: RunStatus, key: str) -> bool:
+    return key in status.jobs and status.jobs[key].final
+
+
+def _blank_events(run: Run, plan: Plan, old: RunStatus) -> Iterator[EventRecord]:
+    joined: list[EvaluatedConcurrency | None] = [plan.concurrency] if old.phase is None else []
+    keys = [key for key, job in run.status.jobs.items() if job.group and not (key in old.jobs and old.jobs[key].group)]
+    if keys:
+        graph = Graph(plan, run.status)
+        joined += [plan.job_concurrency(names.job_id_of(key), graph.job_scope(key)) for key in keys]
+    # Legs that miss the same property get one warning between them.
+    for blanks, concurrency in {m.blanks: m for m in joined if m and m.blanks}.items():
+        message = f"{', '.join(blanks)} is missing, so the group is {quoted(concurrency.group)}; others may share it."
+        yield EventRecord(run, "BlankInGroup", brief(message), warning=True)

@@ -1,0 +1,77 @@
+"""Reads the job graph out of a run's status: results, the needs context and the status functions."""
+
+from collections import defaultdict
+
+from onelane.api import names
+from onelane.api.fields import Json
+from onelane.api.status import JobStatus, Phase, Reason, RunStatus
+from onelane.expressions import Outcome
+from onelane.plan.plan import Plan
+from onelane.plan.scope import Scope
+
+
+class Graph:
+    """The status may be a decision's working copy, which is still changing."""
+
+    def __init__(self, plan: Plan, status: RunStatus) -> None:
+        self.plan = plan
+        self.status = status
+        self.legs: dict[str, dict[str, JobStatus]] = defaultdict(dict)
+        for key in sorted(status.jobs, key=names.job_order):
+            self.legs[names.job_id_of(key)][key] = status.jobs[key]
+        self._results: dict[str, str] = {}
+        self._needs_scopes: dict[str, Scope] = {}
+
+    def replace_legs(self, job_id: str, legs: dict[str, JobStatus]) -> None:
+        del self.status.jobs[job_id]
+        self.status.jobs.update(legs)
+        self.legs[job_id] = legs
+
+    def is_due(self, job_id: str) -> bool:
+        return all(self.result(needed) for needed in self.plan.spec.jobs[job_id].needs)
+
+    def result(self, job_id: str) -> str | None:
+        """A job's result in GitHub's words, once all its legs have ended."""
+        legs = self.legs[job_id].values()
+        if job_id not in self._results and all(leg.final for leg in legs):
+            if any(leg.failed for leg in legs):
+                self._results[job_id] = "failure"
+            elif any(leg.phase is Phase.FAILED for leg in legs):
+                self._results[job_id] = "cancelled"
+            else:
+                self._results[job_id] = "success" if any(leg.phase is Phase.SUCCEEDED for leg in legs) else "skipped"
+        return self._results.get(job_id)
+
+    def outcome(self, job_id: str, *, run_is_failing: bool) -> Outcome:
+        """What the status functions say. As on GitHub they look at all ancestors, not only at direct needs."""
+        results = {ancestor: self.result(ancestor) for ancestor in self.plan.ancestors[job_id]}
+        cancelled = self.status.stop is not None or any(
+            result == "cancelled" and all(leg.reason != Reason.SIBLING_FAILED for leg in self.legs[ancestor].values())
+            for ancestor, result in results.items()
+        )
+        failure = run_is_failing or "failure" in results.values()
+        success = not cancelled and not failure and all(result == "success" for result in results.values())
+        return Outcome(success=success, failure=failure, cancelled=cancelled)
+
+    def needs_scope(self, job_id: str) -> Scope:
+        """For a job that is due, whose needs no longer change."""
+        if job_id not in self._needs_scopes:
+            self._needs_scopes[job_id] = self.plan.needs_scope(job_id, self._needs(job_id))
+        scope = self._needs_scopes[job_id]
+        return scope.with_budget(scope.budget.renewed())
+
+    def _needs(self, job_id: str) -> dict[str, Json]:
+        needs: dict[str, Json] = {}
+        for needed in self.plan.spec.jobs[job_id].needs:
+            outputs: dict[str, str] = {}
+            for leg in self.legs[needed].values():
+                outputs |= {name: value for name, value in leg.outputs.items() if value or name not in outputs}
+            needs[needed] = {"result": self.result(needed), "outputs": outputs}
+        return needs
+
+    def leg_scope(self, key: str) -> Scope:
+        job_id = names.job_id_of(key)
+        return self.plan.leg_scope(key, self.needs_scope(job_id), self.status.jobs[key].matrix, len(self.legs[job_id]))
+
+    def job_scope(self, key: str) -> Scope:
+        return self.plan.job_scope(names.job_id_of(key), self.leg_scope(key))

@@ -1,0 +1,164 @@
+"""The states of a run and of a job, and the only code that changes a phase, stop, grant, pod or end."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+from onelane.api.fields import Json
+from onelane.api.objects import Pod
+from onelane.api.status import JobStatus, Phase, Progress, RunStatus, Stop, failure_reason_of
+from onelane.api.text import brief
+from onelane.plan.plan import EvaluatedConcurrency
+
+
+class State(StrEnum):
+    PENDING = "Pending"
+    WAITING = "Waiting"
+    # It holds its group, or needs none.
+    GRANTED = "Granted"
+    # Its Job may be created, and no pod is recorded yet.
+    CREATING = "Creating"
+    STARTING = "Starting"
+    RUNNING = "Running"
+    STOPPING = "Stopping"
+    CLEANING_UP = "CleaningUp"
+    SUCCEEDED = "Succeeded"
+    FAILED = "Failed"
+    SKIPPED = "Skipped"
+
+
+class Wake(StrEnum):
+    """What gets a state looked at again. Any change to the run itself does too."""
+
+    RUN = "the run's creation"
+    JOBS = "the run's jobs"
+    LEASE = "its group's Lease or policy"
+    POD = "its pod"
+    POLL = "polling its Job and Events"
+    QUEUE_LIMIT = "the queue limit"
+    START_LIMIT = "the limit for a start fault"
+    TIMEOUT = "its timeout"
+    GRACE_PERIOD = "the end of the grace period"
+    CLEANUP_LIMIT = "the limit for clean-up"
+
+
+class Row(NamedTuple):
+    wakes: tuple[Wake, ...]
+    # By event, the next state.
+    moves: dict[str, State]
+
+
+_JOIN = {"join": State.WAITING, "join no group": State.GRANTED}
+_STOP, _FAIL, _SUCCEED = {"stop": State.STOPPING}, {"fail": State.FAILED}, {"succeed": State.SUCCEEDED}
+_END = _STOP | _FAIL | _SUCCEED
+_UNTIL_IT_STARTS = (Wake.POD, Wake.POLL, Wake.START_LIMIT, Wake.QUEUE_LIMIT)
+
+# No move leads back: a grant, a recorded pod and a stop are never taken back, and a final state has no row.
+# A pod is recorded only after the grant and before any stop, and nothing that was stopped can succeed.
+TRANSITIONS: dict[type[Progress], dict[State, Row]] = {
+    RunStatus: {
+        State.PENDING: Row((Wake.RUN,), _JOIN),
+        State.WAITING: Row((Wake.LEASE, Wake.QUEUE_LIMIT), {"grant": State.GRANTED} | _STOP),
+        State.GRANTED: Row((Wake.JOBS, Wake.LEASE, Wake.QUEUE_LIMIT), {"start": State.RUNNING} | _END),
+        State.RUNNING: Row((Wake.JOBS, Wake.LEASE), _END),
+        State.STOPPING: Row((Wake.JOBS,), {"start": State.STOPPING, "clean up": State.CLEANING_UP} | _FAIL),
+        State.CLEANING_UP: Row((Wake.JOBS, Wake.CLEANUP_LIMIT), {"start": State.CLEANING_UP} | _FAIL),
+    },
+    JobStatus: {
+        State.PENDING: Row((Wake.JOBS,), _JOIN | {"skip": State.SKIPPED} | _END),
+        State.WAITING: Row((Wake.LEASE, Wake.QUEUE_LIMIT), {"grant": State.GRANTED} | _STOP),
+        State.GRANTED: Row((Wake.LEASE, Wake.QUEUE_LIMIT), {"launch": State.CREATING} | _STOP),
+        State.CREATING: Row((Wake.LEASE, *_UNTIL_IT_STARTS), {"record pod": State.STARTING} | _STOP),
+        State.STARTING: Row((Wake.LEASE, *_UNTIL_IT_STARTS), {"start": State.RUNNING} | _END),
+        State.RUNNING: Row((Wake.LEASE, Wake.POD, Wake.START_LIMIT, Wake.TIMEOUT), _END),
+        State.STOPPING: Row((Wake.POD, Wake.GRACE_PERIOD), {"start": State.STOPPING} | _FAIL),
+    },
+}
+
+
+class IllegalTransition(Exception):
+    pass
+
+
+def state_of(member: Progress) -> State:
+    if member.final:
+        return State(str(member.phase))
+    if member.stop:
+        return State.CLEANING_UP if isinstance(member, RunStatus) and member.cleanup_deadline else State.STOPPING
+    if member.phase in (None, Phase.PENDING):
+        return State.PENDING
+    if member.started_at:
+        return State.RUNNING
+    if isinstance(member, JobStatus) and member.job_name:
+        return State.STARTING if member.pod_uid else State.CREATING
+    return State.WAITING if member.group and not member.granted_at else State.GRANTED
+
+
+def wakes(member: Progress) -> tuple[Wake, ...]:
+    return () if member.final else TRANSITIONS[type(member)][state_of(member)].wakes
+
+
+def _move(member: Progress, event: str, **fields: object) -> None:
+    before = state_of(member)
+    expected = None if member.final else TRANSITIONS[type(member)][before].moves.get(event)
+    if state_of(member.model_copy(update=fields)) is not expected:
+        raise IllegalTransition(f"a {type(member).__name__} cannot {event} when it is {before}")
+    for name, value in fields.items():
+        setattr(member, name, value)
+
+
+def pending_job(matrix: dict[str, Json] | None) -> JobStatus:
+    return JobStatus(phase=Phase.PENDING, matrix=matrix)
+
+
+def join(member: Progress, concurrency: EvaluatedConcurrency | None, since: datetime) -> None:
+    request = {"group": concurrency.group, "claim": concurrency.claim} if concurrency else {}
+    _move(member, "join" if request else "join no group", phase=Phase.QUEUED, queued_at=since, **request)
+
+
+def grant(member: Progress, now: datetime) -> None:
+    _move(member, "grant", granted_at=now)
+
+
+def launch(job: JobStatus, job_name: str) -> None:
+    _move(job, "launch", job_name=job_name)
+
+
+def record_pod(job: JobStatus, pod: Pod) -> None:
+    _move(job, "record pod", pod_name=pod.name, pod_uid=pod.uid, blocked_since=None)
+
+
+def start(member: Progress, when: datetime) -> None:
+    _move(member, "start", phase=Phase.RUNNING, started_at=when, queue_deadline=None, paused_since=None)
+
+
+def stop(member: Progress, cause: Stop, now: datetime) -> None:
+    _move(member, "stop", stop=cause, queue_deadline=None, paused_since=None)
+    # Without a recorded pod nothing can ever execute, so such a job ends at once.
+    if isinstance(member, JobStatus) and member.pod_uid is None:
+        fail(member, cause, now)
+
+
+def reword_stop(member: Progress, message: str) -> None:
+    member.stop = member.stop and member.stop.model_copy(update={"message": message})
+
+
+def clean_up(status: RunStatus, deadline: datetime) -> None:
+    _move(status, "clean up", cleanup_deadline=deadline)
+
+
+def succeed(member: Progress, message: str, now: datetime) -> None:
+    _end(member, "succeed", now, phase=Phase.SUCCEEDED, message=message)
+
+
+def skip(job: JobStatus, why: str, now: datetime) -> None:
+    _end(job, "skip", now, phase=Phase.SKIPPED, message=f"Skipped, as {why}.")
+
+
+def fail(member: Progress, cause: Stop, now: datetime) -> None:
+    why = {"failure_reason": failure_reason_of(cause.reason), "reason": cause.reason, "message": brief(cause.message)}
+    _end(member, "fail", now, phase=Phase.FAILED, canceled_by=cause.canceled_by, **why)
+
+
+def _end(member: Progress, event: str, now: datetime, **fields: object) -> None:
+    _move(member, event, finished_at=now, queue_deadline=None, paused_since=None, **fields)

@@ -1,0 +1,23 @@
+"""A kind of member: how it is let in, stopped, and proven stopped. A module implements this, as `own_pod` does."""
+
+from collections.abc import Collection, Iterator
+from typing import Protocol
+
+from onelane.api.ledger import Entry
+from onelane.api.objects import Pod, Run
+from onelane.api.status import RunStatus
+from onelane.runs.effects import Effect
+
+
+class MemberKind(Protocol):
+    def let_in(self, status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
+        """What lets the work execute that a stored status allows."""
+
+    def stop(self, status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
+        """What stops the work that a stored status no longer allows, and tidies up after it."""
+
+    def has_ended(self, run: Run, job: str | None) -> bool:
+        """Whether a stored status, however old, proves that the member will never execute again."""
+
+    def has_stopped(self, entry: Entry, pods: Collection[Pod]) -> bool:
+        """The same for a holder whose run is gone, from a live list of that run's pods."""

@@ -1,0 +1,80 @@
+"""What a status says in words. No decision reads them."""
+
+import bisect
+from collections.abc import Collection
+
+from onelane.api import names
+from onelane.api.fields import stored_size
+from onelane.api.status import JobStatus, RunStatus
+from onelane.api.text import quoted
+from onelane.groups.membership import Membership
+from onelane.plan import status_size
+from onelane.plan.plan import Plan
+from onelane.runs import lifecycle
+from onelane.runs.attempt import Attempt, unfinished_attempts
+from onelane.runs.snapshot import Snapshot
+from onelane.workload import result
+
+
+def describe_run(snapshot: Snapshot, status: RunStatus) -> str:
+    active = [attempt for attempt in unfinished_attempts(snapshot, status) if attempt.job.queued_at]
+    if not active:
+        return _describe_wait(snapshot, snapshot.membership(status))
+    first = min(active, key=lambda attempt: (_urgency(attempt), names.job_order(attempt.key)))
+    more = f" (and {len(active) - 1} more)" if len(active) > 1 else ""
+    return f"Job {first.key}{more}: {first.job.message}"
+
+
+def describe_job(attempt: Attempt) -> str:
+    job, pod, snapshot, run = attempt.job, attempt.pod, attempt.snapshot, attempt.snapshot.run
+    if pod and result.is_unconfirmed(pod, snapshot.now):
+        return (
+            f"Node {pod.node} has not confirmed that pod {pod.name} stopped, so its groups stay held; once you know "
+            f"it is down, run: kubectl annotate --overwrite -n {run.namespace} workflowrun {run.name} "
+            f"{names.CANCEL_ANNOTATION}=abandon"
+        )
+    if job.stop:
+        return f"Waiting for pod {job.pod_name} to stop ({job.stop.reason})."
+    if attempt.awaits_result:
+        ended = "Its steps have ended, and Kubernetes has yet to say if it killed them"
+        # Abandoning cancels the whole run, so it is advised only when nothing else can execute.
+        others = unfinished_attempts(snapshot, attempt.status)
+        if any(other.job.job_name and not other.awaits_result for other in others):
+            return f"{ended}."
+        return f"{ended}; should that last, run: kubectl onelane cancel -n {run.namespace} {run.name} --abandon"
+    if job.job_name is None:
+        return _describe_wait(snapshot, attempt.membership)
+    if blocker := attempt.blocker:
+        return f"Waiting to start: {blocker.message}"
+    return f"Running in pod {job.pod_name}." if job.started_at else "Waiting for its pod to start."
+
+
+def fit(plan: Plan | None, jobs: Collection[JobStatus]) -> None:
+    """Cuts the jobs' messages to what can be stored. Only a run with very many jobs loses any words."""
+    if size := status_size.message_limit(plan, jobs):
+        for job in jobs:
+            job.message = job.message and _cut(job.message, size)
+            lifecycle.reword_stop(job, _cut(job.stop.message, size) if job.stop else "")
+
+
+def _describe_wait(snapshot: Snapshot, membership: Membership | None) -> str:
+    waiting = f"Waiting for the group {quoted(membership.progress.group if membership else None)}"
+    if membership and membership.is_held_by_pause:
+        return f"{waiting}, which is paused; unpause its ConcurrencyGroup."
+    return f"{waiting}; kubectl onelane why {snapshot.run.name} shows who is ahead."
+
+
+def _urgency(attempt: Attempt) -> int:
+    """The run's one message goes to the job that most needs a person."""
+    if attempt.pod and result.is_unconfirmed(attempt.pod, attempt.snapshot.now):
+        return 0
+    if attempt.job.stop or attempt.job.blocked_since:
+        return 1
+    return 3 if attempt.job.started_at else 2
+
+
+def _cut(message: str, size: int) -> str:
+    if stored_size(message) <= size:
+        return message
+    fitting = bisect.bisect_right(range(len(message)), size, key=lambda end: stored_size(message[:end] + "…"))
+    return message[: fitting - 1] + "…"

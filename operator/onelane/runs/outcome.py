@@ -1,0 +1,68 @@
+"""Notes what a recorded pod has done, and how its job and its run end once nothing can execute."""
+
+from datetime import timedelta
+
+from onelane.api import names
+from onelane.api.fields import InvalidSpec, stored_size
+from onelane.api.objects import Pod
+from onelane.api.spec import MAX_OUTPUT_BYTES
+from onelane.api.status import RunStatus, Stop
+from onelane.plan import status_size
+from onelane.runs import lifecycle
+from onelane.runs.attempt import Attempt
+from onelane.runs.graph import Graph
+from onelane.workload import result
+from onelane.workload.outputs import job_outputs
+
+
+def observe(attempt: Attempt, graph: Graph | None) -> None:
+    job, pod, now = attempt.job, attempt.pod, attempt.snapshot.now
+    if pod is None:
+        lifecycle.fail(job, job.stop or result.lost(f"Pod {job.pod_name} is gone without a result"), now)
+        return
+    if any(step.running for step in pod.steps):
+        job.blocked_since = None
+    if job.started_at is None and (started := next((step.started for step in pod.steps if step.started), None)):
+        # The kubelet rounds down to seconds and has its own clock; a timeout must not fire early for either.
+        lifecycle.start(job, max(job.granted_at or job.queued_at or started, min(now, started + timedelta(seconds=1))))
+    if result.has_stopped(pod) and not attempt.awaits_result:
+        job.exit_code = result.last_exit_code(pod)
+        conclude(attempt, graph, job.stop or result.interference(pod) or result.failure(pod), "All steps succeeded.")
+
+
+def conclude(attempt: Attempt, graph: Graph | None, failure: Stop | None, success: str) -> None:
+    """Stores a job's outputs and ends it. Outputs that cannot be read are a failure too."""
+    try:
+        attempt.job.outputs = _outputs(graph, attempt.key, attempt.pod) if graph else {}
+    except InvalidSpec as error:
+        failure = failure or Stop.invalid(error)
+    if failure:
+        lifecycle.fail(attempt.job, failure, attempt.snapshot.now)
+    else:
+        lifecycle.succeed(attempt.job, success, attempt.snapshot.now)
+
+
+def job_to_blame(status: RunStatus) -> str | None:
+    """A real failure comes first, then the run's own stop, then a job that was canceled."""
+    red = {key: job for key, job in status.jobs.items() if job.failed or (job.failure_reason and not status.stop)}
+    return min(red, key=lambda key: (not red[key].failed, red[key].finished_at, names.job_order(key)), default=None)
+
+
+def failure_of(status: RunStatus) -> Stop | None:
+    """Why a run whose jobs have all ended is not green."""
+    if (key := job_to_blame(status)) is None:
+        return status.stop
+    job = status.jobs[key]
+    return Stop(reason=job.reason or "", message=f"Job {key}: {job.message}", canceled_by=job.canceled_by)
+
+
+def _outputs(graph: Graph, key: str, pod: Pod | None) -> dict[str, str]:
+    job_id, jobs = names.job_id_of(key), graph.status.jobs.values()
+    spec, path = graph.plan.spec.jobs[job_id], f"spec.jobs.{job_id}"
+    if not spec.outputs:
+        return {}
+    outputs = job_outputs(spec, path, graph.job_scope(key), pod)
+    if sum(stored_size(job.outputs) for job in jobs) + stored_size(outputs) > MAX_OUTPUT_BYTES:
+        raise InvalidSpec(f"{path}.outputs", "the run's outputs add up to more than 128 KiB; use a volume")
+    status_size.check(graph.plan, jobs, f"{path}.outputs", adding=outputs)
+    return outputs

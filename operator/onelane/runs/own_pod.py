@@ -1,0 +1,45 @@
+"""The kind of member whose work is a pod of Onelane's own: born behind a gate, and stopped by deleting it."""
+
+from collections.abc import Collection, Iterator
+
+from onelane.api import names
+from onelane.api.ledger import Entry
+from onelane.api.objects import Pod, Run
+from onelane.api.status import JobStatus, RunStatus
+from onelane.runs.effects import Action, Effect
+from onelane.workload import result
+
+
+def let_in(status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
+    for job, pod in _with_their_jobs(status, pods):
+        # A second pod stays behind its gate. Deleting it would fail the Job, and so kill the first.
+        if pod.gated and pod.uid == job.pod_uid and not (job.stop or job.final):
+            yield Effect(Action.OPEN_GATE, pod.name, pod.uid)
+    for job in status.jobs.values():
+        if job.job_name and job.detached and job.pod_uid and not job.final:
+            yield Effect(Action.DETACH_JOB, job.job_name)
+
+
+def stop(status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
+    for job, pod in _with_their_jobs(status, pods):
+        if job.stop or (job.final and pod.uid != job.pod_uid):
+            yield Effect(Action.DELETE_POD, pod.name, pod.uid)
+        elif job.final and result.lingers(pod):
+            yield Effect(Action.STOP_SIDECARS, pod.name, pod.uid)
+    for job in status.jobs.values():
+        if job.job_name and job.final and (job.stop or job.detached):
+            yield Effect(Action.DELETE_JOB if job.stop else Action.ADOPT_JOB, job.job_name)
+
+
+def has_ended(run: Run, job: str | None) -> bool:
+    return run.status.final or (job in run.status.jobs and run.status.jobs[job].final)
+
+
+def has_stopped(entry: Entry, pods: Collection[Pod]) -> bool:
+    job_name = names.job_name(entry.run, entry.uid, entry.job) if entry.job else None
+    return all(result.has_stopped(pod) for pod in pods if job_name in (None, pod.job_name))
+
+
+def _with_their_jobs(status: RunStatus, pods: Collection[Pod]) -> list[tuple[JobStatus, Pod]]:
+    jobs = {job.job_name: job for job in status.jobs.values() if job.job_name}
+    return [(jobs[pod.job_name], pod) for pod in pods if pod.job_name in jobs and not pod.deletion_deadline]

@@ -1,0 +1,165 @@
+"""Walks the job graph: which jobs join, which are skipped, and which are stopped."""
+
+from onelane.api import names
+from onelane.api.fields import InvalidSpec, stored_size
+from onelane.api.spec import MAX_GROUP_BYTES
+from onelane.api.status import CancelMode, JobStatus, Phase, Reason, Stop
+from onelane.expressions import Outcome
+from onelane.plan import status_size
+from onelane.plan.plan import LegSettings
+from onelane.plan.pod_template import build_pod
+from onelane.plan.validate import check_legs
+from onelane.runs import clocks, lifecycle, stop_rules
+from onelane.runs.attempt import Attempt
+from onelane.runs.graph import Graph
+from onelane.runs.outcome import conclude
+from onelane.runs.snapshot import Snapshot
+
+
+def reconsider(attempt: Attempt, siblings: stop_rules.Siblings) -> None:
+    """Takes a job's grant, brings its clocks up to date, and stops it if a rule says so."""
+    if attempt.job.stop:
+        return
+    if (membership := attempt.membership) and membership.has_new_grant:
+        lifecycle.grant(attempt.job, attempt.snapshot.now)
+    clocks.tick_job(attempt)
+    if cause := stop_rules.for_job(attempt, siblings):
+        lifecycle.stop(attempt.job, cause, attempt.snapshot.now)
+
+
+class Scheduler:
+    def __init__(self, snapshot: Snapshot, graph: Graph) -> None:
+        self.snapshot, self.graph, self.plan, self.status = snapshot, graph, graph.plan, graph.status
+        self.failed_key: str | None = None
+
+    def advance(self) -> None:
+        """Repeats until nothing ends any more, since one job's end can stop jobs that were already passed."""
+        ended = -1
+        while ended != (ended := sum(job.final for job in self.status.jobs.values())):
+            if self.plan.spec.cancel_on_failure:
+                self.failed_key = _first_failed(self.status.jobs)
+            for job_id in self.plan.order:
+                if self.graph.result(job_id) is None and self.graph.is_due(job_id):
+                    self._advance_job(job_id)
+
+    def _advance_job(self, job_id: str) -> None:
+        outcome = self.graph.outcome(job_id, run_is_failing=self.failed_key is not None)
+        if self.plan.spec.jobs[job_id].strategy and job_id in self.status.jobs:
+            self._expand(job_id, outcome)
+        legs = self.graph.legs[job_id]
+        begun = any(leg.queued_at for leg in legs.values())
+        settings = self._settings(job_id)
+        failed_leg = _first_failed(legs) if settings.fail_fast else None
+        places = (settings.max_parallel or len(legs)) - sum(_is_active(leg) for leg in legs.values())
+        for key, leg in legs.items():
+            # A leg that maxParallel holds back is canceled, not skipped: its matrix must not read as a success.
+            if not leg.final and not leg.stop and (leg.queued_at or begun or failed_leg):
+                self._reconsider(key, outcome, failed_leg)
+            if leg.phase is Phase.PENDING and places > 0:
+                self._begin(key, outcome)
+                if _is_active(leg):
+                    self._reconsider(key, outcome, None)
+                places -= _is_active(leg)
+
+    def _settings(self, job_id: str) -> LegSettings:
+        if self.plan.spec.jobs[job_id].strategy is None:
+            return LegSettings()
+        try:
+            return self.plan.leg_settings(job_id, self.graph.needs_scope(job_id))
+        except InvalidSpec:
+            # Each leg meets the same error when it begins.
+            return LegSettings()
+
+    def _expand(self, job_id: str, outcome: Outcome) -> None:
+        """Replaces a job by its legs, unless it is skipped: then its matrix may not even evaluate."""
+        condition = self.plan.condition(job_id)
+        per_leg = not condition.contexts.isdisjoint({"matrix", "strategy", "env"})
+        try:
+            scope = self.graph.needs_scope(job_id)
+            if per_leg:
+                wanted = condition.uses_status or outcome.success
+            else:
+                wanted = bool(self.plan.condition_holds(job_id, scope, outcome))
+            if not wanted or not self._may_begin():
+                self._skip(job_id, outcome)
+                return
+            legs = [lifecycle.pending_job(leg) for leg in self.plan.legs(job_id, scope) or []]
+            check_legs(self.plan, [*(job for key, job in self.status.jobs.items() if key != job_id), *legs])
+        except InvalidSpec as error:
+            self._reject(job_id, error)
+            return
+        self.graph.replace_legs(job_id, {names.leg_key(job_id, index): leg for index, leg in enumerate(legs)})
+
+    def _begin(self, key: str, outcome: Outcome) -> None:
+        job_id = names.job_id_of(key)
+        try:
+            if not self._is_wanted(key, outcome):
+                self._skip(key, outcome)
+                return
+            scope = self.graph.job_scope(key)
+            if concurrency := self.plan.job_concurrency(job_id, scope):
+                self._check_size(concurrency.group, job_id)
+            has_steps = build_pod(self.plan.spec, job_id, scope) is not None
+        except InvalidSpec as error:
+            self._reject(key, error)
+            return
+        if has_steps:
+            arrives_with_run = self.snapshot.run.status.phase is None and self.status.group is None
+            since = (arrives_with_run and self.status.queued_at) or self.snapshot.now
+            lifecycle.join(self.status.jobs[key], concurrency, since)
+        else:
+            conclude(self._attempt(key), self.graph, None, "Every step was skipped by its if.")
+
+    def _check_size(self, group: str, job_id: str) -> None:
+        path, jobs = f"spec.jobs.{job_id}.concurrency.group", self.status.jobs.values()
+        if stored_size([group, *(job.group for job in jobs)]) > MAX_GROUP_BYTES:
+            cause = "the names of the run's groups add up to more than its status can hold; shorten them"
+            raise InvalidSpec(path, cause)
+        status_size.check(self.plan, jobs, path, adding=group)
+
+    def _reconsider(self, key: str, outcome: Outcome, failed_leg: str | None) -> None:
+        try:
+            still_wanted = not (self.status.stop or self.failed_key) or self._is_wanted(key, outcome)
+        except InvalidSpec:
+            still_wanted = False
+        reconsider(self._attempt(key), stop_rules.Siblings(still_wanted, self.failed_key, failed_leg))
+
+    def _attempt(self, key: str) -> Attempt:
+        return Attempt(self.snapshot, self.status, key, self.status.jobs[key])
+
+    def _is_wanted(self, key: str, outcome: Outcome) -> bool:
+        job_id = names.job_id_of(key)
+        if not self._may_begin() or not (outcome.success or self.plan.condition(job_id).uses_status):
+            return False
+        return bool(self.plan.condition_holds(job_id, self.graph.leg_scope(key), outcome))
+
+    def _may_begin(self) -> bool:
+        """After the run's stop only clean-up jobs may, and only if there can be something to clean up."""
+        status = self.status
+        if status.stop is None:
+            return True
+        is_harsh = status.cancel not in (None, CancelMode.GRACEFUL) or self.snapshot.run.deleting
+        is_over = status.stop.reason == Reason.QUEUE_TIMEOUT or clocks.has_passed(
+            status.cleanup_deadline, self.snapshot
+        )
+        return status.has_made_pods and not (is_harsh or is_over)
+
+    def _skip(self, key: str, outcome: Outcome) -> None:
+        if self.status.stop:
+            why = "the run was canceled"
+        elif outcome.success or self.plan.condition(names.job_id_of(key)).uses_status:
+            why = "its if is false"
+        else:
+            why = "an earlier job did not succeed"
+        lifecycle.skip(self.status.jobs[key], why, self.snapshot.now)
+
+    def _reject(self, key: str, error: InvalidSpec) -> None:
+        lifecycle.fail(self.status.jobs[key], Stop.invalid(error), self.snapshot.now)
+
+
+def _is_active(job: JobStatus) -> bool:
+    return job.phase in (Phase.QUEUED, Phase.RUNNING)
+
+
+def _first_failed(jobs: dict[str, JobStatus]) -> str | None:
+    return next((key for key, job in jobs.items() if job.failed), None)

@@ -1,0 +1,52 @@
+"""Everything that one decision about a run reads."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from onelane.api.fields import InvalidSpec
+from onelane.api.group import Policy
+from onelane.api.ledger import Ledger
+from onelane.api.objects import Pod, Run
+from onelane.api.status import RunStatus
+from onelane.groups.membership import Membership
+from onelane.plan.plan import Plan
+from onelane.workload.blockers import StartBlocker
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The operator's settings. For the first two, zero means no limit."""
+
+    max_queued: timedelta = timedelta(hours=3)
+    max_start: timedelta = timedelta(minutes=5)
+    ttl_after_finished: timedelta | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snapshot:
+    run: Run
+    plan: Plan | InvalidSpec
+    first_version: int
+    now: datetime
+    limits: Limits
+    # Both take a group's name, and may be out of date.
+    policy: Callable[[str], Policy]
+    ledger: Callable[[str], Ledger | None]
+    # By UID. A recorded pod of an unfinished job is missing only if a live read did not find it.
+    pods: Mapping[str, Pod] = field(default_factory=dict)
+    # By job key: what the API server or its events last said against a Job or pod.
+    blockers: Mapping[str, StartBlocker] = field(default_factory=dict)
+    # The other runs in a confirmed cycle of which this one is the youngest.
+    deadlocked_with: tuple[str, ...] = ()
+
+    @property
+    def valid_plan(self) -> Plan | None:
+        return self.plan if isinstance(self.plan, Plan) else None
+
+    def membership(self, status: RunStatus, key: str | None = None) -> Membership | None:
+        """That of the job `key`, or of the run itself."""
+        member = status.jobs[key] if key else status
+        if member.group is None:
+            return None
+        return Membership((self.run.uid, key), member, self.policy(member.group), self.ledger(member.group))

@@ -1,0 +1,164 @@
+"""Whether a run or a job must stop, and why. The first rule that gives a cause decides, and none changes anything."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from onelane.api import names
+from onelane.api.fields import InvalidSpec, format_duration
+from onelane.api.status import CancelMode, Progress, Reason, RunStatus, Stop
+from onelane.api.text import brief, quoted
+from onelane.runs import clocks
+from onelane.runs.attempt import Attempt, unfinished_attempts
+from onelane.runs.lifecycle import State, state_of
+from onelane.runs.snapshot import Snapshot
+from onelane.workload import result
+from onelane.workload.blockers import Severity, StartBlocker
+
+
+class Siblings(NamedTuple):
+    """What the rest of the run means for one job."""
+
+    # Whether its `if` holds in spite of the run's stop or a failed job, as a clean-up job's does.
+    still_wanted: bool = False
+    # Set only under cancelOnFailure and under failFast.
+    failed_job: str | None = None
+    failed_leg: str | None = None
+
+
+class Rule(NamedTuple):
+    check: Callable[..., Stop | None]
+    held_off_by_protection: bool
+
+
+def for_run(snapshot: Snapshot, status: RunStatus) -> Stop | None:
+    if isinstance(snapshot.plan, InvalidSpec):
+        return Stop.invalid(snapshot.plan)
+    if _is_too_late(status, *unfinished_attempts(snapshot, status)):
+        return None
+    membership = snapshot.membership(status)
+    return _first(RUN_RULES, bool(membership and membership.protected and status.has_made_pods), snapshot, status)
+
+
+def for_job(attempt: Attempt, siblings: Siblings) -> Stop | None:
+    return None if _is_too_late(attempt.status, attempt) else _first(JOB_RULES, attempt.is_protected, attempt, siblings)
+
+
+def _is_too_late(status: RunStatus, *attempts: Attempt) -> bool:
+    """Once the steps have ended nothing is left to stop, and finished work keeps its result."""
+    return status.cancel is not CancelMode.ABANDON and all(attempt.awaits_result for attempt in attempts)
+
+
+def _first(rules: tuple[Rule, ...], protected: bool, *facts: object) -> Stop | None:
+    causes = (rule.check(*facts) for rule in rules if not (protected and rule.held_off_by_protection))
+    return next(filter(None, causes), None)
+
+
+def cancel_annotation(_: Snapshot, status: RunStatus) -> Stop | None:
+    message = f"Canceled with the annotation {names.CANCEL_ANNOTATION}={status.cancel}."
+    return Stop(reason=Reason.CANCELED_BY_USER, message=message) if status.cancel else None
+
+
+def run_deleted(snapshot: Snapshot, _: RunStatus) -> Stop | None:
+    message = "Canceled because the run was deleted."
+    return Stop(reason=Reason.CANCELED_BY_USER, message=message) if snapshot.run.deleting else None
+
+
+def run_refused_by_group(snapshot: Snapshot, status: RunStatus) -> Stop | None:
+    return membership.refusal if (membership := snapshot.membership(status)) else None
+
+
+def youngest_in_deadlock(snapshot: Snapshot, _: RunStatus) -> Stop | None:
+    others = ", ".join(snapshot.deadlocked_with)
+    message = f"It and {others} waited for each other's groups, and it was the youngest; take groups in one order."
+    return Stop(reason=Reason.DEADLOCK, message=brief(message)) if others else None
+
+
+def run_queued_too_long(snapshot: Snapshot, status: RunStatus) -> Stop | None:
+    if not clocks.has_passed(status.queue_deadline, snapshot):
+        return None
+    blockers = (attempt.blocker for attempt in unfinished_attempts(snapshot, status))
+    return _queue_timeout(snapshot, status, status.group, next(filter(None, blockers), None))
+
+
+def pod_disrupted(attempt: Attempt, _: Siblings) -> Stop | None:
+    return result.interference(attempt.pod) if attempt.pod else None
+
+
+def run_gave_up(attempt: Attempt, _: Siblings) -> Stop | None:
+    """Not even always() may go on waiting in a deadlock, or the cycle would stay."""
+    stop, membership = attempt.status.stop, attempt.membership
+    in_cycle = stop and stop.reason == Reason.DEADLOCK and membership and membership.is_in_queue
+    return stop if stop and (in_cycle or stop.reason == Reason.QUEUE_TIMEOUT) else None
+
+
+def refused_by_group(attempt: Attempt, _: Siblings) -> Stop | None:
+    return membership.refusal if (membership := attempt.membership) else None
+
+
+def run_stopped(attempt: Attempt, siblings: Siblings) -> Stop | None:
+    return None if siblings.still_wanted else attempt.status.stop
+
+
+def cancel_on_failure(_: Attempt, siblings: Siblings) -> Stop | None:
+    return None if siblings.still_wanted else _sibling_failed(siblings.failed_job, "cancelOnFailure")
+
+
+def fail_fast(_: Attempt, siblings: Siblings) -> Stop | None:
+    return _sibling_failed(siblings.failed_leg, "failFast")
+
+
+def timed_out(attempt: Attempt, _: Siblings) -> Stop | None:
+    if not (attempt.timeout and clocks.has_passed(clocks.timeout_at(attempt), attempt.snapshot)):
+        return None
+    message = f"It ran for longer than its timeout of {format_duration(attempt.timeout)}; raise that if it needs more."
+    return Stop(reason=Reason.JOB_TIMEOUT, message=message)
+
+
+def cannot_start(attempt: Attempt, _: Siblings) -> Stop | None:
+    blocker = attempt.blocker
+    if blocker is None or blocker.severity is Severity.DELAY:
+        return None
+    if blocker.severity is Severity.LOST:
+        return result.lost(blocker.message)
+    if blocker.severity is Severity.FATAL or clocks.has_passed(clocks.start_limit_at(attempt), attempt.snapshot):
+        return Stop(reason=Reason.START_FAILED, message=brief(f"It could not start: {blocker.message}"))
+    return None
+
+
+def queued_too_long(attempt: Attempt, _: Siblings) -> Stop | None:
+    if not clocks.has_passed(attempt.job.queue_deadline, attempt.snapshot):
+        return None
+    return _queue_timeout(attempt.snapshot, attempt.job, attempt.job.group or attempt.status.group, attempt.blocker)
+
+
+RUN_RULES = (
+    Rule(cancel_annotation, held_off_by_protection=False),
+    Rule(run_deleted, held_off_by_protection=True),
+    Rule(run_refused_by_group, held_off_by_protection=False),
+    Rule(youngest_in_deadlock, held_off_by_protection=False),
+    Rule(run_queued_too_long, held_off_by_protection=False),
+)
+JOB_RULES = (
+    Rule(pod_disrupted, held_off_by_protection=False),
+    Rule(run_gave_up, held_off_by_protection=False),
+    Rule(refused_by_group, held_off_by_protection=True),
+    Rule(run_stopped, held_off_by_protection=True),
+    Rule(cancel_on_failure, held_off_by_protection=True),
+    Rule(fail_fast, held_off_by_protection=True),
+    Rule(timed_out, held_off_by_protection=False),
+    Rule(cannot_start, held_off_by_protection=False),
+    Rule(queued_too_long, held_off_by_protection=False),
+)
+
+
+def _sibling_failed(key: str | None, setting: str) -> Stop | None:
+    message = f"Canceled because the job {key} failed and {setting} is on."
+    return Stop(reason=Reason.SIBLING_FAILED, message=message) if key else None
+
+
+def _queue_timeout(snapshot: Snapshot, member: Progress, group: str | None, blocker: StartBlocker | None) -> Stop:
+    waited_for = f"the group {quoted(member.group)}" if state_of(member) is State.WAITING else "its first step to start"
+    limit = format_duration(clocks.queue_limit(snapshot, group))
+    cause = f" (the cluster said: {blocker.message})" if blocker else ""
+    message = f"Waited {limit} for {waited_for}; run it again, or raise maxQueuedDuration{cause}."
+    return Stop(reason=Reason.QUEUE_TIMEOUT, message=brief(message))

@@ -1,0 +1,56 @@
+"""What sets one schedule apart. Rare races need several alike things at once, which an even mix hardly gives."""
+
+from dataclasses import dataclass, replace
+
+# Every tenth seed goes for the one race that a Lease's finalizer prevents.
+LEASE_HUNT = 10
+_ONLY_THE_SECOND = (0, 1, 0, 0)
+
+
+@dataclass(frozen=True)
+class FaultProfile:
+    operators: int
+    # The chance for each message, write, call or event.
+    stall: float
+    crash: float
+    freeze: float
+    timeout: float
+    gap: float
+    # In seconds: how far a clock may be off, the operator's queue limit, and over how long the runs arrive.
+    skew: float
+    max_queued: float
+    spread: float
+    # The weights of the job graphs, levels of group and concurrency settings in users.py.
+    shapes: tuple[int, ...]
+    levels: tuple[int, ...]
+    claims: tuple[int, ...] = (3, 3, 3, 1)
+    # The chance that a group starts out with a policy.
+    declared: float = 0.5
+    hunts_leases: bool = False
+
+
+def fault_profile_for(seed, dice):
+    def up_to(worst):
+        return dice.choice([0, 0.2, 1]) * worst
+
+    faults = FaultProfile(
+        # Two operators race. One alone has nobody to cover for a wake-up that it loses.
+        operators=dice.choice([1, 2, 2]),
+        stall=dice.choice([0, 0.01, 0.05, 0.15]),
+        crash=up_to(0.1),
+        freeze=up_to(0.03),
+        timeout=up_to(0.1),
+        gap=up_to(0.03),
+        skew=up_to(2),
+        # Mostly none, as a limit would end a run that is stuck, and so hide it.
+        max_queued=dice.choice([0] * 7 + [3]),
+        spread=dice.choice([0.1, 2, 6]),
+        shapes=dice.choice([(8, 1, 1, 1, 1), (8, 1, 1, 1, 1), (1, 1, 1, 1, 1)]),
+        levels=dice.choice([(2, 1, 1, 1), (2, 1, 1, 1), (1, 0, 0, 0), (0, 0, 1, 1)]),
+    )
+    if seed % LEASE_HUNT:
+        return faults
+    # Jobs that join late, by clocks that disagree, are the members whose order a new Lease cannot work out again.
+    late_jobs = {"shapes": (*_ONLY_THE_SECOND, 0), "levels": _ONLY_THE_SECOND, "claims": _ONLY_THE_SECOND, "skew": 2}
+    calm = {"stall": 0, "crash": 0, "freeze": 0, "timeout": 0, "gap": 0, "max_queued": 0, "declared": 0}
+    return replace(faults, operators=2, spread=0.1, hunts_leases=True, **late_jobs, **calm)

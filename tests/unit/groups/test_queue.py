@@ -1,0 +1,146 @@
+"""The group rules, one ledger after another."""
+
+import pytest
+
+from onelane.api.group import Policy
+from onelane.api.ledger import Arrival, Ledger
+from onelane.api.names import digest
+from onelane.api.objects import Key
+from onelane.api.status import Claim
+from onelane.groups import queue
+from onelane.groups.membership import Request
+
+NOW = 1_900_000_000
+EMPTY = Ledger(1, "prod")
+
+
+def request(name, born, mode="single", *, cancels=False, job=None, joined=None, workflow="ship"):
+    return Request(
+        run=Key("ci", name),
+        uid=digest(name, 36),
+        job=job,
+        group="prod",
+        claim=Claim(queue=mode, cancelInProgress=cancels),
+        workflow=workflow,
+        lineage=job and digest(f"{workflow}/{job}", 12),
+        born=Arrival(NOW + born, 10**12),
+        arrival=Arrival(NOW + (joined or born), 10**12),
+    )
+
+
+def decide(ledger, *newcomers, ended=(), terminating=False, deferred=(), **policy):
+    members = {entry.member for entry in ledger.entries if entry.run in ended}
+    options = {"ended": members, "terminating": terminating, "deferred": deferred, "now": NOW}
+    return queue.decide(ledger, Policy(**policy), newcomers=newcomers, **options).ledger
+
+
+def shown(ledger):
+    return [" ".join(filter(None, [e.run, e.state, e.reason, e.by and f"by {e.by}"])) for e in ledger.entries]
+
+
+BUSY = decide(EMPTY, request("holder", 1), request("waiter", 2))
+
+
+@pytest.mark.parametrize(
+    ("newcomer", "policy", "expected"),
+    [
+        (request("new", 3), {}, ["holder holding", "new waiting", "waiter refused Superseded by new"]),
+        (request("new", 3, "max"), {}, ["holder holding", "waiter waiting", "new waiting"]),
+        (request("new", 3, "max"), {"maxPending": 1}, ["holder holding", "waiter waiting", "new refused QueueFull"]),
+        (request("new", 3, "none"), {}, ["holder holding", "waiter waiting", "new refused QueueFull"]),
+        (
+            request("new", 3, cancels=True),
+            {},
+            ["holder stopping CanceledInProgress by new", "new waiting", "waiter refused Superseded by new"],
+        ),
+        (request("new", 3, cancels=True), {"queue": "max"}, ["holder holding", "waiter waiting", "new waiting"]),
+        (
+            request("new", 3, cancels=True),
+            {"protected": True},
+            ["holder holding", "new waiting", "waiter refused Superseded by new"],
+        ),
+        (
+            request("new", 3, cancels=True),
+            {"paused": True},
+            ["holder holding", "new waiting", "waiter refused Superseded by new"],
+        ),
+        (
+            request("new", 3, cancels=True, workflow="lint"),
+            {"allowedWorkflows": ["ship"]},
+            ["holder holding", "waiter waiting", "new refused WorkflowNotAllowed"],
+        ),
+    ],
+)
+def test_the_newcomers_settings_decide_unless_policy_overrides_them(newcomer, policy, expected):
+    assert shown(decide(BUSY, newcomer, **policy)) == expected
+
+
+def test_a_canceled_holder_keeps_its_place_until_it_has_ended():
+    canceling = decide(BUSY, request("new", 3, cancels=True))
+    assert shown(decide(canceling, ended=["waiter"])) == ["holder stopping CanceledInProgress by new", "new waiting"]
+    assert shown(decide(canceling, ended=["waiter", "holder"])) == ["new holding"]
+
+
+def test_newcomers_are_admitted_in_the_order_they_arrived():
+    ledger = decide(EMPTY, request("c", 3, "max"), request("a", 1, "max"), request("b", 2, "max"))
+    assert shown(ledger) == ["a holding", "b waiting", "c waiting"]
+
+
+def test_a_run_that_is_seen_late_displaces_no_newer_one():
+    assert shown(decide(BUSY, request("late", 1.5)))[-1] == "late refused Superseded by waiter"
+    held = decide(EMPTY, request("holder", 5))
+    assert shown(decide(held, request("late", 1, cancels=True)))[-1] == "late refused Superseded by holder"
+    assert shown(decide(BUSY, request("late", 1.5, "max"))) == ["holder holding", "late waiting", "waiter waiting"]
+
+
+@pytest.mark.parametrize(
+    ("old_job", "expected"),
+    [
+        (request("old", 1, job="deploy", joined=9), "old refused Superseded by new"),
+        (request("old", 1, "max", job="deploy", joined=9), "old waiting"),
+        (request("old", 1, job="deploy", joined=9, workflow="other"), "old waiting"),
+    ],
+)
+def test_an_older_commits_job_gives_way_to_the_same_job_of_a_newer_one(old_job, expected):
+    held = decide(EMPTY, request("new", 2, job="deploy", joined=5))
+    assert shown(decide(held, old_job)) == ["new holding", expected]
+
+
+def test_of_several_holders_the_oldest_is_canceled_and_only_for_lack_of_a_place():
+    one = decide(EMPTY, request("a", 1), limit=2)
+    two = decide(one, request("b", 2, cancels=True), limit=2)
+    three = decide(two, request("c", 3, cancels=True), limit=2)
+    four = decide(three, request("d", 4, cancels=True), limit=2)
+
+    assert shown(two) == ["a holding", "b holding"]
+    assert shown(four) == ["a stopping CanceledInProgress by c", "b holding", "d waiting", "c refused Superseded by d"]
+
+
+def test_a_paused_group_grants_nothing_though_it_is_free():
+    paused = decide(BUSY, ended=["holder"], paused=True)
+    assert shown(paused) == ["waiter waiting"]
+    assert shown(decide(paused)) == ["waiter holding"]
+
+
+def test_a_deleted_lease_serves_until_its_last_holder_has_ended():
+    assert shown(decide(BUSY, terminating=True, limit=2)) == ["holder holding", "waiter holding"]
+    closing = decide(BUSY, request("new", 3, "none"), ended=["holder"], terminating=True)
+    assert shown(closing) == ["waiter waiting"]
+    assert queue.is_spent(closing, terminating=True)
+    assert not queue.is_spent(closing, terminating=False)
+
+
+def test_a_holder_makes_no_pod_while_the_next_batch_will_cancel_it():
+    batch = [request("a", 1), request("b", 2), request("c", 3)]
+    assert decide(EMPTY, *batch, deferred=[request("d", 4, cancels=True)]).backlog
+    assert not decide(EMPTY, *batch, deferred=[request("d", 4)]).backlog
+
+
+def test_the_fullest_ledger_fits_in_an_annotation():
+    def longest(number, mode):
+        return request(f"{number:x<253}", number, mode, job="j" * 60 + "[255]", workflow="w")
+
+    full = decide(EMPTY, *(longest(number, "max") for number in range(1, 501)), maxPending=499)
+    superseding = decide(full, longest(1000, "single"), maxPending=499)
+    assert max(len(full.encode()), len(superseding.encode())) < 256 * 1024
+    assert len(decide(EMPTY, *(request(f"r{n}", n, "max") for n in range(1, 501)), maxPending=499).entries) == 500

@@ -1,0 +1,66 @@
+"""Takes one run through its decisions, with the cluster and the clock in the test's hands."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from onelane.api.group import Policy
+from onelane.api.ledger import Arrival, Entry, Ledger
+from onelane.api.objects import Container, Pod, Run
+from onelane.api.status import CancelMode, RunStatus
+from onelane.plan.validate import validate
+from onelane.runs.decision import decide
+from onelane.runs.snapshot import Limits, Snapshot
+
+START = datetime(2030, 1, 1, tzinfo=UTC)
+WORK = {"steps": [{"command": ["work"]}]}
+IDENTITY = {"namespace": "ci", "version": 1}
+
+
+class Story:
+    def __init__(self, **spec):
+        spec = {"image": "image", "jobs": {"main": WORK}, **spec}
+        self.run = Run(**IDENTITY, name="run", uid="uid", created=START, spec=spec, status=RunStatus())
+        self.plan = validate(spec, generate_name=None, run_id="uid")
+        self.now, self.policy, self.pods = START, Policy(), {}
+        self.ledgers = {}
+        self.decide()
+
+    def decide(self, deadlocked_with=(), **later):
+        self.now += timedelta(**later)
+        snapshot = Snapshot(
+            run=self.run,
+            plan=self.plan,
+            first_version=1,
+            now=self.now,
+            limits=Limits(),
+            policy=lambda _: self.policy,
+            ledger=self.ledgers.get,
+            pods=self.pods,
+            deadlocked_with=deadlocked_with,
+        )
+        self.run = replace(self.run, status=decide(snapshot))
+        return self.run.status
+
+    def pod(self, job="main", uid=None, step=None, **fields):
+        """Shows the run this state of a job's pod, after a first look that records it."""
+        owner = {"run_name": "run", "run_uid": "uid", "job_name": self.run.status.jobs[job].job_name}
+        pod = Pod(**IDENTITY, **owner, name=uid or job, uid=uid or job, containers=(Container(name="step-1", step=0),))
+        if pod.uid not in self.pods:
+            self.pods[pod.uid] = pod
+            self.decide()
+        container = Container(name="step-1", step=0, **(step or {}))
+        self.pods[pod.uid] = replace(
+            pod, **{"containers": (container,), "node": "node", "sandbox_ready": True, **fields}
+        )
+        return self.decide()
+
+    def verdict(self, group, state, job=None):
+        self.ledgers[group] = Ledger(1, group, (Entry("run", "uid", state, 0, Arrival(0, 1), job),))
+        return self.decide()
+
+    def start(self, job="main"):
+        return self.pod(job, step={"running": True, "started": self.now})
+
+    def cancel(self, mode=CancelMode.GRACEFUL):
+        self.run = replace(self.run, cancel=mode)
+        return self.decide()
