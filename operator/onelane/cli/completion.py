@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 import typer
 
@@ -11,9 +10,6 @@ from onelane.api.objects import Run
 from onelane.cli.target import Target
 from onelane.errors import CommandError
 from onelane.kube.errors import ApiError
-
-if TYPE_CHECKING:
-    from onelane.kube.namespace import Namespace
 
 _SECONDS = 3
 # Shells insert a completion as it is, so a name that would need quotes is not offered.
@@ -29,12 +25,9 @@ def group_names(ctx: typer.Context, incomplete: str) -> list[str]:
 
 
 def _complete(ctx: typer.Context, incomplete: str, names_of: Callable[[Run], Iterable[str | None]]) -> list[str]:
-    async def list_runs(space: "Namespace") -> list[Run]:
-        return await asyncio.wait_for(space.runs(), _SECONDS)
-
     flags = (ctx.params.get(key) or ctx.find_root().params.get(key) for key in ("namespace", "context", "kubeconfig"))
     try:
-        runs = Target(*flags).run(list_runs)
+        runs = Target(*flags).run(lambda space: asyncio.wait_for(space.runs(), _SECONDS))
     except (ApiError, CommandError, TimeoutError):
         return []
     found = {name for run in runs for name in names_of(run) if name}

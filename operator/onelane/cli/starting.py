@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import aclosing, contextmanager
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 from rich.live import Live
@@ -19,12 +18,10 @@ from onelane.cli.options import RunFormat
 from onelane.cli.reports import progress
 from onelane.errors import CommandError
 from onelane.kube.errors import Conflict
-
-if TYPE_CHECKING:
-    from onelane.kube.namespace import Namespace
+from onelane.kube.namespace import Namespace
 
 
-async def start(space: "Namespace", bodies: Sequence[Body], output: RunFormat | None, *, wait: bool) -> int:
+async def start(space: Namespace, bodies: Sequence[Body], output: RunFormat | None, *, wait: bool) -> int:
     """Returns the exit code."""
     runs = []
     for body in bodies:
@@ -56,7 +53,7 @@ def _reference(run: Body) -> str:
     return f"workflowrun.{names.API_GROUP}/{run['metadata']['name']}"
 
 
-async def _create(space: "Namespace", body: Body) -> tuple[Body, bool]:
+async def _create(space: Namespace, body: Body) -> tuple[Body, bool]:
     """A run of that name and spec is what an earlier try made, whether the user's or the connection's."""
     name = body["metadata"]["name"]
     try:
@@ -77,7 +74,7 @@ def _is_same_spec(one: Body, other: Body) -> bool:
         return False
 
 
-async def _wait(space: "Namespace", runs: Sequence[Body]) -> list[Body]:
+async def _wait(space: Namespace, runs: Sequence[Body]) -> list[Body]:
     async def until_final(body: Body, show: Callable[[Run], None]) -> Body:
         async with aclosing(space.follow_run(body)) as states:
             async for body in states:

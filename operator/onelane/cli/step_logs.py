@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from onelane.api import names
 from onelane.api.objects import Body, Container, Pod, Run
@@ -12,11 +11,9 @@ from onelane.api.status import JobStatus, Phase
 from onelane.cli.reports import words
 from onelane.errors import CommandError
 from onelane.kube.errors import ApiError, NotFound, Refused
+from onelane.kube.namespace import Namespace
 from onelane.kube.retry import Retry
 from onelane.workload.result import has_stopped
-
-if TYPE_CHECKING:
-    from onelane.kube.namespace import Namespace
 
 # A submitter may read pods, but not watch them.
 _POLL_SECONDS = 0.5
@@ -24,7 +21,7 @@ _POLL_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class LogReader:
-    space: "Namespace"
+    space: Namespace
     # Takes the job, the step, the time and the line.
     write: Callable[[str, str, str, str], None]
     note: Callable[[str], None]

@@ -1,18 +1,16 @@
-"""The cluster and namespace that a command works on. The Kubernetes client is loaded only once it connects."""
+"""The cluster and namespace that a command works on."""
 
 import asyncio
 import re
 import shlex
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from onelane.api.objects import Body
 from onelane.cli.new_runs import check_name
 from onelane.errors import CommandError
-
-if TYPE_CHECKING:
-    from onelane.kube.namespace import Namespace
+from onelane.kube.namespace import Namespace
 
 _Result = TypeVar("_Result")
 _KIND_PREFIX = re.compile(r"^(wr|workflowruns?(\.onelane\.dev)?)/", re.IGNORECASE)
@@ -24,9 +22,7 @@ class Target:
     context: str | None = None
     kubeconfig: str | None = None
 
-    def run(self, work: Callable[["Namespace"], Awaitable[_Result]]) -> _Result:
-        from onelane.kube.namespace import Namespace
-
+    def run(self, work: Callable[[Namespace], Awaitable[_Result]]) -> _Result:
         async def connected() -> _Result:
             async with Namespace.open(self.kubeconfig, self.context, self.namespace) as space:
                 return await work(space)
@@ -42,7 +38,7 @@ class Target:
         return "".join(f" {flag} {shlex.quote(value)}" for flag, value in given.items() if value)
 
 
-async def find_run(space: "Namespace", reference: str) -> Body:
+async def find_run(space: Namespace, reference: str) -> Body:
     """By its name, or as kubectl prints it: workflowrun.onelane.dev/NAME."""
     name = check_name(_KIND_PREFIX.sub("", reference))
     if body := await space.get_run(name):

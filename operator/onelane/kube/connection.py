@@ -90,6 +90,9 @@ class Connection:
         except NotFound:
             return None
 
+    async def merge(self, path: str, patch: Body) -> Body:
+        return await self.request("PATCH", path, patch, content_type=MERGE_PATCH)
+
     async def pages(self, path: str, query: Query | None = None, *, accept: str = JSON) -> AsyncIterator[Body]:
         """A list, page by page. All pages come from one snapshot."""
         query = {"limit": str(_PAGE_SIZE), **(query or {})}

@@ -4,28 +4,32 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from onelane.api import names
 from onelane.api.objects import Body, GroupObject, Pod, Run
 from onelane.api.status import CancelMode
-from onelane.kube.cluster import Cluster
-from onelane.kube.connection import MERGE_PATCH, Connection, Query
 from onelane.kube.errors import ApiError, Expired, Refused, Unavailable
 from onelane.kube.kinds import GROUPS, PODS, RUNS
 from onelane.kube.retry import Retry
+
+if TYPE_CHECKING:
+    from onelane.kube.connection import Connection
 
 _WATCH_SECONDS = 120
 
 
 class Namespace:
-    def __init__(self, connection: Connection, name: str) -> None:
+    def __init__(self, connection: "Connection", name: str) -> None:
         self._api = connection
         self.name = name
 
     @classmethod
     @asynccontextmanager
     async def open(cls, kubeconfig: str | None, context: str | None, name: str | None) -> AsyncIterator[Self]:
+        # The client is slow to load, and a command that needs no cluster must not pay for it.
+        from onelane.kube.connection import Connection
+
         async with Connection.open(kubeconfig, context, attempts=3) as connection:
             yield cls(connection, name or connection.login.namespace)
 
@@ -44,7 +48,7 @@ class Namespace:
     async def cancel_run(self, run: Run, mode: CancelMode) -> None:
         # The UID keeps the cancel away from a new run under the same name.
         patch = {"metadata": {"uid": run.uid, "annotations": {names.CANCEL_ANNOTATION: str(mode)}}}
-        await self._api.request("PATCH", RUNS.path(*run.key), patch, content_type=MERGE_PATCH)
+        await self._api.merge(RUNS.path(*run.key), patch)
 
     async def get_pod(self, name: str, uid: str) -> Pod | None:
         body = await self._api.get(PODS.path(self.name, name))
@@ -53,8 +57,10 @@ class Namespace:
     async def live_pods(self, run: Run) -> list[Pod]:
         """The recorded pods of a run's unfinished jobs. Someone who may read only runs gets none."""
         if uids := {job.pod_uid for job in run.status.jobs.values() if job.pod_uid and not job.final}:
+            query = {"labelSelector": f"{names.RUN_UID_LABEL}={run.uid}"}
             with suppress(Refused):
-                return [pod for pod in await Cluster(self._api).get_pods_of(self.name, run.uid) if pod.uid in uids]
+                pods = await self._api.items(PODS.path(self.name), query)
+                return [pod for pod in map(Pod.read, pods) if pod.uid in uids]
         return []
 
     async def log_lines(self, pod: str, container: str, *, follow: bool, since: str = "") -> AsyncGenerator[bytes]:
@@ -91,7 +97,7 @@ class Namespace:
                     runs[body["metadata"]["uid"]] = Run.read(body)
                 yield runs
 
-    async def _changes(self, query: Query, start: Body | None) -> AsyncGenerator[tuple[str, Body]]:
+    async def _changes(self, query: dict[str, str], start: Body | None) -> AsyncGenerator[tuple[str, Body]]:
         """The events of a watch that outlasts restarts. Where some may have been missed, a whole LIST comes instead."""
         path, retry = RUNS.path(self.name), Retry()
         version = start["metadata"]["resourceVersion"] if start else None
@@ -112,7 +118,7 @@ class Namespace:
             except ApiError as error:
                 await retry.wait(error)
 
-    async def _watch(self, path: str, query: Query) -> AsyncGenerator[Body]:
+    async def _watch(self, path: str, query: dict[str, str]) -> AsyncGenerator[Body]:
         options = {"watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": str(_WATCH_SECONDS)}
         lines = _lines(self._api.stream(path, {**query, **options}))
         while True:

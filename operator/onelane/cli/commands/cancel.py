@@ -1,6 +1,6 @@
 """`onelane cancel`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -9,9 +9,7 @@ from onelane.api.status import CancelMode
 from onelane.cli import options, terminal
 from onelane.cli.reports import words
 from onelane.cli.target import Target, find_run
-
-if TYPE_CHECKING:
-    from onelane.kube.namespace import Namespace
+from onelane.kube.namespace import Namespace
 
 _WHAT_FOLLOWS = {
     CancelMode.GRACEFUL: "its steps get SIGTERM, and then its clean-up jobs run",
@@ -38,7 +36,7 @@ def cancel(
     """
     wanted = CancelMode.ABANDON if abandon else CancelMode.FORCE if force else CancelMode.GRACEFUL
 
-    async def annotate(space: "Namespace") -> None:
+    async def annotate(space: Namespace) -> None:
         run = Run.read(await find_run(space, name))
         if run.status.final:
             terminal.say(f"{run.name} has already ended: {words.state_of(run.status)}.")

@@ -1,6 +1,6 @@
 """`onelane lint`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from rich.text import Text
@@ -8,9 +8,6 @@ from rich.text import Text
 from onelane.cli import options, terminal
 from onelane.errors import CommandError
 from onelane.lint.findings import Finding, Rule
-
-if TYPE_CHECKING:
-    from onelane.lint.review import Report
 
 
 def lint(
@@ -42,7 +39,8 @@ def lint(
         findings = [finding.to_json() for finding in report.findings]
         print_data({"workflows": report.workflows, "findings": findings, "errors": errors}, output)
     elif report.workflows:
-        terminal.console().print(Text("\n\n").join([*map(_describe, report.findings), _summary(report)]))
+        summary = _summary(len(report.findings), report.workflows)
+        terminal.console().print(Text("\n\n").join([*map(_describe, report.findings), summary]))
     terminal.complain(*errors)
     raise typer.Exit(2 if errors else 1 if report.findings else 0)
 
@@ -56,6 +54,5 @@ def _describe(finding: Finding) -> Text:
     return Text("\n").join([*lines, terminal.plain(f"  {finding.advice}")] if finding.advice else lines)
 
 
-def _summary(report: "Report") -> Text:
-    count, workflows = len(report.findings), report.workflows
+def _summary(count: int, workflows: int) -> Text:
     return Text(f"{count or 'No'} finding{'s' * (count != 1)} in {workflows} workflow{'s' * (workflows != 1)}.")

@@ -2,16 +2,14 @@
 
 import json
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from onelane.cli import options, terminal
 from onelane.cli.step_logs import LogReader
 from onelane.cli.target import Target, find_run
-
-if TYPE_CHECKING:
-    from onelane.kube.namespace import Namespace
+from onelane.kube.namespace import Namespace
 
 
 class LogFormat(StrEnum):
@@ -50,7 +48,7 @@ def logs(
         for part in line.strip("\r").split("\r"):
             print(label, terminal.log_text(part, colored=colored), flush=follow)
 
-    async def read(space: "Namespace") -> None:
+    async def read(space: Namespace) -> None:
         reader = LogReader(space, write, terminal.note, job)
         await (reader.follow if follow else reader.read)(await find_run(space, name))
 

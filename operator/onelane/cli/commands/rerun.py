@@ -1,16 +1,12 @@
 """`onelane rerun`."""
 
-from typing import TYPE_CHECKING
-
 import typer
 
 from onelane.cli import options
 from onelane.cli.new_runs import copy_of
 from onelane.cli.target import Target, find_run
 from onelane.errors import CommandError
-
-if TYPE_CHECKING:
-    from onelane.kube.namespace import Namespace
+from onelane.kube.namespace import Namespace
 
 
 def rerun(
@@ -32,7 +28,7 @@ def rerun(
     """
     from onelane.cli.starting import start
 
-    async def copy(space: "Namespace") -> int:
+    async def copy(space: Namespace) -> int:
         body = await find_run(space, original)
         if name == body["metadata"]["name"]:
             raise CommandError("--name must differ from the name of the run that is repeated")

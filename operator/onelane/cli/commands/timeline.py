@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from rich.live import Live
@@ -14,9 +14,7 @@ from onelane.cli import options, terminal
 from onelane.cli.reports.picture import draw
 from onelane.cli.reports.timeline import Timeline, group_key_for, timeline_of
 from onelane.cli.target import Target
-
-if TYPE_CHECKING:
-    from onelane.kube.namespace import Namespace
+from onelane.kube.namespace import Namespace
 
 _REDRAW_SECONDS = 0.5
 _IN_ASCII = str.maketrans("░▒█✓✗⊘┊…", ".-#+x/:~")
@@ -42,7 +40,7 @@ def timeline(
       onelane timeline deploy-prod --watch
     """
 
-    async def show(space: "Namespace") -> None:
+    async def show(space: Namespace) -> None:
         runs = await space.runs()
         key = group_key_for(group, await space.groups(), runs) if group else None
         view = _View(space.name, group, output)
@@ -91,7 +89,7 @@ class _View:
 
 
 async def _watch(
-    space: "Namespace", runs: Iterable[Run], select: Callable[[Iterable[Run]], Timeline], view: _View
+    space: Namespace, runs: Iterable[Run], select: Callable[[Iterable[Run]], Timeline], view: _View
 ) -> None:
     """A terminal is redrawn as time passes. A pipe gets a new picture when something has changed."""
     current = select(runs)

@@ -2,7 +2,6 @@
 
 import asyncio
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -11,10 +10,8 @@ from onelane.cli import options, terminal
 from onelane.cli.reports.standing import runs_involved, standings_of
 from onelane.cli.reports.why import Explanation, explain
 from onelane.cli.target import Target, find_run
+from onelane.kube.namespace import Namespace
 from onelane.workload.result import is_unconfirmed
-
-if TYPE_CHECKING:
-    from onelane.kube.namespace import Namespace
 
 
 def why(
@@ -32,7 +29,7 @@ def why(
     """
     target = Target(namespace, context, kubeconfig)
 
-    async def answer(space: "Namespace") -> None:
+    async def answer(space: Namespace) -> None:
         run = Run.read(await find_run(space, name))
         standings = standings_of(run, await space.groups())
         bodies = await asyncio.gather(*map(space.get_run, runs_involved(standings)))
