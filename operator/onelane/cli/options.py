@@ -1,23 +1,13 @@
 """The arguments and options that several commands share."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from onelane.cli.completion import group_names, run_names
 
-
-class DataFormat(StrEnum):
-    JSON = "json"
-    YAML = "yaml"
-
-
-class RunFormat(StrEnum):
-    JSON = "json"
-    YAML = "yaml"
-    NAME = "name"
-
+DataFormat = Literal["json", "yaml"]
+RunFormat = Literal["json", "yaml", "name"]
 
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="The run's name.", autocompletion=run_names)]
 GroupName = Annotated[

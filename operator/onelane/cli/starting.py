@@ -29,20 +29,20 @@ async def start(space: Namespace, bodies: Sequence[Body], output: RunFormat | No
         runs.append(run)
         if output is None:
             terminal.say(f"{_reference(run)} {'created' if is_new else 'unchanged'}")
-        elif output is RunFormat.NAME or not wait:
+        elif output == "name" or not wait:
             print_run(run, output, is_first=len(runs) == 1)
     if not wait:
         return 0
     runs = await _wait(space, runs)
     for run in runs:
         terminal.console(stderr=True).print(terminal.plain(progress.last_line(Run.read(run))))
-        if output and output is not RunFormat.NAME:
+        if output and output != "name":
             print_run(run, output, is_first=run is runs[0])
     return progress.exit_code([Run.read(run).status for run in runs])
 
 
 def print_run(run: Body, output: RunFormat, *, is_first: bool) -> None:
-    if output is RunFormat.NAME:
+    if output == "name":
         terminal.say(_reference(run))
     else:
         metadata = {key: value for key, value in run["metadata"].items() if key != "managedFields"}

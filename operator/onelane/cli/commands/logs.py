@@ -1,8 +1,7 @@
 """`onelane logs`."""
 
 import json
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,17 +11,13 @@ from onelane.cli.target import Target, find_run
 from onelane.kube.namespace import Namespace
 
 
-class LogFormat(StrEnum):
-    JSON = "json"
-
-
 def logs(
     name: options.RunName,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing until the run has ended.")] = False,
     job: Annotated[
         str | None, typer.Option("--job", metavar="ID", help="Only this job, or this leg, as in 'test[0]'.")
     ] = None,
-    output: Annotated[LogFormat | None, typer.Option("--output", "-o", help="One object for each line.")] = None,
+    output: Annotated[Literal["json"] | None, typer.Option("--output", "-o", help="One object for each line.")] = None,
     namespace: options.NamespaceOption = None,
     context: options.ContextOption = None,
     kubeconfig: options.KubeconfigOption = None,

@@ -80,7 +80,7 @@ def submit(
         raise typer.Exit(target.run(lambda space: start(space, bodies, output, wait=wait)))
     for body in bodies:
         body["metadata"] |= {"namespace": target.namespace} if target.namespace else {}
-        print_run(body, output or options.RunFormat.YAML, is_first=body is bodies[0])
+        print_run(body, output or "yaml", is_first=body is bodies[0])
 
 
 def _pairs(given: _Repeated, flag: str) -> dict[str, str]:
