@@ -44,7 +44,7 @@ def cancel(
         # A harsher cancel that the operator has not seen yet must not be overwritten.
         mode = max(filter(None, [wanted, run.cancel, run.status.cancel]), key=list(CancelMode).index)
         await space.cancel_run(run, mode)
-        has_pods = any(job.pod_uid for job in run.status.jobs.values())
-        terminal.say(f"Canceling {run.name}: {_WHAT_FOLLOWS[mode]}." if has_pods else f"Canceling {run.name}.")
+        outlook = f": {_WHAT_FOLLOWS[mode]}" if run.status.has_made_pods else ""
+        terminal.say(f"Canceling {run.name}{outlook}.")
 
     Target(namespace, context, kubeconfig).run(annotate)

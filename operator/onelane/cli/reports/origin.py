@@ -1,7 +1,6 @@
 """Where a run comes from, and how the name of its group came about."""
 
 import json
-from collections.abc import Iterator
 from contextlib import suppress
 
 from onelane.api import names
@@ -38,16 +37,15 @@ def derivation(run: Run, job: str | None) -> tuple[str, dict[str, Json]] | None:
         with suppress(InvalidSpec):
             scope = Graph(plan, run.status).job_scope(job) if job else plan.scope()
             expressions = [part for part in parse_template(block.group) if isinstance(part, Expression)]
-            return " ".join(block.group.split()), {
-                " ".join(e.source.split()): scope.evaluate(e, "") for e in expressions
-            }
+            values = {" ".join(each.source.split()): scope.evaluate(each, "") for each in expressions}
+            return " ".join(block.group.split()), values
     return None
 
 
 def describe_derivation(template: str, values: dict[str, Json]) -> str:
     if not values:
         return "The group's name is fixed in the spec, so every run and job that writes it shares the group."
-    *first, last = _describe_values(values)
+    *first, last = (f"{source} is {_describe(value)}" for source, value in values.items())
     return f"The group's name comes from {template}, where {', '.join(first)}{' and ' if first else ''}{last}."
 
 
@@ -58,9 +56,7 @@ def collision(group: str, winner: Run, loser: Run) -> str | None:
     return warnings[0].message if warnings else None
 
 
-def _describe_values(values: dict[str, Json]) -> Iterator[str]:
-    for source, value in values.items():
-        if value is None:
-            yield f"{source} is not set and leaves a blank"
-        else:
-            yield f"{source} is {quoted(value) if isinstance(value, str) else json.dumps(value)}"
+def _describe(value: Json) -> str:
+    if value is None:
+        return "not set and leaves a blank"
+    return quoted(value) if isinstance(value, str) else json.dumps(value)

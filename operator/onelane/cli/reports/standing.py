@@ -1,6 +1,6 @@
 """Gathers where a run, or one of its jobs, stands in its group."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from onelane.api import names
@@ -52,23 +52,19 @@ class Standing:
         }
 
 
-def standings_of(run: Run, groups: Iterable[GroupObject]) -> list[Standing]:
+def standings_of(run: Run, groups: Sequence[GroupObject]) -> list[Standing]:
     """The run's own comes first."""
-    groups = list(groups)
-    jobs = sorted(run.status.jobs.items(), key=lambda item: names.job_order(item[0]))
-    members: list[tuple[str | None, Progress]] = [(None, run.status), *jobs]
+    members = words.members_of(run.status)
     return [_standing(run, job, member, member.group, groups) for job, member in members if member.group]
 
 
-def runs_involved(standings: Iterable[Standing]) -> set[str]:
+def runs_involved(standings: Sequence[Standing]) -> set[str]:
     """The other runs that an explanation speaks of."""
-    found = set()
-    for standing in standings:
-        found |= {holder.run for holder in standing.holders[:3]} | {standing.canceled_by or ""}
-    return found - {""}
+    holders = {holder.run for standing in standings for holder in standing.holders[:3]}
+    return holders | {standing.canceled_by for standing in standings if standing.canceled_by}
 
 
-def _standing(run: Run, job: str | None, member: Progress, group: str, groups: list[GroupObject]) -> Standing:
+def _standing(run: Run, job: str | None, member: Progress, group: str, groups: Sequence[GroupObject]) -> Standing:
     declaration = effective_object(each for each in groups if each.group.name == names.group_key(group))
     # Who is there now says nothing about a member that has ended.
     status = declaration.status if declaration and not member.final else GroupStatus()

@@ -70,9 +70,7 @@ def timeline_of(runs: Iterable[Run], group_key: str | None = None, last: int = 0
     """With `last`, only so many of the members that have ended."""
     rows = []
     for run in sorted(runs, key=lambda run: (run.created, run.status.arrival or 0)):
-        jobs = sorted(run.status.jobs.items(), key=lambda item: names.job_order(item[0]))
-        members: list[tuple[str | None, Progress]] = [(None, run.status), *jobs]
-        for job, member in members:
+        for job, member in words.members_of(run.status):
             if member.group and member.queued_at and group_key in (None, names.group_key(member.group)):
                 rows.append(Row(run.name, job, member.group, member.queued_at, member))
     timeline = Timeline(sorted(rows, key=lambda row: row.since))

@@ -98,11 +98,10 @@ def _about_jobs(run: Run, now: datetime) -> Iterator[str]:
             lines.append(
                 f"Job {key} has been waiting for the group {quoted(job.group)} for {words.span(job.queued_at, now)}."
             )
-        elif job.message and job.phase is not Phase.SUCCEEDED:
-            is_late = job.queue_deadline and not job.final
-            limit = f" It gives up in {words.span(now, job.queue_deadline)}." if is_late and job.queue_deadline else ""
-            if key != in_headline:
-                lines.append(f"Job {key}: {job.message.rstrip('.')}.{limit}")
+        elif job.message and job.phase is not Phase.SUCCEEDED and key != in_headline:
+            deadline = None if job.final else job.queue_deadline
+            limit = f" It gives up in {words.span(now, deadline)}." if deadline else ""
+            lines.append(f"Job {key}: {job.message.rstrip('.')}.{limit}")
     yield from lines[:_MAX_LISTED]
     if len(lines) > _MAX_LISTED:
         yield f"kubectl describe shows {len(lines) - _MAX_LISTED} more jobs."

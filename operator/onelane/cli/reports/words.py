@@ -3,8 +3,9 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from onelane.api import names
 from onelane.api.fields import format_duration
-from onelane.api.status import FailureReason, Phase, Progress, Reason
+from onelane.api.status import FailureReason, Phase, Progress, Reason, RunStatus
 
 _ENDINGS: dict[str, str] = {
     Reason.SUPERSEDED: "superseded",
@@ -61,6 +62,11 @@ def mark_of(member: Progress) -> Mark:
         return WAITING if is_waiting(member) else STARTING
     marks: dict[Phase | None, Mark] = {Phase.SUCCEEDED: SUCCEEDED, Phase.RUNNING: RUNNING}
     return marks.get(member.phase, IDLE)
+
+
+def members_of(status: RunStatus) -> list[tuple[str | None, Progress]]:
+    """In the order in which they are shown: the run itself, under None, and then its jobs."""
+    return sorted(status.members.items(), key=lambda item: names.job_order(item[0] or ""))
 
 
 def member_title(run: str, job: str | None) -> str:
