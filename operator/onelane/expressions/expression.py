@@ -10,7 +10,7 @@ from onelane.expressions.indexing import MISSING, Filtered, find_property
 from onelane.expressions.limits import check_result
 from onelane.expressions.parser import parse_tree
 from onelane.expressions.references import Reference, find_references, is_bare_reference, walk
-from onelane.expressions.tree import Call, Context, NodeError
+from onelane.expressions.tree import Call, Context
 from onelane.expressions.values import Json, whole_as_int
 
 # Room for all the expressions of the largest spec, which are read again for each leg of a matrix.
@@ -47,8 +47,6 @@ class Expression:
             if isinstance(value, str):
                 check_result(value)
                 evaluation.budget.spend(characters=len(value))
-        except NodeError as failure:
-            raise failure.error.located(self.source, failure.offset) from None
         except ExpressionError as error:
             raise error.located(self.source) from None
         return list(value) if isinstance(value, Filtered) else whole_as_int(value)
@@ -57,8 +55,7 @@ class Expression:
         for node in self._contexts:
             if find_property(evaluation.contexts, node.name, evaluation.budget) is MISSING:
                 available = ", ".join(evaluation.contexts) or "none"
-                cause = f"unknown context {excerpt(node.name)} (available here: {available})"
-                raise ExpressionError(cause, self.source, node.offset)
+                raise node.token.error(f"unknown context {excerpt(node.name)} (available here: {available})")
 
 
 @cached(LRUCache(_CACHED_CHARACTERS, getsizeof=lambda expression: len(expression.source) + len("${{}}")), key=str)

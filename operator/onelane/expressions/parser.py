@@ -22,17 +22,17 @@ def parse_tree(source: str) -> Node:
 
 class _Parser:
     def __init__(self, source: str) -> None:
-        self._source = source
         self._unread = tokenize(source)[::-1]
         self._open_brackets = 0
 
     def whole(self) -> Node:
-        return Literal(0, None) if self._accept("end") else self._expression_until("end")[0]
+        end = self._accept("end")
+        return Literal(end, None) if end else self._expression_until("end")[0]
 
     def _expression_until(self, *closers: str) -> tuple[Node, Token]:
         # Counted on the way down, as the tree's own depth is known only after the recursion.
         if self._open_brackets > MAX_DEPTH:
-            raise self._error(_TOO_DEEP, self._unread[-1].offset)
+            raise self._unread[-1].error(_TOO_DEEP)
         self._open_brackets += 1
         node = self._chain("||", self._conjunction)
         self._open_brackets -= 1
@@ -51,12 +51,12 @@ class _Parser:
         operands = [operand()]
         while self._accept(symbol):
             operands.append(operand())
-        return operands[0] if len(operands) == 1 else self._shallow(Logical(operands[0].offset, symbol, *operands))
+        return operands[0] if len(operands) == 1 else self._shallow(Logical(operands[0].token, symbol, *operands))
 
     def _comparisons(self, symbols: tuple[str, ...], operand: Callable[[], Node]) -> Node:
         node = operand()
         while token := self._accept(*symbols):
-            node = self._shallow(Comparison(token.offset, token.text, node, operand()))
+            node = self._shallow(Comparison(token, node, operand()))
         return node
 
     def _negation(self) -> Node:
@@ -65,19 +65,19 @@ class _Parser:
             marks.append(token)
         node = self._access()
         for mark in reversed(marks):
-            node = self._shallow(Not(mark.offset, node))
+            node = self._shallow(Not(mark, node))
         return node
 
     def _access(self) -> Node:
         node = self._primary()
         while token := self._accept(".", "["):
             key = self._key_after_dot() if token.kind == "." else self._key_in_brackets()
-            node = self._shallow(Star(token.offset, node) if key is None else Index(token.offset, node, key))
+            node = self._shallow(Star(token, node) if key is None else Index(token, node, key))
         return node
 
     def _key_after_dot(self) -> Node | None:
         token = self._expect("name", "*")
-        return None if token.kind == "*" else Literal(token.offset, token.text)
+        return None if token.kind == "*" else Literal(token, token.text)
 
     def _key_in_brackets(self) -> Node | None:
         if self._accept("*"):
@@ -90,22 +90,22 @@ class _Parser:
         if token.kind == "(":
             return self._expression_until(")")[0]
         if token.kind == ".":  # H2O's leading dot
-            return Context(token.offset, self._expect("name").text)
+            return Context(token, self._expect("name").text)
         if token.kind == "string":
-            return Literal(token.offset, token.text[1:-1].replace("''", "'"))
+            return Literal(token, token.text[1:-1].replace("''", "'"))
         if token.kind == "number":
             number = read_number(token.text)
             if isinstance(number, float) and math.isnan(number):
-                raise self._error(f"{excerpt(token.text)} is not a number", token.offset)
-            return Literal(token.offset, number)
+                raise token.error(f"{excerpt(token.text)} is not a number")
+            return Literal(token, number)
         if token.text in _KEYWORDS:
-            return Literal(token.offset, _KEYWORDS[token.text])
-        return self._shallow(self._call(token)) if self._accept("(") else Context(token.offset, token.text)
+            return Literal(token, _KEYWORDS[token.text])
+        return self._shallow(self._call(token)) if self._accept("(") else Context(token, token.text)
 
     def _call(self, name: Token) -> Node:
         function = FUNCTIONS.get(name.text.lower())
         if function is None and name.text.lower() != "case":
-            raise self._error(f"unknown function {excerpt(name.text)}", name.offset)
+            raise name.error(f"unknown function {excerpt(name.text)}")
         arguments = []
         closer = self._accept(")")
         while closer is None or closer.kind == ",":
@@ -114,17 +114,17 @@ class _Parser:
         count = len(arguments)
         if function is None:
             if count not in range(3, MAX_ARGUMENTS + 1, 2):
-                raise self._error(f"case takes an odd number of arguments, 3 to {MAX_ARGUMENTS}", name.offset)
-            return Case(name.offset, *arguments)
+                raise name.error(f"case takes an odd number of arguments, 3 to {MAX_ARGUMENTS}")
+            return Case(name, *arguments)
         if not function.fewest <= count <= function.most:
             wanted = function.most if function.fewest == function.most else f"{function.fewest} to {function.most}"
             noun = "argument" if wanted == 1 else "arguments"
-            raise self._error(f"{function.name} takes {wanted} {noun}, not {count}", name.offset)
-        return Call(name.offset, function, *arguments)
+            raise name.error(f"{function.name} takes {wanted} {noun}, not {count}")
+        return Call(name, function, *arguments)
 
     def _shallow(self, node: Node) -> Node:
         if node.depth > MAX_DEPTH:
-            raise self._error(_TOO_DEEP, node.offset)
+            raise node.token.error(_TOO_DEEP)
         return node
 
     def _accept(self, *kinds: str) -> Token | None:
@@ -135,7 +135,4 @@ class _Parser:
         if token.kind in kinds:
             return token
         cause = "the expression ends too soon" if token.kind == "end" else f"unexpected {excerpt(token.text)}"
-        raise self._error(cause, token.offset)
-
-    def _error(self, cause: str, offset: int) -> ExpressionError:
-        return ExpressionError(cause, self._source, offset)
+        raise token.error(cause)

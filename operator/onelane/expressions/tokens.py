@@ -28,7 +28,11 @@ _LIKELY_MISTAKES = {
 class Token(NamedTuple):
     kind: str  # "string", "number", "name", "end", or the symbol itself
     text: str
+    source: str
     offset: int
+
+    def error(self, cause: str) -> ExpressionError:
+        return ExpressionError(cause, self.source, self.offset)
 
 
 def tokenize(source: str) -> list[Token]:
@@ -38,5 +42,5 @@ def tokenize(source: str) -> list[Token]:
         if kind == "other":
             raise ExpressionError(_LIKELY_MISTAKES.get(text, f"unexpected {excerpt(text)}"), source, match.start())
         if kind != "space":
-            tokens.append(Token(text if kind == "symbol" else kind, text, match.start()))
-    return [*tokens, Token("end", "", len(source))]
+            tokens.append(Token(text if kind == "symbol" else kind, text, source, match.start()))
+    return [*tokens, Token("end", "", source, len(source))]

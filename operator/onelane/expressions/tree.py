@@ -6,23 +6,16 @@ from abc import ABC, abstractmethod
 from onelane.expressions.errors import ExpressionError
 from onelane.expressions.functions import Evaluation, Function
 from onelane.expressions.indexing import find_property, select, select_all
+from onelane.expressions.tokens import Token
 from onelane.expressions.values import Json, comparable, is_truthy, text_size, values_equal
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-class NodeError(Exception):
-    """An evaluation error on its way up to the expression, which knows the source text."""
-
-    def __init__(self, error: ExpressionError, offset: int) -> None:
-        super().__init__(error, offset)
-        self.error = error
-        self.offset = offset
-
-
 class Node(ABC):
-    def __init__(self, offset: int, *children: "Node") -> None:
-        self.offset = offset
+    def __init__(self, token: Token, *children: "Node") -> None:
+        # Where an error in this node is reported.
+        self.token = token
         self.children = children
         self.depth: int = 1 + max((child.depth for child in children), default=0)
 
@@ -30,7 +23,7 @@ class Node(ABC):
         try:
             return self._compute(evaluation)
         except ExpressionError as error:
-            raise NodeError(error, self.offset) from None
+            raise error.located(self.token.source, self.token.offset) from None
 
     @abstractmethod
     def _compute(self, evaluation: Evaluation) -> Json: ...
@@ -45,8 +38,8 @@ class Node(ABC):
 
 
 class Literal(Node):
-    def __init__(self, offset: int, value: Json) -> None:
-        super().__init__(offset)
+    def __init__(self, token: Token, value: Json) -> None:
+        super().__init__(token)
         self.value = value
 
     def _compute(self, evaluation: Evaluation) -> Json:
@@ -54,8 +47,8 @@ class Literal(Node):
 
 
 class Context(Node):
-    def __init__(self, offset: int, name: str) -> None:
-        super().__init__(offset)
+    def __init__(self, token: Token, name: str) -> None:
+        super().__init__(token)
         self.name = name.lower()
 
     def _compute(self, evaluation: Evaluation) -> Json:
@@ -83,24 +76,21 @@ class Not(Node):
 
 
 class Comparison(Node):
-    def __init__(self, offset: int, symbol: str, left: Node, right: Node) -> None:
-        super().__init__(offset, left, right)
-        self.symbol = symbol
-
     def _compute(self, evaluation: Evaluation) -> Json:
         left, right = self._operands(evaluation)
-        if self.symbol == "!=":
+        symbol = self.token.text
+        if symbol == "!=":
             return not values_equal(left, right)
-        if "=" in self.symbol and values_equal(left, right):
+        if "=" in symbol and values_equal(left, right):
             return True
-        return self.symbol != "==" and _ORDERINGS[self.symbol](*comparable(left, right))
+        return symbol != "==" and _ORDERINGS[symbol](*comparable(left, right))
 
 
 class Logical(Node):
     """A whole chain of `||`, or of `&&`: its length does not count as depth."""
 
-    def __init__(self, offset: int, symbol: str, *operands: Node) -> None:
-        super().__init__(offset, *operands)
+    def __init__(self, token: Token, symbol: str, *operands: Node) -> None:
+        super().__init__(token, *operands)
         self.stops_at = symbol == "||"
 
     def _compute(self, evaluation: Evaluation) -> Json:
@@ -116,15 +106,15 @@ class Case(Node):
         for condition, result in zip(self.children[:-1:2], self.children[1::2], strict=True):
             holds = condition.evaluate(evaluation)
             if not isinstance(holds, bool):
-                raise NodeError(ExpressionError("a condition of case must be true or false"), condition.offset)
+                raise condition.token.error("a condition of case must be true or false")
             if holds:
                 return result.evaluate(evaluation)
         return self.children[-1].evaluate(evaluation)
 
 
 class Call(Node):
-    def __init__(self, offset: int, function: Function, *arguments: Node) -> None:
-        super().__init__(offset, *arguments)
+    def __init__(self, token: Token, function: Function, *arguments: Node) -> None:
+        super().__init__(token, *arguments)
         self.function = function
 
     def _compute(self, evaluation: Evaluation) -> Json:
