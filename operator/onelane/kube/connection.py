@@ -75,8 +75,8 @@ class Connection:
         accept: str = JSON,
     ) -> Body:
         async def attempt() -> Body:
-            timeout = aiohttp.ClientTimeout(total=_TIMEOUT, sock_connect=_CONNECT_TIMEOUT)
-            async with self._call(method, path, body, query, content_type, accept, timeout) as response:
+            headers = {"Accept": accept, "Content-Type": content_type}
+            async with self._call(method, path, body, query, headers, _TIMEOUT) as response:
                 if response.content_type != JSON:
                     raise Unavailable(f"something other than the API server answered, with {response.content_type}")
                 answer: Body = json.loads(await response.read())
@@ -108,8 +108,9 @@ class Connection:
 
     async def stream(self, path: str, query: Query | None = None) -> AsyncIterator[bytes]:
         """The chunks of a log or a watch. A stream that breaks raises Unavailable, and is not resumed."""
-        timeout = aiohttp.ClientTimeout(sock_connect=_CONNECT_TIMEOUT)
-        async with self._call("GET", path, None, query, JSON, "*/*", timeout) as response:
+        async with self._call(
+            "GET", path, None, query, {"Accept": "*/*", "Content-Type": JSON}, seconds=None
+        ) as response:
             async for chunk in response.content.iter_any():
                 yield chunk
 
@@ -127,19 +128,13 @@ class Connection:
 
     @asynccontextmanager
     async def _call(
-        self,
-        method: str,
-        path: str,
-        body: Json,
-        query: Query | None,
-        content_type: str,
-        accept: str,
-        limits: aiohttp.ClientTimeout,
+        self, method: str, path: str, body: Json, query: Query | None, headers: Mapping[str, str], seconds: int | None
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         login = self.login
         host = login.configuration.host
         url = host + path + (f"?{urlencode(query)}" if query else "")
-        headers = {"Accept": accept, "Content-Type": content_type, "User-Agent": names.FIELD_MANAGER}
+        headers = {**headers, "User-Agent": names.FIELD_MANAGER}
+        limits = aiohttp.ClientTimeout(total=seconds, sock_connect=_CONNECT_TIMEOUT)
         try:
             if authorization := await login.authorization():
                 headers["Authorization"] = authorization

@@ -63,12 +63,11 @@ class Namespace:
                 return [pod for pod in map(Pod.read, pods) if pod.uid in uids]
         return []
 
-    async def log_lines(self, pod: str, container: str, *, follow: bool, since: str = "") -> AsyncGenerator[bytes]:
+    def log_lines(self, pod: str, container: str, *, follow: bool, since: str = "") -> AsyncGenerator[bytes]:
         """Each line starts with its time and a space."""
         query = {"container": container, "timestamps": "true", "follow": str(follow).lower()}
         query |= {"sinceTime": since} if since else {}
-        async for line in _lines(self._api.stream(PODS.path(self.name, pod, "log"), query)):
-            yield line
+        return _lines(self._api.stream(PODS.path(self.name, pod, "log"), query))
 
     async def follow_run(self, start: Body) -> AsyncGenerator[Body]:
         """`start` and the run's later states, until it is deleted. A run with a TTL of 0 still shows how it ended."""
@@ -76,12 +75,11 @@ class Namespace:
         yield start
         async with aclosing(self._changes({"fieldSelector": f"metadata.name={name}"}, start)) as changes:
             async for kind, body in changes:
-                current = (
-                    [each for each in body["items"] if each["metadata"]["uid"] == uid] if kind == "LIST" else [body]
-                )
-                for each in current:
-                    yield each
-                if kind == "DELETED" or not current:
+                if kind == "LIST":
+                    body = next((each for each in body["items"] if each["metadata"]["uid"] == uid), {})
+                if body:
+                    yield body
+                if kind == "DELETED" or not body:
                     return
 
     async def follow_runs(self) -> AsyncGenerator[dict[str, Run]]:
