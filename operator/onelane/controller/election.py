@@ -27,7 +27,6 @@ class Election:
         self.has_seen_lease = False
         self._connection = connection
         self._key = lease
-        self._lease: Body | None = None
 
     async def win(self) -> None:
         """Returns once this process leads. A term is timed from when a renewal was seen, so clocks need not agree."""
@@ -35,13 +34,13 @@ class Election:
         seen, seen_at = None, loop.time()
         while True:
             try:
-                lease = self._lease = await self._connection.get(LEASES.path(*self._key))
+                lease = await self._connection.get(LEASES.path(*self._key))
                 self.has_seen_lease = True
                 spec = (lease or {}).get("spec") or {}
                 if spec != seen:
                     seen, seen_at = spec, loop.time()
                 if spec.get("holderIdentity") in (None, "", self.identity) or loop.time() - seen_at > _TERM:
-                    await self._write(self.identity)
+                    await self._write(lease, self.identity)
                     return
             except Conflict:
                 pass
@@ -77,17 +76,17 @@ class Election:
             log.warning("Cannot hand over the lead, so it will expire: %s", error)
 
     async def _write_if_leading(self, holder: str) -> bool:
-        self._lease = await self._connection.get(LEASES.path(*self._key))
-        if self._lease is None or self._lease["spec"].get("holderIdentity") != self.identity:
+        lease = await self._connection.get(LEASES.path(*self._key))
+        if lease is None or lease["spec"].get("holderIdentity") != self.identity:
             return False
-        await self._write(holder)
+        await self._write(lease, holder)
         return True
 
-    async def _write(self, holder: str) -> None:
+    async def _write(self, lease: Body | None, holder: str) -> None:
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
         spec: Body = {"holderIdentity": holder, "leaseDurationSeconds": _TERM, "renewTime": now}
-        if self._lease is None:
+        if lease is None:
             body = {"metadata": {"name": self._key.name}, "spec": spec}
             await self._connection.request("POST", LEASES.path(self._key.namespace), body)
         else:
-            await self._connection.request("PUT", LEASES.path(*self._key), self._lease | {"spec": spec})
+            await self._connection.request("PUT", LEASES.path(*self._key), lease | {"spec": spec})
