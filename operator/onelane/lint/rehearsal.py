@@ -10,13 +10,14 @@ from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json
 from onelane.api.group import Policy
 from onelane.api.spec import QueueMode
-from onelane.expressions import ExpressionError, Outcome, is_truthy, parse_condition
+from onelane.expressions import ExpressionError, is_truthy, parse_condition
 from onelane.importers.dialects import Dialect
 from onelane.lint.events import Event, placeholder
 from onelane.lint.unknowns import Values
 from onelane.lint.workflow import Block, Job, Workflow
 from onelane.plan import matrix
 from onelane.plan.plan import evaluate_concurrency
+from onelane.plan.preview import AFTER_A_FAILURE, ALL_IS_WELL
 from onelane.plan.scope import Scope
 from onelane.plan.templates import map_strings
 
@@ -25,10 +26,6 @@ _MAX_CALL_DEPTH = 4
 _MAX_LEGS = 2000
 # A matrix that only a run can know is taken to have enough legs for one to supersede another.
 _UNKNOWN_LEGS = 3
-_OUTCOMES = (
-    Outcome(success=True, failure=False, cancelled=False),
-    Outcome(success=False, failure=True, cancelled=False),
-)
 _OWN_REPOSITORY = re.compile(r"github\.(repository|repository_owner)\s*==\s*'([^']*)'")
 
 
@@ -182,7 +179,7 @@ def _holds(job: Job, values: Values) -> bool:
     try:
         condition = parse_condition(job.condition)
         contexts = values.for_texts([f"${{{{ {condition.source} }}}}"])
-        return any(is_truthy(condition.evaluate(contexts, outcome)) for outcome in _OUTCOMES)
+        return any(is_truthy(condition.evaluate(contexts, outcome)) for outcome in (ALL_IS_WELL, AFTER_A_FAILURE))
     except ExpressionError:
         return False
 

@@ -171,7 +171,6 @@ def _check_job(spec: RunSpec, job: Job, path: str, run_rules: Rules) -> frozense
     _check_templates(job.pod_template, job.step_template, path, rules)
 
     step_ids: set[str] = set()
-    secret_env = rules.secret_env
     for index, step in enumerate(job.steps):
         step_path = f"{path}.steps[{index}]"
         if not (step.image or job.image or spec.image):
@@ -183,7 +182,7 @@ def _check_job(spec: RunSpec, job: Job, path: str, run_rules: Rules) -> frozense
 
     after_steps = replace(rules, contexts=JOB_CONTEXTS | {"steps"}, step_ids=frozenset(step_ids))
     after_steps.check_all(job.outputs, f"{path}.outputs")
-    return secret_env
+    return rules.secret_env
 
 
 def _check_step(step: Step, path: str, job_rules: Rules) -> None:

@@ -10,15 +10,13 @@ from onelane.api.objects import Body
 from onelane.api.spec import Job, RunSpec, SecretKey, Step
 from onelane.expressions import MAX_TEXT, parse_condition
 from onelane.plan.scope import Pieces, Scope, plain_text
-from onelane.plan.script import ScriptError, Value, build_command
+from onelane.plan.script import MAX_STRING_BYTES, ScriptError, Value, build_command
 from onelane.plan.templates import escape_dollars, fill, merge
 
 WORKSPACE = "/onelane/workspace"
 _WORKSPACE_VOLUME = "workspace"
 _WORKSPACE_VARIABLE = re.compile(r"\A\$(?:ONELANE_WORKSPACE\b|\{ONELANE_WORKSPACE\})")
 _OUTPUT_FILE = "/dev/termination-log"
-# Linux refuses to start a program with a longer argument or environment variable.
-_MAX_STRING_BYTES = 128 * 1024
 
 
 @dataclass(frozen=True)
@@ -153,5 +151,5 @@ def _environment(variables: Mapping[str, Pieces], path: str) -> tuple[list[Body]
 def _check_fits(text: str, path: str, subject: str) -> None:
     if "\0" in text:
         raise InvalidSpec(path, f"{subject} holds a NUL character, which cannot be passed to a program")
-    if len(text.encode(errors="replace")) >= _MAX_STRING_BYTES:
+    if len(text.encode(errors="replace")) >= MAX_STRING_BYTES:
         raise InvalidSpec(path, f"{subject} is longer than the 128 KiB that Linux passes to a program; use a volume")

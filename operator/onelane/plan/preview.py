@@ -14,12 +14,10 @@ from onelane.plan.scope import Scope
 # A job's keys in the status, each with its matrix values.
 Legs = dict[str, Leg | None]
 
-_ALL_IS_WELL = Outcome(success=True, failure=False, cancelled=False)
+ALL_IS_WELL = Outcome(success=True, failure=False, cancelled=False)
+AFTER_A_FAILURE = Outcome(success=False, failure=True, cancelled=False)
 _AFTER_A_SKIP = Outcome(success=False, failure=False, cancelled=False)
-_MISHAPS = (
-    Outcome(success=False, failure=True, cancelled=False),
-    Outcome(success=False, failure=False, cancelled=True),
-)
+_MISHAPS = (AFTER_A_FAILURE, Outcome(success=False, failure=False, cancelled=True))
 
 
 def preview_legs(plan: Plan, job_id: str) -> Legs | None:
@@ -36,7 +34,7 @@ def preview_jobs(plan: Plan, legs: dict[str, Legs | None]) -> None:
     runs: dict[str, bool | None] = {}
     for job_id in plan.order:
         before = {runs[ancestor] for ancestor in plan.ancestors[job_id]}
-        outcome = _AFTER_A_SKIP if False in before else _ALL_IS_WELL
+        outcome = _AFTER_A_SKIP if False in before else ALL_IS_WELL
         base = plan.needs_scope(job_id, None)
         if known := legs[job_id]:
             scopes = [plan.leg_scope(key, base, values, len(known)) for key, values in known.items()]
@@ -73,10 +71,8 @@ def _preview(plan: Plan, job_id: str, scope: Scope, outcome: Outcome, *, has_leg
 def _glance(plan: Plan, job_id: str, scope: Scope) -> bool | None:
     """For a job that may be skipped, only its run's own group is a certain fault."""
     with suppress(InvalidSpec):
-        if all(
-            plan.condition_holds(job_id, scope, outcome) is False
-            for outcome in (_ALL_IS_WELL, _AFTER_A_SKIP, *_MISHAPS)
-        ):
+        outcomes = (ALL_IS_WELL, _AFTER_A_SKIP, *_MISHAPS)
+        if all(plan.condition_holds(job_id, scope, outcome) is False for outcome in outcomes):
             return False
     try:
         plan.job_concurrency(job_id, plan.job_scope(job_id, scope))

@@ -78,7 +78,7 @@ class Scope:
             return self
         self.spend(path, items=sum(map(len, self.env.values())))
         merged = {**self.env, **{name: self.pieces(text, f"{path}.{name}") for name, text in env.items()}}
-        _check_size(sum(_size(pieces) for pieces in merged.values()), path)
+        check_text_size(sum(_size(pieces) for pieces in merged.values()), path)
         plain = {name: text for name, pieces in merged.items() if (text := plain_text(pieces)) is not None}
         guessed = self.unknown and not all(self._knows_all(parse_template(text)) for text in env.values())
         unknown = self.unknown | {"env"} if guessed else self.unknown
@@ -126,7 +126,7 @@ class Scope:
         for part in self._parse(text, path):
             value = part if isinstance(part, str) else self._resolve(part, path)
             size += len(value) if isinstance(value, str) else _size(value)
-            _check_size(size, path)
+            check_text_size(size, path)
             parts.append(value)
         self.spend(path, characters=size)
         return parts
@@ -202,6 +202,6 @@ def _size(pieces: Pieces) -> int:
     return sum(len(piece) if isinstance(piece, str) else 32 for piece in pieces)
 
 
-def _check_size(size: int, path: str) -> None:
+def check_text_size(size: int, path: str) -> None:
     if size > MAX_TEXT:
         raise InvalidSpec(path, "the evaluated text is longer than 1 MiB")

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable
 
-from onelane.api.fields import InvalidSpec, Json
-from onelane.expressions import MAX_TEXT
-from onelane.plan.scope import Pieces, Scope, plain_text
+from onelane.api.fields import Json
+from onelane.plan.scope import Pieces, Scope, check_text_size, plain_text
 
 # The lists that a strategic merge joins item by item, with their keys. It replaces any other list.
 _MERGE_KEYS = {
@@ -53,8 +52,7 @@ def fill(template: Json, path: str, scope: Scope) -> Json:
         expanded = _EXPANDED_BY_KUBELET.search(field[-40:])
         filled = _shield_values(scope.parts(text, field)) if expanded else scope.text(text, field)
         size += len(filled)
-        if size > MAX_TEXT:
-            raise InvalidSpec(path, "the evaluated text is longer than 1 MiB")
+        check_text_size(size, path)
         return filled
 
     return map_strings(template, path, evaluate)

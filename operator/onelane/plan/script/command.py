@@ -9,8 +9,8 @@ from onelane.plan.script.shells import Shell, parse_shell
 from onelane.plan.script.slots import HOLE, Limit, Slot, harmless_only
 from onelane.plan.script.supervisor import supervise
 
-# Linux's limit for one argument or one NAME=value, with its final NUL.
-_MAX_STRING_BYTES = 128 * 1024
+# Linux refuses to start a program with a longer argument or NAME=value, counting its final NUL.
+MAX_STRING_BYTES = 128 * 1024
 # Half of Linux's usual limit for all of them together.
 _MAX_VALUES_BYTES = 1024 * 1024
 _SCRIPT_TOO_LONG = "the script is over Linux's limit of 128 KiB for one argument; put it in the image or a volume"
@@ -35,11 +35,11 @@ def build_command(
 ) -> StepCommand:
     """The command that runs a script given as its own text and the values in between, in a relative `folder`."""
     interpreter = parse_shell(shell)
-    if sum(_size(part, "the script") if isinstance(part, str) else 1 for part in parts) >= _MAX_STRING_BYTES:
+    if sum(_size(part, "the script") if isinstance(part, str) else 1 for part in parts) >= MAX_STRING_BYTES:
         raise ScriptError(_SCRIPT_TOO_LONG)
     script, variables = _fill(parts, interpreter)
     argv = supervise(script, interpreter, continue_on_error=continue_on_error, folder=folder)
-    if _size(argv[-1], "the script") >= _MAX_STRING_BYTES:
+    if _size(argv[-1], "the script") >= MAX_STRING_BYTES:
         raise ScriptError(_SCRIPT_TOO_LONG)
     return StepCommand(argv, variables)
 
@@ -84,7 +84,7 @@ def _slot_in_another_language(before: str) -> Slot:
 def _check_value(name: str, text: str | None, slot: Slot, subject: str) -> int:
     """Refuse a value that cannot stand in its slot, and return its size."""
     size = _size(text or "", subject)
-    if len(f"{name}=") + size >= _MAX_STRING_BYTES:
+    if len(f"{name}=") + size >= MAX_STRING_BYTES:
         raise ScriptError(f"{subject} is over Linux's limit of 128 KiB for one env variable; pass it in a volume")
     for limit in slot.limits:
         if not limit.admits(text):
