@@ -108,9 +108,8 @@ class Connection:
 
     async def stream(self, path: str, query: Query | None = None) -> AsyncIterator[bytes]:
         """The chunks of a log or a watch. A stream that breaks raises Unavailable, and is not resumed."""
-        async with self._call(
-            "GET", path, None, query, {"Accept": "*/*", "Content-Type": JSON}, seconds=None
-        ) as response:
+        headers = {"Accept": "*/*", "Content-Type": JSON}
+        async with self._call("GET", path, None, query, headers, seconds=None) as response:
             async for chunk in response.content.iter_any():
                 yield chunk
 
