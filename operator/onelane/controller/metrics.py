@@ -1,6 +1,7 @@
 """Prometheus metrics. No label grows with the names of runs, groups or namespaces."""
 
 from datetime import datetime
+from functools import partial
 
 from cachetools import FIFOCache
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
@@ -18,35 +19,29 @@ _REMEMBERED = 4000
 
 class Metrics:
     def __init__(self) -> None:
-        registry = self.registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        self.leader = Gauge("onelane_leader", "1 while this replica does the work.", registry=registry)
-        self.members = Gauge("onelane_members", "Members of all groups, by state.", ["state"], registry=registry)
-        self.longest_wait = Gauge(
-            "onelane_longest_wait_seconds",
-            "How long the longest-waiting member of any group has waited.",
-            registry=registry,
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        gauge = partial(Gauge, registry=self.registry)
+        counter = partial(Counter, registry=self.registry)
+        histogram = partial(Histogram, registry=self.registry)
+        self.leader = gauge("onelane_leader", "1 while this replica does the work.")
+        self.members = gauge("onelane_members", "Members of all groups, by state.", ["state"])
+        self.longest_wait = gauge(
+            "onelane_longest_wait_seconds", "How long the longest-waiting member of any group has waited."
         )
-        self.overdue_pods = Gauge(
-            "onelane_overdue_pods",
-            "Deleted pods that are past their grace period, and may keep a group held.",
-            registry=registry,
+        self.overdue_pods = gauge(
+            "onelane_overdue_pods", "Deleted pods that are past their grace period, and may keep a group held."
         )
-        self.queue_depth = Gauge("onelane_work_queue_depth", "Reconciles that wait for a worker.", registry=registry)
-        self.errors = Counter(
-            "onelane_reconcile_errors", "Reconciles that failed and are tried again.", ["reconciler"], registry=registry
-        )
+        self.queue_depth = gauge("onelane_work_queue_depth", "Reconciles that wait for a worker.")
+        self.errors = counter("onelane_reconcile_errors", "Reconciles that failed and are tried again.", ["reconciler"])
         outcome = ["phase", "failure_reason", "reason"]
-        self._runs = Counter("onelane_runs_finished", "Runs that have ended.", outcome, registry=registry)
-        self._jobs = Counter("onelane_jobs_finished", "Jobs and legs that have ended.", outcome, registry=registry)
-        self._wait = Histogram(
-            "onelane_wait_seconds", "From joining a group to holding it.", buckets=_WAIT_BUCKETS, registry=registry
-        )
-        self._handover = Histogram(
+        self._runs = counter("onelane_runs_finished", "Runs that have ended.", outcome)
+        self._jobs = counter("onelane_jobs_finished", "Jobs and legs that have ended.", outcome)
+        self._wait = histogram("onelane_wait_seconds", "From joining a group to holding it.", buckets=_WAIT_BUCKETS)
+        self._handover = histogram(
             "onelane_handover_seconds",
             "From a holder's end to the first step of the member that waited for its place.",
             buckets=_HANDOVER_BUCKETS,
-            registry=registry,
         )
         self._freed_at: FIFOCache[Key, datetime] = FIFOCache(_REMEMBERED)
         # By run UID and job: when the place was freed that a member has been granted, until it starts.
@@ -55,10 +50,10 @@ class Metrics:
         for subject in Subject:
             self.errors.labels(subject)
         self._jobs.labels(Phase.SKIPPED, "", "")
-        for counter in (self._runs, self._jobs):
-            counter.labels(Phase.SUCCEEDED, "", "")
+        for finished in (self._runs, self._jobs):
+            finished.labels(Phase.SUCCEEDED, "", "")
             for reason in Reason:
-                counter.labels(Phase.FAILED, failure_reason_of(reason), reason)
+                finished.labels(Phase.FAILED, failure_reason_of(reason), reason)
 
     def reset_gauges(self) -> None:
         """A standby reports zeros, so that a sum over the replicas is the leader's figure."""
