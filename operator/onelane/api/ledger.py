@@ -89,3 +89,5 @@ class Ledger:
 
 
 _CODEC = TypeAdapter(Ledger)
+# Stands for a Lease that is absent or cannot be read: it grants nothing.
+NO_LEDGER = Ledger(1, "")

@@ -54,23 +54,27 @@ class Object:
     name: str
     uid: str
     version: int
+    finalizers: tuple[str, ...] = ()
+    deleting: bool = False
 
     @property
     def key(self) -> Key:
         return Key(self.namespace, self.name)
 
 
-def _identity(metadata: Body) -> Body:
+def _metadata(metadata: Body) -> Body:
     return {
         "namespace": metadata["namespace"],
         "name": metadata["name"],
         "uid": metadata["uid"],
         "version": int(metadata["resourceVersion"]),
+        "finalizers": tuple(metadata.get("finalizers") or ()),
+        "deleting": "deletionTimestamp" in metadata,
     }
 
 
 def read_identity(body: Body) -> Object:
-    return Object(**_identity(body["metadata"]))
+    return Object(**_metadata(body["metadata"]))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -81,8 +85,6 @@ class Run(Object):
     status: RunStatus
     generate_name: str | None = None
     generation: int = 1
-    finalizers: tuple[str, ...] = ()
-    deleting: bool = False
     cancel: CancelMode | None = None
     # Whether a GitOps tool would create the run again if it were deleted.
     self_healed: bool = False
@@ -100,14 +102,12 @@ class Run(Object):
         marks = (metadata.get("labels") or {}) | annotations
         cancel = annotations.get(names.CANCEL_ANNOTATION, "").strip().lower()
         return cls(
-            **_identity(metadata),
+            **_metadata(metadata),
             created=datetime.fromisoformat(metadata["creationTimestamp"]),
             spec=body.get("spec") or {},
             status=RunStatus.model_validate(body.get("status") or {}),
             generate_name=metadata.get("generateName"),
             generation=metadata["generation"],
-            finalizers=tuple(metadata.get("finalizers") or ()),
-            deleting="deletionTimestamp" in metadata,
             cancel=CancelMode(cancel) if cancel in list(CancelMode) else None,
             self_healed=any(m in marks for m in _GITOPS_MARKS) and not any(h in annotations for h in _ARGO_HOOKS),
             marks_size=stored_size([metadata.get("labels"), annotations]),
@@ -118,8 +118,6 @@ class Run(Object):
 class Lease(Object):
     # None if the annotation is damaged or from a later release. Such a group grants nothing.
     ledger: Ledger | None
-    finalizers: tuple[str, ...] = ()
-    deleting: bool = False
 
     @property
     def group(self) -> Key:
@@ -136,12 +134,7 @@ class Lease(Object):
             ledger = Ledger.decode((metadata.get("annotations") or {}).get(names.LEDGER_ANNOTATION, ""))
         except ValidationError:
             ledger = None
-        return cls(
-            **_identity(metadata),
-            ledger=ledger,
-            finalizers=tuple(metadata.get("finalizers") or ()),
-            deleting="deletionTimestamp" in metadata,
-        )
+        return cls(**_metadata(metadata), ledger=ledger)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -174,7 +167,7 @@ class GroupObject(Object):
             fault = str(InvalidSpec.from_pydantic(error, "spec"))
         title = (policy.group or "").strip() or metadata["name"]
         return cls(
-            **_identity(metadata),
+            **_metadata(metadata),
             created=datetime.fromisoformat(metadata["creationTimestamp"]),
             title=title,
             policy=policy,
@@ -268,7 +261,7 @@ class Pod(Object):
         labels = metadata.get("labels") or {}
         owner = next((each["name"] for each in metadata.get("ownerReferences") or () if each["kind"] == "Job"), None)
         return cls(
-            **_identity(metadata),
+            **_metadata(metadata),
             run_name=(metadata.get("annotations") or {}).get(names.RUN_ANNOTATION, ""),
             run_uid=labels.get(names.RUN_UID_LABEL, ""),
             job_name=owner or labels.get("batch.kubernetes.io/job-name"),

@@ -107,10 +107,11 @@ class Manager:
 
     def changed(self, run: Run, old: RunStatus) -> None:
         self._metrics.record(run, old)
-        _log_phase(run, None, run.status, old)
-        for key, job in run.status.jobs.items():
-            if job.queued_at:
-                _log_phase(run, key, job, old.jobs.get(key) or Progress())
+        before = old.members
+        for job, new in run.status.members.items():
+            if new.queued_at and new.phase != (before.get(job) or Progress()).phase:
+                about = {"namespace": run.namespace, "run": run.name, "job": job, "reason": new.reason}
+                log.info("%s", new.message, extra=about | {"group": new.group or run.status.group, "phase": new.phase})
 
     def record(self, event: EventRecord) -> None:
         self._events.post(event)
@@ -130,9 +131,3 @@ class Manager:
             )
             return False
         return True
-
-
-def _log_phase(run: Run, job: str | None, new: Progress, old: Progress) -> None:
-    if new.phase != old.phase:
-        about = {"namespace": run.namespace, "run": run.name, "job": job, "group": new.group or run.status.group}
-        log.info("%s", new.message, extra=about | {"phase": new.phase, "reason": new.reason})

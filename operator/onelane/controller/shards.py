@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from onelane.api.ledger import NO_LEDGER
 from onelane.api.objects import Key
 from onelane.controller.reconcile import ReconcileRequest, Subject
 from onelane.controller.tracker import Tracker
-from onelane.groups.membership import Request
 
 
 class Shard(NamedTuple):
@@ -21,19 +21,14 @@ def shard_of(tracker: Tracker, request: ReconcileRequest) -> Shard:
     tracked, has_pods = tracker.get(key), bool(tracker.cache.pods.index[key])
     if not (tracked and tracked.requests):
         return Shard(has_pods or tracked is not None, Key(key.namespace, ""))
-    return Shard(has_pods or any(_holds(tracker, each) for each in tracked.requests), tracked.requests[0].group_key)
-
-
-def _holds(tracker: Tracker, request: Request) -> bool:
-    lease = tracker.cache.lease(request.group_key)
-    entry = lease.ledger.by_member.get(request.member) if lease and lease.ledger else None
-    return entry is not None and entry.occupies
+    verdicts = (tracker.cache.ledger(each.group_key).by_member.get(each.member) for each in tracked.requests)
+    return Shard(has_pods or any(each and each.occupies for each in verdicts), tracked.requests[0].group_key)
 
 
 def _may_change_hands(tracker: Tracker, group: Key) -> bool:
-    lease, requests = tracker.cache.lease(group), tracker.requests(group)
-    if not (lease and lease.ledger):
+    ledger, requests = tracker.cache.ledger(group), tracker.requests(group)
+    if ledger is NO_LEDGER:
         # Several that arrived before one could be admitted are part of a burst, which must not crowd out a lone run.
         return len(requests) <= 1
-    has_room = sum(tracker.is_active(group.namespace, each) for each in lease.ledger.holders) < lease.ledger.limit
+    has_room = sum(tracker.is_active(group.namespace, each) for each in ledger.holders) < ledger.limit
     return has_room or any(request.claim.cancel_in_progress for request in requests)

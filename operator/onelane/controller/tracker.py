@@ -5,7 +5,7 @@ from datetime import datetime
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec
-from onelane.api.ledger import Entry
+from onelane.api.ledger import NO_LEDGER, Entry
 from onelane.api.objects import Key, Run
 from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.objects import Index
@@ -78,7 +78,7 @@ class Tracker:
             now=self.clock(),
             limits=self.limits,
             policy=lambda group: effective_policy(self.cache.groups.index[key(group)]),
-            ledger=lambda group: lease.ledger if (lease := self.cache.lease(key(group))) else None,
+            ledger=lambda group: self.cache.ledger(key(group)),
             blockers=tracked.blockers,
         )
 
@@ -86,7 +86,7 @@ class Tracker:
         tracked = self._tracked[run.key] = self.get(run.key) or track(run)
         tracked.run = run
         # The group admits a new run before its status is first written, which saves a write.
-        status = run.status if run.status.phase else decide(replace(self.snapshot(tracked), ledger=lambda _: None))
+        status = run.status if run.status.phase else decide(replace(self.snapshot(tracked), ledger=lambda _: NO_LEDGER))
         if (requests := requests_of(run, tracked.valid_plan, status)) != tracked.requests:
             self._requesters.update(run, None)
             tracked.requests = requests

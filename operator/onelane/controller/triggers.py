@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from onelane.api.ledger import Ledger
+from onelane.api.ledger import NO_LEDGER
 from onelane.api.objects import GroupObject, Key, Lease, Object, Pod, Run
 from onelane.controller.reconcile import Enqueue, Subject
 from onelane.controller.tracker import Tracker
@@ -61,7 +61,7 @@ class Triggers:
 
     def _lease_changed(self, old_lease: Lease | None, new_lease: Lease | None) -> None:
         [group] = {lease.group for lease in (old_lease, new_lease) if lease}
-        old, new = ((lease and lease.ledger) or Ledger(1, "") for lease in (old_lease, new_lease))
+        old, new = ((lease and lease.ledger) or NO_LEDGER for lease in (old_lease, new_lease))
         terms_changed = (old.protected, old.backlog) != (new.protected, new.backlog)
         # Holders come first in a ledger, so they are enqueued ahead of a burst's refusals.
         for entry in new.entries:

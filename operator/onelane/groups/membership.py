@@ -18,11 +18,11 @@ class Membership:
     member: MemberId
     progress: Progress
     policy: Policy
-    ledger: Ledger | None
+    ledger: Ledger
 
     @property
     def verdict(self) -> Entry | None:
-        return self.ledger.by_member.get(self.member) if self.ledger else None
+        return self.ledger.by_member.get(self.member)
 
     @property
     def is_in_queue(self) -> bool:
@@ -30,8 +30,8 @@ class Membership:
 
     @property
     def has_new_grant(self) -> bool:
-        granted = self.ledger and not self.ledger.backlog and self.verdict and self.verdict.state is State.HOLDING
-        return bool(granted) and self.progress.granted_at is None
+        granted = self.verdict is not None and self.verdict.state is State.HOLDING
+        return granted and not self.ledger.backlog and self.progress.granted_at is None
 
     @property
     def refusal(self) -> Stop | None:
@@ -46,7 +46,7 @@ class Membership:
 
     @property
     def protected(self) -> bool:
-        return self.policy.protected or bool(self.ledger and self.ledger.protected)
+        return self.policy.protected or self.ledger.protected
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

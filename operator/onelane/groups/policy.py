@@ -24,8 +24,7 @@ def effective_object(objects: Iterable[GroupObject]) -> GroupObject | None:
 
 
 def effective_policy(objects: Iterable[GroupObject]) -> Policy:
-    group = effective_object(objects)
-    return group.policy if group else DEFAULT_POLICY
+    return group.policy if (group := effective_object(objects)) else DEFAULT_POLICY
 
 
 def status_of(group: GroupObject, effective: GroupObject | None, ledger: Ledger | None, now: datetime) -> GroupStatus:

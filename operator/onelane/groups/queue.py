@@ -5,6 +5,7 @@ A place is granted only while fewer than `limit` entries occupy one, and an entr
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 
 from onelane.api.group import MAX_MEMBERS, Policy
@@ -46,7 +47,7 @@ def decide(
     deferred: Sequence[Request] = (),
     ended: Collection[MemberId],
     terminating: bool,
-    now: int,
+    now: datetime,
 ) -> Decision:
     """`deferred` are the known newcomers that come after this batch."""
     queue = Queue([entry for entry in ledger.entries if entry.member not in ended], policy, terminating, now)
@@ -80,7 +81,7 @@ def is_spent(ledger: Ledger, *, terminating: bool) -> bool:
 
 
 class Queue:
-    def __init__(self, entries: list[Entry], policy: Policy, terminating: bool, now: int) -> None:
+    def __init__(self, entries: list[Entry], policy: Policy, terminating: bool, now: datetime) -> None:
         self.holders = [entry for entry in entries if entry.occupies]
         self.waiters = [entry for entry in entries if entry.state is State.WAITING]
         self.refused = [entry for entry in entries if entry.state is State.REFUSED]
@@ -89,7 +90,7 @@ class Queue:
         # A deleted Lease goes with its last holder. Until then it serves as usual: above a limit of one, a holder may
         # itself be waiting for a member that needs the free place.
         self.closing = terminating and not self.holders
-        self.now = now
+        self.now = int(now.timestamp())
         self.size = sum(_BYTES_PER_ENTRY + len(e.run) + len(e.job or "") + len(e.by or "") for e in entries)
 
     @property

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from onelane.api import names
 from onelane.api.fields import Json
@@ -20,8 +20,7 @@ _PARALLEL_READS = 8
 _EVENTS_TIMEOUT = 20
 
 
-@dataclass(frozen=True)
-class JobState:
+class JobState(NamedTuple):
     uid: str
     finished: bool
 
@@ -83,11 +82,11 @@ class Cluster:
 
         An automatic object that someone edited keeps its label, and there may be thousands that nobody did.
         """
-        declared, *others = await asyncio.gather(
+        declared, others = await asyncio.gather(
             self._api.items(GROUPS.path(group.namespace), {"labelSelector": f"!{names.AUTOMATIC_LABEL}"}),
-            *(self._get_as_list(GROUPS.path(group.namespace, name)) for name in known),
+            asyncio.gather(*(self._api.get(GROUPS.path(group.namespace, name)) for name in known)),
         )
-        found = {body["metadata"]["name"]: body for bodies in [declared, *others] for body in bodies}
+        found = {body["metadata"]["name"]: body for body in [*declared, *others] if body}
         return [each for each in map(GroupObject.read, found.values()) if each.group == group]
 
     async def create_group(self, group: Key, title: str) -> GroupObject:
@@ -162,10 +161,6 @@ class Cluster:
             raise Unavailable(f"listing events took longer than {_EVENTS_TIMEOUT} s") from None
         events.sort(key=lambda event: int(event["metadata"]["resourceVersion"]), reverse=True)
         return [Event.read(event) for event in events]
-
-    async def _get_as_list(self, path: str) -> list[Body]:
-        body = await self._api.get(path)
-        return [body] if body else []
 
     async def _patch(self, kind: Kind, target: Object, metadata: Body, **rest: Json) -> Body:
         # The version alone would do, since no two objects ever share one. A patch, unlike a PUT, never creates.

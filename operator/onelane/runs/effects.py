@@ -1,9 +1,9 @@
 """What must be done to Jobs and pods for a status that is already stored. Each effect is safe to repeat or delay."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
+from typing import NamedTuple
 
 from onelane.api import names
 from onelane.api.fields import parse_duration
@@ -25,8 +25,7 @@ class Action(Enum):
     ADOPT_JOB = auto()
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(NamedTuple):
     action: Action
     name: str
     # Set for a pod, so that the effect cannot reach another pod of the same name.

@@ -1,11 +1,11 @@
 """The Events that a change is worth."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from onelane.api import names
 from onelane.api.objects import Object, Run
-from onelane.api.status import FailureReason, Phase, Reason, RunStatus
+from onelane.api.status import Phase, Reason, RunStatus
 from onelane.api.text import brief, quoted
 from onelane.plan.plan import EvaluatedConcurrency, Plan
 from onelane.runs.graph import Graph
@@ -13,8 +13,7 @@ from onelane.runs.graph import Graph
 _ROUTINE = (Reason.SUPERSEDED, Reason.CANCELED_IN_PROGRESS, Reason.CANCELED_BY_USER)
 
 
-@dataclass(frozen=True)
-class EventRecord:
+class EventRecord(NamedTuple):
     run: Object
     reason: str
     message: str
@@ -36,7 +35,7 @@ def status_events(run: Run, plan: Plan | None, old: RunStatus) -> Iterator[Event
         yield EventRecord(run, new.reason or "Succeeded", new.message or "", warning)
     elif not new.stop:
         for key, job in new.jobs.items():
-            if job.canceled_by and job.failure_reason is FailureReason.CANCELED and not _had_ended(old, key):
+            if job.canceled_by and not (key in old.jobs and old.jobs[key].final):
                 yield EventRecord(run, f"Job{job.reason}", f"Job {key}: {job.message}")
 
 
@@ -58,10 +57,6 @@ def collision_events(group: str, winner: tuple[Run, Plan], loser: tuple[Run, Pla
 
 def _origin(plan: Plan) -> dict[str, str | None]:
     return {"workflow": plan.workflow, "github.repository": plan.github("repository"), "github.ref": plan.github("ref")}
-
-
-def _had_ended(status: RunStatus, key: str) -> bool:
-    return key in status.jobs and status.jobs[key].final
 
 
 def _blank_events(run: Run, plan: Plan, old: RunStatus) -> Iterator[EventRecord]:

@@ -32,7 +32,7 @@ class Snapshot:
     limits: Limits
     # Both take a group's name, and may be out of date.
     policy: Callable[[str], Policy]
-    ledger: Callable[[str], Ledger | None]
+    ledger: Callable[[str], Ledger]
     # By UID. A recorded pod of an unfinished job is missing only if a live read did not find it.
     pods: Mapping[str, Pod] = field(default_factory=dict)
     # By job key: what the API server or its events last said against a Job or pod.

@@ -5,8 +5,8 @@ Events and admission refusals carry no code for their cause, so Kubernetes' own 
 
 import itertools
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from onelane.api.objects import Event, Pod
 from onelane.workload.result import runtime_words
@@ -22,8 +22,7 @@ class Severity(Enum):
     LOST = auto()
 
 
-@dataclass(frozen=True)
-class StartBlocker:
+class StartBlocker(NamedTuple):
     severity: Severity
     message: str
 

@@ -13,8 +13,6 @@ _BYTES_PER_POD = 12 * 1024
 
 def job_outputs(job: Job, path: str, scope: Scope, pod: Pod | None) -> dict[str, str]:
     """Evaluates a job's outputs once its steps have ended, or were all skipped."""
-    if not job.outputs:
-        return {}
     scope = scope.with_contexts(steps=_steps_context(job, path, pod, _steps_read(job, path, scope)))
     outputs = {name: scope.text(text, f"{path}.outputs.{name}") for name, text in job.outputs.items()}
     if sum(len(value.encode(errors="replace")) for value in outputs.values()) > _BYTES_PER_POD:

@@ -1,5 +1,7 @@
 """The group rules, one ledger after another."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from onelane.api.group import Policy
@@ -30,7 +32,12 @@ def request(name, born, mode="single", *, cancels=False, job=None, joined=None, 
 
 def decide(ledger, *newcomers, ended=(), terminating=False, deferred=(), **policy):
     members = {entry.member for entry in ledger.entries if entry.run in ended}
-    options = {"ended": members, "terminating": terminating, "deferred": deferred, "now": NOW}
+    options = {
+        "ended": members,
+        "terminating": terminating,
+        "deferred": deferred,
+        "now": datetime.fromtimestamp(NOW, UTC),
+    }
     return queue.decide(ledger, Policy(**policy), newcomers=newcomers, **options).ledger
 
 

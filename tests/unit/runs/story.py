@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from onelane.api.group import Policy
-from onelane.api.ledger import Arrival, Entry, Ledger
+from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Ledger
 from onelane.api.objects import Container, Pod, Run
 from onelane.api.status import CancelMode, RunStatus
 from onelane.plan.validate import validate
@@ -34,7 +34,7 @@ class Story:
             now=self.now,
             limits=Limits(),
             policy=lambda _: self.policy,
-            ledger=self.ledgers.get,
+            ledger=lambda group: self.ledgers.get(group, NO_LEDGER),
             pods=self.pods,
             deadlocked_with=deadlocked_with,
         )

@@ -61,8 +61,8 @@ class Replay:
     def next_ledger(self, body):
         lease = Lease.read(body)
         ended = [entry.member for entry in lease.ledger.entries if has_ended(Run.read(self.runs[entry.run]), entry.job)]
-        policy, now = effective_policy(self.tracker().cache.groups.index[lease.group]), int(self.now.timestamp())
-        return queue.decide(lease.ledger, policy, newcomers=[], ended=ended, terminating=False, now=now).ledger
+        policy = effective_policy(self.tracker().cache.groups.index[lease.group])
+        return queue.decide(lease.ledger, policy, newcomers=[], ended=ended, terminating=False, now=self.now).ledger
 
     def actions(self, name):
         pods = self.tracker().cache.pods_of(Run.read(self.runs[name])).values()

@@ -1,6 +1,7 @@
 """The operator's cache. It may be out of date, and what is absent from it may well exist."""
 
 from onelane.api import names
+from onelane.api.ledger import NO_LEDGER, Ledger
 from onelane.api.objects import GroupObject, Key, Lease, Pod, Run
 from onelane.controller.cache.objects import ObjectCache, RunCache
 
@@ -19,3 +20,7 @@ class Cache:
 
     def lease(self, group: Key) -> Lease | None:
         return self.leases.items.get(Key(group.namespace, names.lease_name(group.name)))
+
+    def ledger(self, group: Key) -> Ledger:
+        lease = self.lease(group)
+        return lease.ledger if lease and lease.ledger else NO_LEDGER

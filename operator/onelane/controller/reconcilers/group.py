@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from onelane.api import names
 from onelane.api.group import Policy
@@ -56,20 +57,17 @@ class GroupReconciler(Reconciler):
         arriving = [request for request in requests if request.member not in ledger.by_member]
         size = queue.batch_size(ledger, ended)
 
-        def decide(policy: Policy, newcomers: Sequence[Request]) -> queue.Decision:
-            now = int(self._clock().timestamp())
-            later = arriving[size:]
-            return queue.decide(
-                ledger, policy, newcomers=newcomers, deferred=later, ended=ended, terminating=terminating, now=now
-            )
+        decide = partial(queue.decide, ledger, deferred=arriving[size:], ended=ended, terminating=terminating)
 
         # A draft from the cache shows whether there is anything to do. What is written rests on live reads.
-        decision = decide(effective_policy(self._cache.groups.index[group]), arriving[:size])
+        decision = decide(
+            effective_policy(self._cache.groups.index[group]), newcomers=arriving[:size], now=self._clock()
+        )
         if not queue.is_spent(decision.ledger, terminating=terminating):
             if not queue.is_worth_writing(ledger, decision.ledger):
                 return
             newcomers = await self._confirm(group, arriving[:size])
-            decision = decide(await self._live_policy(group), newcomers)
+            decision = decide(await self._live_policy(group), newcomers=newcomers, now=self._clock())
 
         if queue.is_spent(decision.ledger, terminating=terminating):
             await self._retire(lease)
@@ -146,9 +144,7 @@ class GroupReconciler(Reconciler):
                 yield from collision_events(title, (winner.run, winner.valid_plan), (loser.run, loser.valid_plan))
 
     def _enqueue_deadlocked(self, group: Key) -> None:
-        lease = self._cache.lease(group)
-        waiters = lease.ledger.waiters if lease and lease.ledger else []
-        runs = (self._tracker.of(group.namespace, entry) for entry in waiters if entry.job)
+        runs = (self._tracker.of(group.namespace, entry) for entry in self._cache.ledger(group).waiters if entry.job)
         if any(tracked and holds_and_waits(tracked.run) for tracked in runs):
             for found in suspected_deadlocks(self._tracker, group.namespace):
                 self._enqueue(Subject.RUN, Key(group.namespace, found.youngest.run))

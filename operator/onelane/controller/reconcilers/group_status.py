@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from onelane.api.ledger import Ledger
+from onelane.api.ledger import NO_LEDGER, Ledger
 from onelane.api.objects import GroupObject, Key
 from onelane.controller.reconcile import Subject
 from onelane.controller.reconcilers.base import Reconciler
@@ -13,27 +13,24 @@ from onelane.kube.errors import Conflict, NotFound, Refused
 class GroupStatusReconciler(Reconciler):
     async def reconcile(self, group: Key) -> None:
         lease = self._cache.lease(group)
-        ledger = lease.ledger if lease else Ledger(1, "")
+        ledger = lease.ledger if lease else NO_LEDGER
         objects = self._cache.groups.index[group]
         if not objects and ledger and ledger.entries:
-            objects = await self._create(group, ledger.group)
+            await self._create(group, ledger.group)
+            objects = self._cache.groups.index[group]
         effective = policy.effective_object(objects)
         for each in objects:
             # Whoever got in between has caused an event, and so another reconcile.
             with suppress(Conflict, NotFound):
                 await self._show(each, effective, ledger)
 
-    async def _create(self, group: Key, title: str) -> list[GroupObject]:
+    async def _create(self, group: Key, title: str) -> None:
         try:
-            created = await self._cluster.create_group(group, title)
-        except (Conflict, NotFound):
-            return []
+            with suppress(Conflict, NotFound):
+                self._cache.groups.put(await self._cluster.create_group(group, title))
         except Refused as error:
-            if "NamespaceTerminating" in error.causes:
-                return []
-            raise
-        self._cache.groups.put(created)
-        return [created]
+            if "NamespaceTerminating" not in error.causes:
+                raise
 
     async def _show(self, item: GroupObject, effective: GroupObject | None, ledger: Ledger | None) -> None:
         now = self._clock()

@@ -29,7 +29,7 @@ class Launcher(Reconciler):
                 continue
             now, due = self._clock(), tracked.next_probe.get(key)
             if due is None or due <= now:
-                self._note(tracked, key, await self._probe(tracked, run, key, pod, first=due is None))
+                self._note(tracked, key, await self._probe(tracked, run, key, pod))
                 waited = now - (job.granted_at or job.queued_at or now)
                 due = tracked.next_probe[key] = now + min(max(waited / 4, _SHORTEST_PAUSE), _LONGEST_PAUSE)
             self._enqueue(Subject.RUN, run.key, (due - now).total_seconds())
@@ -47,13 +47,12 @@ class Launcher(Reconciler):
         if blocker:
             tracked.blockers[key] = blocker
 
-    async def _probe(
-        self, tracked: Tracked, run: Run, key: str, pod: Pod | None, *, first: bool
-    ) -> StartBlocker | None:
+    async def _probe(self, tracked: Tracked, run: Run, key: str, pod: Pod | None) -> StartBlocker | None:
         job = run.status.jobs[key]
         if pod:
             return events_blocker(await self._cluster.get_events(run.namespace, pod.uid))
-        state = None if first else await self._cluster.get_job(Key(run.namespace, job.job_name or ""))
+        is_first = key not in tracked.next_probe
+        state = None if is_first else await self._cluster.get_job(Key(run.namespace, job.job_name or ""))
         if state is None:
             return await self._create(tracked, run, key)
         if state.finished:
