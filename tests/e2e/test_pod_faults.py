@@ -78,6 +78,17 @@ def test_a_pod_that_someone_else_ends_is_lost_even_if_its_step_exits_0(operator,
     assert journal.lines == [f"{what} {name}" for name in ends for what in ("start", "signal", "end")]
 
 
+def test_abandoning_a_healthy_holder_lets_it_finish_cleaning_up(operator, space, journal, submit):
+    submit("slow", IN_LINE, hold=True, cleanup=6)
+    submit("next", IN_LINE)
+    journal.wait_for("start slow")
+    space.cancel("slow", "abandon")
+
+    assert space.endings("slow", "next") == ["CanceledByUser", "Succeeded"]
+    assert journal.lines == ["start slow", "signal slow", "end slow", "start next", "end next"]
+    assert "may still be running" not in space.status("slow")["message"]
+
+
 def test_a_pod_that_vanished_while_the_operator_was_down_is_not_run_again(operator, space, journal, submit):
     submit("once", IN_LINE, hold=True)
     journal.wait_for("start once")

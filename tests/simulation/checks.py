@@ -16,6 +16,7 @@ class Aftermath:
     # By run UID, every status that was stored, with its time.
     statuses: dict[str, list[tuple[float, RunStatus]]]
     objects: dict[str, dict]
+    lost_pods: set[str]
     came_to_rest: bool
 
     def last_status(self, uid):
@@ -136,7 +137,7 @@ def stuck(after):
 def leak(after):
     yield from (f"the Lease {name} is left over" for name in after.objects["leases"])
     for pod in after.objects["pods"].values():
-        if pod.phase not in ("Succeeded", "Failed"):
+        if pod.phase not in ("Succeeded", "Failed") and pod.name not in after.lost_pods:
             yield f"the pod {pod.name} is left {pod.phase}"
 
 

@@ -35,6 +35,8 @@ class Platform:
         self._numbers = itertools.count()
         # By pod name, whether its eviction is for a storage limit.
         self._evictions = {}
+        # The names of the pods whose node is off. Nothing more is reported of them.
+        self.lost = set()
         api.listeners.append(self._react)
 
     def _soon(self, usual, action, *args):
@@ -102,7 +104,7 @@ class Platform:
 
     def _start(self, name):
         pod = self._api.find("pods", name)
-        if pod is None or ("stopped", name) in self._seen:
+        if pod is None or name in self.lost or ("stopped", name) in self._seen:
             return
         self.executions[name] = Execution(pod.run_uid, pod.job_name, self._timeline.seconds)
         self._soon(0.2, self._report, name)
@@ -123,6 +125,11 @@ class Platform:
                 self._api.events[pod.uid] = [Event("Evicted", "too much storage")]
             self._terminate(pod.name)
 
+    def lose_node_of(self, pod):
+        self.lost.add(pod.name)
+        if (execution := self.executions.get(pod.name)) and execution.end is None:
+            execution.end = self._timeline.seconds
+
     def _terminate(self, name):
         execution = self.executions.get(name)
         if execution and execution.end is None:
@@ -134,7 +141,7 @@ class Platform:
 
     def _report(self, name):
         pod, execution = self._api.find("pods", name), self.executions[name]
-        if pod is None or pod.containers[0].exit_code is not None:
+        if pod is None or name in self.lost or pod.containers[0].exit_code is not None:
             return
         started = pod.containers[0].started or self._timeline.now().replace(microsecond=0)
         step = Container(**_STEP, running=execution.end is None, exit_code=execution.exit_code, started=started)
@@ -155,5 +162,7 @@ class Platform:
 
     def _remove_if_over(self, name):
         pod = self._api.find("pods", name)
+        if name in self.lost:
+            return
         if pod and pod.deletion_deadline and (("stopped", name) in self._seen or pod.phase in ("Succeeded", "Failed")):
             self._api.put("pods", pod, gone=True)

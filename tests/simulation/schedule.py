@@ -36,7 +36,8 @@ def play(seed, narrate=None):
         Replica(timeline, api, faults)
     timeline.at(_STORM_SECONDS, setattr, timeline, "stormy", False)
     came_to_rest = timeline.run(_MOST_ACTIONS)
-    return Aftermath(users.history, list(platform.executions.values()), statuses, api.objects, came_to_rest)
+    executions = list(platform.executions.values())
+    return Aftermath(users.history, executions, statuses, api.objects, platform.lost, came_to_rest)
 
 
 def violations(after):

@@ -25,6 +25,7 @@ def test_no_schedule_breaks_the_promise(first):
         ("gate", "double_start"),
         ("lease-finalizer", "overlap"),
         ("waiting-for-the-pod", "overlap"),
+        ("the-grace-period", "overlap"),
         ("noticing-interference", "false_green"),
         ("waiting-for-the-reason", "false_green"),
         ("reading-events", "false_green"),

@@ -1,4 +1,4 @@
-"""What people do: create, cancel and delete runs, change policy, delete what they should not, and get pods evicted."""
+"""What people do: create, cancel and delete runs, change policy, touch what they should not, and harm nodes."""
 
 from dataclasses import dataclass, field
 
@@ -56,6 +56,8 @@ class Users:
             self._api.listeners.append(self._pounce_on_lease)
         if dice.random() < 0.1:
             self._api.listeners.append(self._overload_node)
+        if dice.random() < 0.05:
+            timeline.at(dice.uniform(0, spread + 1), self._switch_off_a_node, duration)
         timeline.at(duration, self._unpause)
 
     def _pounce_on_lease(self, kind, item, gone):
@@ -68,6 +70,17 @@ class Users:
         if kind == "pods" and item.containers[0].running and self._timeline.chance(0.5):
             self.history.submissions[item.run_uid].disturbed = True
             self._timeline.after(self._dice.uniform(0, 1), self._platform.evict, item, self._dice.random() < 0.5)
+
+    def _switch_off_a_node(self, calm):
+        """Nothing but abandoning the run gets its groups moving again."""
+        if (pod := self._pick("pods")) and pod.node:
+            self.history.submissions[pod.run_uid].disturbed = True
+            self._platform.lose_node_of(pod)
+            self._timeline.at(calm + self._dice.uniform(0, 60), self._abandon, pod)
+
+    def _abandon(self, pod):
+        if (run := self._api.find("runs", pod.run_name)) and run.uid == pod.run_uid:
+            self._api.put("runs", run, cancel=CancelMode.ABANDON)
 
     def _pick(self, kind):
         stored = list(self._api.objects[kind].values())
@@ -115,7 +128,7 @@ class Users:
     def _cancel(self):
         if run := self._pick("runs"):
             self.history.submissions[run.uid].disturbed = True
-            self._api.put("runs", run, cancel=self._dice.choice([CancelMode.GRACEFUL, CancelMode.FORCE]))
+            self._api.put("runs", run, cancel=self._dice.choice(list(CancelMode)))
 
     def _delete(self):
         if (run := self._pick("runs")) and not run.deleting:

@@ -68,19 +68,9 @@ def _advance_jobs(snapshot: Snapshot, status: RunStatus, graph: Graph | None) ->
     elif state_of(status) is not State.WAITING:
         Scheduler(snapshot, graph).advance()
     for attempt in unfinished_attempts(snapshot, status):
-        if attempt.job.stop and status.cancel is CancelMode.ABANDON:
-            warning = f" Pod {attempt.job.pod_name} was abandoned, and may still be running."
-            lifecycle.fail(
-                attempt.job,
-                attempt.job.stop.model_copy(update={"message": attempt.job.stop.message + warning}),
-                snapshot.now,
-            )
-            lifecycle.reword_stop(status, brief(status.stop.message + warning) if status.stop else "")
-        elif attempt.job.queued_at:
+        if attempt.job.queued_at:
             _launch(attempt)
             attempt.job.message = brief(messages.describe_job(attempt))
-    if status.cancel is CancelMode.ABANDON:
-        _wind_down(snapshot, status)
     clocks.tick_cleanup(snapshot, status)
 
 

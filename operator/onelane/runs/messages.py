@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from onelane.api import names
 from onelane.api.fields import stored_size
-from onelane.api.status import JobStatus, RunStatus
+from onelane.api.status import CancelMode, JobStatus, RunStatus
 from onelane.api.text import quoted
 from onelane.groups.membership import Membership
 from onelane.plan import status_size
@@ -27,6 +27,8 @@ def describe_run(snapshot: Snapshot, status: RunStatus) -> str:
 
 def describe_job(attempt: Attempt) -> str:
     job, pod, snapshot, run = attempt.job, attempt.pod, attempt.snapshot, attempt.snapshot.run
+    if attempt.status.cancel is CancelMode.ABANDON:
+        return f"Waiting for pod {job.pod_name} to stop; it is abandoned if it outlasts its grace period."
     if pod and result.is_unconfirmed(pod, snapshot.now):
         return (
             f"Node {pod.node} has not confirmed that pod {pod.name} stopped, so its groups stay held; once you know "

@@ -7,6 +7,7 @@ from onelane.api.fields import InvalidSpec, stored_size
 from onelane.api.objects import Pod
 from onelane.api.spec import MAX_OUTPUT_BYTES
 from onelane.api.status import RunStatus, Stop
+from onelane.api.text import brief
 from onelane.plan import status_size
 from onelane.runs import lifecycle
 from onelane.runs.attempt import Attempt
@@ -40,6 +41,19 @@ def conclude(attempt: Attempt, graph: Graph | None, failure: Stop | None, succes
         lifecycle.fail(attempt.job, failure, attempt.snapshot.now)
     else:
         lifecycle.succeed(attempt.job, success, attempt.snapshot.now)
+
+
+def abandon_if_overdue(attempt: Attempt) -> None:
+    """A pod that is within its grace period may be healthy and still at work, so not even `abandon` gives it up."""
+    job, status, pod, now = attempt.job, attempt.status, attempt.pod, attempt.snapshot.now
+    if job.final or not (job.stop and status.stop and pod):
+        return
+    if result.has_stopped(pod):
+        lifecycle.fail(job, job.stop, now)
+    elif result.is_overdue(pod, now):
+        warning = f" Pod {pod.name} was abandoned, and may still be running."
+        lifecycle.fail(job, job.stop.model_copy(update={"message": job.stop.message + warning}), now)
+        lifecycle.reword_stop(status, brief(status.stop.message + warning))
 
 
 def job_to_blame(status: RunStatus) -> str | None:

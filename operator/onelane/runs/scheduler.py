@@ -12,19 +12,21 @@ from onelane.plan.validate import check_legs
 from onelane.runs import clocks, lifecycle, stop_rules
 from onelane.runs.attempt import Attempt
 from onelane.runs.graph import Graph
-from onelane.runs.outcome import conclude
+from onelane.runs.outcome import abandon_if_overdue, conclude
 from onelane.runs.snapshot import Snapshot
 
 
 def reconsider(attempt: Attempt, siblings: stop_rules.Siblings) -> None:
     """Takes a job's grant, brings its clocks up to date, and stops it if a rule says so."""
-    if attempt.job.stop:
-        return
-    if (membership := attempt.membership) and membership.has_new_grant:
-        lifecycle.grant(attempt.job, attempt.snapshot.now)
-    clocks.tick_job(attempt)
-    if cause := stop_rules.for_job(attempt, siblings):
-        lifecycle.stop(attempt.job, cause, attempt.snapshot.now)
+    job, now = attempt.job, attempt.snapshot.now
+    if job.stop is None:
+        if (membership := attempt.membership) and membership.has_new_grant:
+            lifecycle.grant(job, now)
+        clocks.tick_job(attempt)
+        if cause := stop_rules.for_job(attempt, siblings):
+            lifecycle.stop(job, cause, now)
+    if attempt.status.cancel is CancelMode.ABANDON:
+        abandon_if_overdue(attempt)
 
 
 class Scheduler:
@@ -53,7 +55,7 @@ class Scheduler:
         places = (settings.max_parallel or len(legs)) - sum(_is_active(leg) for leg in legs.values())
         for key, leg in legs.items():
             # A leg that maxParallel holds back is canceled, not skipped: its matrix must not read as a success.
-            if not leg.final and not leg.stop and (leg.queued_at or begun or failed_leg):
+            if not leg.final and (leg.queued_at or begun or failed_leg):
                 self._reconsider(key, outcome, failed_leg)
             if leg.phase is Phase.PENDING and places > 0:
                 self._begin(key, outcome)

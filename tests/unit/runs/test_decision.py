@@ -159,10 +159,35 @@ def test_removing_the_cancel_annotation_takes_nothing_back():
     assert story.pod(step={"exit_code": 0}).reason == "CanceledByUser"
 
 
-def test_an_abandoned_run_ends_at_once_and_warns_of_its_pod():
+def test_abandoning_gives_up_a_pod_only_once_it_is_overdue():
+    story = Story(jobs={"main": WORK, "after": WORK | {"needs": "main", "if": "always()"}})
+    story.start()
+    assert story.cancel(CancelMode.ABANDON).jobs["main"].stop
+    assert not story.decide(hours=1).final
+    story.pod(step={"running": True}, deletion_deadline=story.now + timedelta(seconds=30))
+    assert not story.decide(seconds=39).final
+
+    status = story.decide(seconds=1)
+    assert status.message.endswith("Pod main was abandoned, and may still be running.")
+    assert (status.reason, status.jobs["after"].phase) == ("CanceledByUser", "Skipped")
+
+
+def test_a_pod_that_was_overdue_before_anyone_looked_is_abandoned_at_once():
     story = Story()
     story.start()
-    assert story.cancel(CancelMode.ABANDON).message.endswith("Pod main was abandoned, and may still be running.")
+    story.run, story.now = replace(story.run, cancel=CancelMode.ABANDON), START + timedelta(hours=1)
+    assert story.pod(step={"running": True}, deletion_deadline=START).final
+
+
+def test_abandoning_one_lost_pod_still_waits_for_a_healthy_one():
+    story = Story(jobs={"lost": WORK, "healthy": WORK})
+    story.start("healthy")
+    story.pod("lost", step={"running": True}, deletion_deadline=START)
+    story.decide(minutes=1)
+
+    status = story.cancel(CancelMode.ABANDON)
+    assert (status.jobs["lost"].final, status.final) == (True, False)
+    assert "may still be running" not in story.pod("healthy", step={"exit_code": 143}).jobs["healthy"].message
 
 
 def test_clean_up_gets_five_minutes_from_when_the_canceled_job_has_stopped():
