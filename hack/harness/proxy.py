@@ -18,8 +18,9 @@ class Proxy(http.server.ThreadingHTTPServer):
     throttled = 0
     # A kind whose watches stay open and deliver nothing.
     mutes_watches_of = None
-    # A kind whose reads get a 503.
+    # A kind whose reads fail, and the status that they fail with.
     cannot_read = None
+    read_error = 503
     # Called with each request's path before it is passed on.
     before = None
 
@@ -65,7 +66,7 @@ class _Forwarder(http.server.BaseHTTPRequestHandler):
             self.begin(429, {"Retry-After": "1", "Content-Type": "text/plain"})
             return
         if self.command == "GET" and f"/{proxy.cannot_read}?" in self.path:
-            self.begin(503, {"Content-Type": "text/plain"})
+            self.begin(proxy.read_error, {"Content-Type": "text/plain"})
             return
         if proxy.before:
             proxy.before(self.path)

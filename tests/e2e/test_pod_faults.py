@@ -118,10 +118,14 @@ def obliging(first="true", **job):
     return {"steps": [{"command": ["sh", "-c", f"trap 'exit 0' TERM; {first}; sleep 600 & wait"]}], **job}
 
 
-def test_a_command_that_the_kubelet_kills_is_lost_even_if_it_exits_0(operator, space):
+def killed_by_its_probe():
     # The probe fails only once the trap is set.
     probe = {"exec": {"command": ["test", "!", "-e", "/tmp/set"]}, "periodSeconds": 1, "failureThreshold": 1}
-    space.create("probe", jobs={"main": obliging("touch /tmp/set", stepTemplate={"livenessProbe": probe})})
+    return obliging("touch /tmp/set", stepTemplate={"livenessProbe": probe})
+
+
+def test_a_command_that_the_kubelet_kills_is_lost_even_if_it_exits_0(operator, space):
+    space.create("probe", jobs={"main": killed_by_its_probe()})
     space.create("deadline", jobs={"main": obliging("echo set")})
     pod = space.wait("deadline", "main", phase="Running")["podName"]
     wait_until(lambda: space.logs("deadline"), "the trap to be set")
@@ -159,6 +163,29 @@ def test_a_command_that_ended_while_the_operator_was_down_keeps_its_success(oper
     operator.start()
 
     assert space.endings("unseen") == ["Succeeded"]
+
+
+def test_a_refusal_to_show_events_does_not_hide_a_kill(cluster, start_operator, space, tmp_path):
+    with Proxy(cluster, tmp_path) as proxy:
+        proxy.cannot_read, proxy.read_error = "events", 403
+        start_operator("--kubeconfig", proxy.kubeconfig)
+        space.create("probe", jobs={"main": killed_by_its_probe()})
+
+        job = space.wait("probe", "main", message=lambda text: "403" in text or "succeeded" in text)
+        assert "its Events cannot be read (403 Forbidden)" in job["message"]
+        proxy.cannot_read = None
+        assert space.endings("probe") == ["PodLost"]
+
+
+def test_a_job_whose_events_are_refused_keeps_no_other_from_starting(cluster, start_operator, space, tmp_path):
+    podless = script("true", podTemplate={"spec": {"serviceAccountName": "nobody"}})
+    with Proxy(cluster, tmp_path) as proxy:
+        proxy.cannot_read, proxy.read_error = "events", 403
+        start_operator("--kubeconfig", proxy.kubeconfig)
+        space.create("both", jobs={"a": podless, "b": script("sleep 3"), "c": script("true", needs="b")})
+
+        assert space.finished("both", "c")["phase"] == "Succeeded"
+        space.wait("both", "a", message="Waiting to start: its Events cannot be read (403 Forbidden)")
 
 
 def test_events_that_cannot_be_read_hold_up_only_the_job_that_needs_them(cluster, start_operator, space, tmp_path):

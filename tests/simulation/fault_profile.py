@@ -15,6 +15,7 @@ class FaultProfile:
     crash: float
     freeze: float
     timeout: float
+    denial: float
     gap: float
     # In seconds: how far a clock may be off, the operator's queue limit, and over how long the runs arrive.
     skew: float
@@ -40,6 +41,7 @@ def fault_profile_for(seed, dice):
         crash=up_to(0.1),
         freeze=up_to(0.03),
         timeout=up_to(0.1),
+        denial=up_to(0.05),
         gap=up_to(0.03),
         skew=up_to(2),
         # Mostly none, as a limit would end a run that is stuck, and so hide it.
@@ -52,5 +54,5 @@ def fault_profile_for(seed, dice):
         return faults
     # Jobs that join late, by clocks that disagree, are the members whose order a new Lease cannot work out again.
     late_jobs = {"shapes": (*_ONLY_THE_SECOND, 0), "levels": _ONLY_THE_SECOND, "claims": _ONLY_THE_SECOND, "skew": 2}
-    calm = {"stall": 0, "crash": 0, "freeze": 0, "timeout": 0, "gap": 0, "max_queued": 0, "declared": 0}
+    calm = {"stall": 0, "crash": 0, "freeze": 0, "timeout": 0, "denial": 0, "gap": 0, "max_queued": 0, "declared": 0}
     return replace(faults, operators=2, spread=0.1, hunts_leases=True, **late_jobs, **calm)

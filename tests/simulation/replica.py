@@ -1,4 +1,4 @@
-"""One life of one operator: the real cache and reconcilers, behind a network that delays, repeats and loses."""
+"""One life of one operator: the real cache and reconcilers, behind a network that delays, repeats, loses and denies."""
 
 import functools
 import types
@@ -12,7 +12,7 @@ from onelane.controller.reconcilers.group import GroupReconciler
 from onelane.controller.reconcilers.run import RunReconciler
 from onelane.controller.tracker import Tracker
 from onelane.controller.triggers import Triggers
-from onelane.kube.errors import ApiError, Unavailable
+from onelane.kube.errors import ApiError, Refused, Unavailable
 from onelane.runs.clocks import next_queue_deadline
 from onelane.runs.snapshot import Limits
 
@@ -170,6 +170,10 @@ class Replica:
         timeline, faults = self._timeline, self._faults
         if timeline.chance(faults.freeze):
             self._frozen_until = timeline.seconds + timeline.dice.uniform(0, 6)
+        if timeline.chance(faults.denial):
+            # An API server that has just started denies everything until it has read the roles.
+            self._later(timeline.lag(0.003), self._resume, request, running, Refused("forbidden", 403))
+            return
         if timeline.chance(faults.timeout):
             # The caller gives up or tries again, and the first request may land at any later time.
             timeline.after(timeline.dice.choice([0, 0.05, 5]) * timeline.dice.random(), _land_unheard, call)

@@ -36,6 +36,7 @@ class Tracked:
     next_probe: dict[str, datetime] = field(default_factory=dict)
     # By pod UID, what its events say of a kill, once they have been read.
     kills: dict[str, str | None] = field(default_factory=dict)
+    events_error: str | None = None
     # Every queue deadline that the run has had. Kopf's timer sleeps towards one, and cannot be told of another.
     deadlines: set[datetime | None] = field(default_factory=set)
 
@@ -80,6 +81,7 @@ class Tracker:
             policy=lambda group: effective_policy(self.cache.groups.index[key(group)]),
             ledger=lambda group: self.cache.ledger(key(group)),
             blockers=tracked.blockers,
+            events_error=tracked.events_error,
         )
 
     def update(self, run: Run) -> Tracked:

@@ -14,6 +14,7 @@ from onelane.runs import lifecycle
 from onelane.runs.attempt import Attempt, unfinished_attempts
 from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
+from onelane.workload.blockers import unreadable_events
 
 
 def describe_run(snapshot: Snapshot, status: RunStatus) -> str:
@@ -39,6 +40,8 @@ def describe_job(attempt: Attempt) -> str:
         return f"Waiting for pod {job.pod_name} to stop ({job.stop.reason})."
     if attempt.awaits_result:
         ended = "Its steps have ended, and Kubernetes has yet to say if it killed them"
+        if pod and pod.events_unread and snapshot.events_error:
+            ended += f": {unreadable_events(snapshot.events_error).message}"
         # Abandoning cancels the whole run, so it is advised only when nothing else can execute.
         others = unfinished_attempts(snapshot, attempt.status)
         if any(other.job.job_name and not other.awaits_result for other in others):

@@ -72,6 +72,11 @@ def events_blocker(newest_first: Iterable[Event]) -> StartBlocker | None:
     return next(filter(None, (_warning_blocker(event.reason, event.message) for event in current)), None)
 
 
+def unreadable_events(error: str) -> StartBlocker:
+    """Not knowing is no fault of the job's, so it only waits."""
+    return StartBlocker(Severity.DELAY, f"its Events cannot be read ({error[:300]})")
+
+
 def _warning_blocker(reason: str, message: str) -> StartBlocker | None:
     """Weighs a Warning event of a Job or pod. Some faults show nowhere else."""
     if reason == "FailedCreate":

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from onelane.api.objects import Pod, Run
+from onelane.controller.reconcile import Enqueue, Subject
 from onelane.controller.tracker import Tracked
 from onelane.kube.cluster import Cluster
-from onelane.kube.errors import ApiError, Expired, Unavailable
+from onelane.kube.errors import ApiError
 from onelane.runs.attempt import ends_in_command
 from onelane.workload import result
 
@@ -24,11 +25,17 @@ def with_known_kills(tracked: Tracked, run: Run, pods: Mapping[str, Pod]) -> dic
     return marked
 
 
-async def read_kill(cluster: Cluster, pod: Pod) -> str | None:
-    try:
-        return result.reported_kill(pod, await cluster.get_events(pod.namespace, pod.uid))
-    except (Unavailable, Expired):
-        raise
-    except ApiError:
-        # A refusal would not pass, and events can be missing anyway.
-        return None
+async def read_kills(cluster: Cluster, tracked: Tracked, pods: Mapping[str, Pod], enqueue: Enqueue) -> None:
+    """A failed read is no evidence, whatever the error: an API server that has just started refuses everyone."""
+    for pod in pods.values():
+        if pod.events_unread:
+            try:
+                tracked.kills[pod.uid] = result.reported_kill(pod, await cluster.get_events(pod.namespace, pod.uid))
+            except ApiError as error:
+                # Only the first error is shown at once. Later ones would otherwise cut the backoff short.
+                if tracked.events_error is None:
+                    tracked.events_error = str(error)
+                    enqueue(Subject.RUN, pod.run)
+                raise
+            tracked.events_error = None
+            enqueue(Subject.RUN, pod.run)

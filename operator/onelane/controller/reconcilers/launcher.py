@@ -10,11 +10,11 @@ from onelane.api.objects import Key, Pod, Run
 from onelane.controller.reconcile import Subject
 from onelane.controller.reconcilers.base import Reconciler
 from onelane.controller.tracker import Tracked
-from onelane.kube.errors import Refused
+from onelane.kube.errors import ApiError, Refused
 from onelane.runs import effects
 from onelane.runs.effects import Action, Effect
 from onelane.runs.lifecycle import Wake, wakes
-from onelane.workload.blockers import Severity, StartBlocker, creation_blocker, events_blocker
+from onelane.workload.blockers import Severity, StartBlocker, creation_blocker, events_blocker, unreadable_events
 
 _SHORTEST_PAUSE = timedelta(seconds=2)
 _LONGEST_PAUSE = timedelta(seconds=30)
@@ -50,14 +50,14 @@ class Launcher(Reconciler):
     async def _probe(self, tracked: Tracked, run: Run, key: str, pod: Pod | None) -> StartBlocker | None:
         job = run.status.jobs[key]
         if pod:
-            return events_blocker(await self._cluster.get_events(run.namespace, pod.uid))
+            return await self._read_events(run.namespace, pod.uid)
         is_first = key not in tracked.next_probe
         state = None if is_first else await self._cluster.get_job(Key(run.namespace, job.job_name or ""))
         if state is None:
             return await self._create(tracked, run, key)
         if state.finished:
             return StartBlocker(Severity.LOST, f"Job {job.job_name} lost its pod before any step started")
-        return events_blocker(await self._cluster.get_events(run.namespace, state.uid))
+        return await self._read_events(run.namespace, state.uid)
 
     async def _create(self, tracked: Tracked, run: Run, key: str) -> StartBlocker | None:
         assert tracked.valid_plan is not None
@@ -68,3 +68,9 @@ class Launcher(Reconciler):
         except Refused as error:
             return creation_blocker(error.status, str(error))
         return None
+
+    async def _read_events(self, namespace: str, uid: str) -> StartBlocker | None:
+        try:
+            return events_blocker(await self._cluster.get_events(namespace, uid))
+        except ApiError as error:
+            return unreadable_events(str(error))

@@ -10,7 +10,7 @@ from onelane.api.status import CancelMode, JobStatus, RunStatus
 from onelane.controller.reconcile import Subject
 from onelane.controller.reconcilers.base import Reconciler
 from onelane.controller.reconcilers.deadlocks import confirm_deadlock
-from onelane.controller.reconcilers.kills import read_kill, with_known_kills
+from onelane.controller.reconcilers.kills import read_kills, with_known_kills
 from onelane.controller.reconcilers.launcher import Launcher
 from onelane.controller.tracker import Tracked
 from onelane.kube.errors import Conflict, NotFound, Refused
@@ -83,10 +83,7 @@ class RunReconciler(Reconciler):
         gates = {each.uid: refusals.get(each) for each in due if each.action is Action.OPEN_GATE}
         self._launcher.note_gates(tracked, run, gates)
         await self._launcher.launch(tracked, run, pods)
-        for pod in pods.values():
-            if pod.events_unread:
-                tracked.kills[pod.uid] = await read_kill(self._cluster, pod)
-                self._enqueue(Subject.RUN, run.key)
+        await read_kills(self._cluster, tracked, pods, self._enqueue)
         _raise_any(refusals)
 
     async def _read_pods(self, run: Run) -> dict[str, Pod]:
