@@ -3,6 +3,7 @@
 import pytest
 
 from hack.harness.journal import one_after_another
+from hack.harness.space import IMAGE, NEVER_SCHEDULED
 from onelane.kube.kinds import GROUPS
 from tests.support.samples import CANCELING
 
@@ -57,6 +58,22 @@ def test_the_cancel_annotation_stops_even_a_protected_holder(space, journal, sub
 
     assert space.endings("apply") == ["CanceledByUser"]
     assert journal.lines == ["start apply", "signal apply", "end apply"]
+
+
+def test_the_queue_limit_ends_a_protected_holder_only_while_its_pod_has_no_node(space, journal):
+    space.declare("prod", protected=True, limit=2)
+    slow = journal.job("slow")
+    # An init container keeps the step from starting until both limits have passed.
+    command = ["sh", "-c", "until [ -e /journal/release-all ]; do sleep 0.2; done"]
+    init = {"name": "wait", "image": IMAGE, "command": command, **slow["stepTemplate"]}
+    slow["podTemplate"]["spec"]["initContainers"] = [init]
+    space.create("slow", concurrency="prod", maxQueuedDuration="8s", jobs={"main": slow})
+    space.wait("slow", "main", podName=bool, queueDeadline=None)
+    space.create("no-node", concurrency="prod", maxQueuedDuration="8s", podTemplate=NEVER_SCHEDULED)
+
+    assert space.endings("no-node") == ["QueueTimeout"]
+    journal.release()
+    assert space.endings("slow") == ["Succeeded"]
 
 
 def test_raising_the_limit_admits_waiters_and_lowering_it_stops_nobody(space, journal, submit):

@@ -138,5 +138,8 @@ class ApiModel:
         if (pod := self.get_pod(key)) and not pod.deletion_deadline:
             self.put("pods", pod, deletion_deadline=self._timeline.now() + GRACE_PERIOD)
 
+    def delete_unchanged_pod(self, pod):
+        self.delete_pod(self.unchanged("pods", pod).key)
+
     def get_events(self, namespace, uid):
         return self.events.get(uid, [])

@@ -4,7 +4,7 @@ import collections
 import itertools
 from dataclasses import dataclass
 
-from onelane.api.status import Phase, Reason, RunStatus
+from onelane.api.status import Phase, RunStatus
 from tests.simulation.platform import Execution
 from tests.simulation.users import History, Submission
 
@@ -110,10 +110,7 @@ def unsettled_ending(after):
 def unprotected(after):
     for execution in after.executions:
         run = after.history.submissions[execution.run_uid]
-        status = after.last_status(run.uid)
-        # A queue clock that runs out just as the step starts cannot know that it has.
-        timed_out = any(member.reason == Reason.QUEUE_TIMEOUT for member in [status, *status.jobs.values()])
-        if execution.signalled and not run.disturbed and not timed_out:
+        if execution.signalled and not run.disturbed:
             for group in filter(None, [run.group, run.job_groups[execution.job_name]]):
                 if all(policy.protected for _, policy in after.history.policies[group]):
                     yield f"{execution.job_name} was stopped in the protected group {group}"

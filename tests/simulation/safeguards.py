@@ -39,6 +39,7 @@ _REMOVALS = {
     "lease-finalizer": (ApiModel, "create_lease", _create_bare_lease),
     "waiting-for-the-pod": (result, "has_stopped", _deleted_counts_as_stopped),
     "the-grace-period": (result, "is_overdue", lambda pod, now: pod.deletion_deadline is not None),
+    "deleting-first": (ApiModel, "delete_unchanged_pod", lambda api, pod: None),
     "noticing-interference": (result, "interference", lambda pod: None),
     "waiting-for-the-reason": (result, "awaits_reason", lambda pod: False),
     "reading-events": (result, "reported_kill", lambda pod, events: None),

@@ -26,6 +26,7 @@ def test_no_schedule_breaks_the_promise(first):
         ("lease-finalizer", "overlap"),
         ("waiting-for-the-pod", "overlap"),
         ("the-grace-period", "overlap"),
+        ("deleting-first", "unprotected"),
         ("noticing-interference", "false_green"),
         ("waiting-for-the-reason", "false_green"),
         ("reading-events", "false_green"),

@@ -152,6 +152,9 @@ class Cluster:
         with suppress(Conflict):
             await self._delete(PODS, key, {"uid": uid})
 
+    async def delete_unchanged_pod(self, pod: Pod) -> None:
+        await self._api.request("DELETE", PODS.path(*pod.key), {"preconditions": _precondition(pod)})
+
     async def get_events(self, namespace: str, uid: str) -> list[Event]:
         """An object's events, newest first."""
         try:

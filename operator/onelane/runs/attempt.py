@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from enum import Flag, auto
 
 from onelane.api import names
 from onelane.api.objects import Pod
@@ -11,6 +12,16 @@ from onelane.plan.plan import Plan
 from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
 from onelane.workload.blockers import StartBlocker, pod_blocker
+
+
+class Protection(Flag):
+    """How far a holder of a protected group has come. The cancel annotation ends all protection."""
+
+    NONE = 0
+    # A recorded pod counts as started, because it can start at any moment without the operator knowing.
+    WITH_POD = auto()
+    # Until then the API server can still prove that no step has begun.
+    WITH_NODE = auto()
 
 
 @dataclass(frozen=True)
@@ -41,9 +52,10 @@ class Attempt:
         return any(each and each.protected for each in (self.membership, self.snapshot.membership(self.status)))
 
     @property
-    def is_protected(self) -> bool:
-        """A recorded pod counts as started, because it can start at any moment without the operator knowing."""
-        return self.job.pod_uid is not None and not self.status.cancel and self.has_protected_group
+    def protection(self) -> Protection:
+        if self.job.pod_uid is None or self.status.cancel or not self.has_protected_group:
+            return Protection.NONE
+        return Protection.WITH_POD | (Protection.WITH_NODE if self.pod and self.pod.node else Protection.NONE)
 
     @property
     def timeout(self) -> timedelta | None:

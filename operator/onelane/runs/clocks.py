@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from onelane.api.status import Progress, RunStatus
 from onelane.runs import lifecycle
-from onelane.runs.attempt import Attempt, unfinished_attempts
+from onelane.runs.attempt import Attempt, Protection, unfinished_attempts
 from onelane.runs.lifecycle import State, Wake, state_of
 from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
@@ -58,7 +58,8 @@ def tick_run(snapshot: Snapshot, status: RunStatus) -> None:
     """A run without a group has no clock of its own: its jobs' clocks, under their groups' limits, count for it."""
     if status.group is None or status.started_at:
         return
-    if all(attempt.awaits_result for attempt in unfinished_attempts(snapshot, status)):
+    attempts = unfinished_attempts(snapshot, status)
+    if all(one.awaits_result for one in attempts) or any(Protection.WITH_NODE in one.protection for one in attempts):
         status.queue_deadline = None
         return
     memberships = (snapshot.membership(status, key) for key in status.members)
@@ -73,7 +74,9 @@ def tick_job(attempt: Attempt) -> None:
     if blocker and blocker.severity in (Severity.FAULT, Severity.FATAL):
         # A failing pull flickers between states, so the clock only starts again once a step runs.
         job.blocked_since = job.blocked_since or attempt.snapshot.now
-    if Wake.QUEUE_LIMIT in lifecycle.wakes(job):
+    if Protection.WITH_NODE in attempt.protection:
+        job.queue_deadline = None
+    elif Wake.QUEUE_LIMIT in lifecycle.wakes(job):
         paused = bool(membership and membership.is_held_by_pause)
         _tick_queue(attempt.snapshot, job, job.group or attempt.status.group, paused=paused)
 
@@ -82,7 +85,7 @@ def tick_cleanup(snapshot: Snapshot, status: RunStatus) -> None:
     """Clean-up gets its full time after the canceled jobs' grace periods, and after a protected holder's end."""
     if state_of(status) is State.STOPPING:
         active = [attempt for attempt in unfinished_attempts(snapshot, status) if attempt.job.queued_at]
-        if active and not any(each.job.stop or each.is_protected or each.awaits_result for each in active):
+        if active and not any(each.job.stop or each.protection or each.awaits_result for each in active):
             lifecycle.clean_up(status, snapshot.now + CLEANUP_TIME)
 
 

@@ -8,11 +8,13 @@ from onelane.api.fields import InvalidSpec, format_duration
 from onelane.api.status import CancelMode, Progress, Reason, RunStatus, Stop
 from onelane.api.text import brief, quoted
 from onelane.runs import clocks
-from onelane.runs.attempt import Attempt, unfinished_attempts
+from onelane.runs.attempt import Attempt, Protection, unfinished_attempts
 from onelane.runs.lifecycle import State, state_of
 from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
 from onelane.workload.blockers import Severity, StartBlocker
+
+_NOT_STARTED = (Reason.QUEUE_TIMEOUT, Reason.START_FAILED)
 
 
 class Siblings(NamedTuple):
@@ -27,20 +29,29 @@ class Siblings(NamedTuple):
 
 class Rule(NamedTuple):
     check: Callable[..., Stop | None]
-    held_off_by_protection: bool
+    held_off: Protection
 
 
 def for_run(snapshot: Snapshot, status: RunStatus) -> Stop | None:
     if isinstance(snapshot.plan, InvalidSpec):
         return Stop.invalid(snapshot.plan)
-    if _is_too_late(status, *unfinished_attempts(snapshot, status)):
-        return None
-    membership = snapshot.membership(status)
-    return _first(RUN_RULES, bool(membership and membership.protected and status.has_made_pods), snapshot, status)
+    attempts, membership = unfinished_attempts(snapshot, status), snapshot.membership(status)
+    is_protected = membership and membership.protected and status.has_made_pods
+    protection = Protection.WITH_POD if is_protected else Protection.NONE
+    for attempt in attempts:
+        protection |= attempt.protection & Protection.WITH_NODE
+    return None if _is_too_late(status, *attempts) else _first(RUN_RULES, protection, snapshot, status)
 
 
 def for_job(attempt: Attempt, siblings: Siblings) -> Stop | None:
-    return None if _is_too_late(attempt.status, attempt) else _first(JOB_RULES, attempt.is_protected, attempt, siblings)
+    return None if _is_too_late(attempt.status, attempt) else _first(JOB_RULES, attempt.protection, attempt, siblings)
+
+
+def stopped_for_not_starting(snapshot: Snapshot, decided: RunStatus) -> list[Attempt]:
+    """The attempts with a pod that a decision has just stopped on the word that no step has begun."""
+    attempts = (Attempt(snapshot, decided, key, job) for key, job in decided.jobs.items() if job.pod_uid and job.stop)
+    new = (each for each in attempts if not snapshot.run.status.jobs.get(each.key, each.job).stop)
+    return [each for each in new if each.job.stop and each.job.stop.reason in _NOT_STARTED]
 
 
 def _is_too_late(status: RunStatus, *attempts: Attempt) -> bool:
@@ -48,8 +59,8 @@ def _is_too_late(status: RunStatus, *attempts: Attempt) -> bool:
     return status.cancel is not CancelMode.ABANDON and all(attempt.awaits_result for attempt in attempts)
 
 
-def _first(rules: tuple[Rule, ...], protected: bool, *facts: object) -> Stop | None:
-    causes = (rule.check(*facts) for rule in rules if not (protected and rule.held_off_by_protection))
+def _first(rules: tuple[Rule, ...], protection: Protection, *facts: object) -> Stop | None:
+    causes = (rule.check(*facts) for rule in rules if not rule.held_off & protection)
     return next(filter(None, causes), None)
 
 
@@ -132,22 +143,22 @@ def queued_too_long(attempt: Attempt, _: Siblings) -> Stop | None:
 
 
 RUN_RULES = (
-    Rule(cancel_annotation, held_off_by_protection=False),
-    Rule(run_deleted, held_off_by_protection=True),
-    Rule(run_refused_by_group, held_off_by_protection=False),
-    Rule(youngest_in_deadlock, held_off_by_protection=False),
-    Rule(run_queued_too_long, held_off_by_protection=False),
+    Rule(cancel_annotation, held_off=Protection.NONE),
+    Rule(run_deleted, held_off=Protection.WITH_POD),
+    Rule(run_refused_by_group, held_off=Protection.NONE),
+    Rule(youngest_in_deadlock, held_off=Protection.NONE),
+    Rule(run_queued_too_long, held_off=Protection.WITH_NODE),
 )
 JOB_RULES = (
-    Rule(pod_disrupted, held_off_by_protection=False),
-    Rule(run_gave_up, held_off_by_protection=False),
-    Rule(refused_by_group, held_off_by_protection=True),
-    Rule(run_stopped, held_off_by_protection=True),
-    Rule(cancel_on_failure, held_off_by_protection=True),
-    Rule(fail_fast, held_off_by_protection=True),
-    Rule(timed_out, held_off_by_protection=False),
-    Rule(cannot_start, held_off_by_protection=False),
-    Rule(queued_too_long, held_off_by_protection=False),
+    Rule(pod_disrupted, held_off=Protection.NONE),
+    Rule(run_gave_up, held_off=Protection.NONE),
+    Rule(refused_by_group, held_off=Protection.WITH_POD),
+    Rule(run_stopped, held_off=Protection.WITH_POD),
+    Rule(cancel_on_failure, held_off=Protection.WITH_POD),
+    Rule(fail_fast, held_off=Protection.WITH_POD),
+    Rule(timed_out, held_off=Protection.NONE),
+    Rule(cannot_start, held_off=Protection.NONE),
+    Rule(queued_too_long, held_off=Protection.WITH_NODE),
 )
 
 

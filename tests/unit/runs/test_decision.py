@@ -151,6 +151,31 @@ def test_a_siblings_failure_stops_a_started_holder_unless_it_is_protected(spec, 
     assert (jobs[sibling].reason, stop and stop.reason) == ("StepFailed", None if protected else "SiblingFailed")
 
 
+@pytest.mark.parametrize(
+    ("protected", "node", "times_out"), [(True, "node", False), (True, None, True), (False, "node", True)]
+)
+@pytest.mark.parametrize("holder", [None, "main"], ids=["a run", "a job"])
+def test_the_queue_limit_spares_a_protected_holder_once_its_pod_has_a_node(holder, protected, node, times_out):
+    story = Story(jobs={"main": WORK | {"concurrency": "prod"}}) if holder else Story(concurrency="prod")
+    story.policy = Policy(protected=protected)
+    story.verdict("prod", State.HOLDING, holder)
+    assert bool(clocks.next_queue_deadline(story.pod(node=node))) == times_out
+
+    stop = story.decide(hours=4).jobs["main"].stop
+    assert (stop and stop.reason) == ("QueueTimeout" if times_out else None)
+
+
+def test_a_runs_queue_limit_spares_its_job_in_another_group_that_is_protected():
+    story = Story(concurrency="branch", jobs={"main": WORK | {"concurrency": "prod"}})
+    story.verdict("branch", State.HOLDING)
+    story.verdict("prod", State.HOLDING, "main")
+    story.ledgers["prod"] = replace(story.ledgers["prod"], protected=True)
+    story.pod()
+    story.decide(hours=4)
+
+    assert story.pod(step={"exit_code": 0}).phase == "Succeeded"
+
+
 def test_removing_the_cancel_annotation_takes_nothing_back():
     story = Story()
     story.start()

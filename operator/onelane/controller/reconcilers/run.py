@@ -6,7 +6,7 @@ from functools import cached_property
 
 from onelane.api import names
 from onelane.api.objects import Key, Pod, Run
-from onelane.api.status import CancelMode, JobStatus, RunStatus
+from onelane.api.status import CancelMode, RunStatus
 from onelane.controller.reconcile import Subject
 from onelane.controller.reconcilers.base import Reconciler
 from onelane.controller.reconcilers.deadlocks import confirm_deadlock
@@ -17,6 +17,8 @@ from onelane.kube.errors import Conflict, NotFound, Refused
 from onelane.runs import clocks, effects, events
 from onelane.runs.decision import decide
 from onelane.runs.effects import Action, Effect
+from onelane.runs.snapshot import Snapshot
+from onelane.runs.stop_rules import stopped_for_not_starting
 from onelane.workload.manifest import owner_reference
 
 # A sweep finds the finished runs that expire later than this.
@@ -53,13 +55,8 @@ class RunReconciler(Reconciler):
             self._enqueue(Subject.RUN, key)
 
     async def _advance(self, tracked: Tracked) -> None:
-        # The cache moves on during every await. The write is conditional on the version that was decided on.
-        run = tracked.run
-        pods = with_known_kills(tracked, run, await self._read_pods(run))
-        deadlocked_with = await confirm_deadlock(self._cluster, self._tracker, run)
-        snapshot = replace(self._tracker.snapshot(tracked), run=run, pods=pods, deadlocked_with=deadlocked_with)
-        status = decide(snapshot)
-
+        snapshot, status = await self._decide(tracked)
+        run, pods = snapshot.run, snapshot.pods
         if status != run.status:
             old, run = run.status, self._cache_own_write(tracked, await self._cluster.write_status(run, status))
             self._observer.changed(run, old)
@@ -86,18 +83,34 @@ class RunReconciler(Reconciler):
         await read_kills(self._cluster, tracked, pods, self._enqueue)
         _raise_any(refusals)
 
-    async def _read_pods(self, run: Run) -> dict[str, Pod]:
-        """A recorded pod is read live if the cache lacks it, or if it may be about to be stopped for not starting."""
-        pods, now = self._cache.pods_of(run), self._clock()
+    async def _decide(self, tracked: Tracked) -> tuple[Snapshot, RunStatus]:
+        # The cache moves on during every await. The write is conditional on the version that was decided on.
+        run = tracked.run
+        deadlocked_with = await confirm_deadlock(self._cluster, self._tracker, run)
 
-        def is_overdue(job: JobStatus) -> bool:
-            deadlines = [job.queue_deadline, run.status.queue_deadline]
-            deadlines.append(job.blocked_since + self._tracker.limits.max_start if job.blocked_since else None)
-            return any(deadline and deadline <= now for deadline in deadlines)
+        async def decide_on(known: dict[str, Pod]) -> tuple[Snapshot, RunStatus]:
+            pods = with_known_kills(tracked, run, await self._with_recorded_pods(run, known))
+            snapshot = replace(self._tracker.snapshot(tracked), run=run, pods=pods, deadlocked_with=deadlocked_with)
+            return snapshot, decide(snapshot)
 
+        snapshot, status = await decide_on(self._cache.pods_of(run))
+        if stopped_for_not_starting(snapshot, status):
+            # The cache may not have heard of a start.
+            snapshot, status = await decide_on(await self._live_pods(run))
+            for attempt in stopped_for_not_starting(snapshot, status):
+                if attempt.protection and attempt.pod and not attempt.pod.node:
+                    # The one action before a write: it fails if the pod has found a node, and so may be starting.
+                    await self._cluster.delete_unchanged_pod(attempt.pod)
+        return snapshot, status
+
+    async def _live_pods(self, run: Run) -> dict[str, Pod]:
+        return {pod.uid: pod for pod in await self._cluster.get_pods_of(run.namespace, run.uid)}
+
+    async def _with_recorded_pods(self, run: Run, known: dict[str, Pod]) -> dict[str, Pod]:
+        """Reads live each recorded pod that is not known."""
+        pods = dict(known)
         for job in run.status.jobs.values():
-            if job.pod_uid and job.pod_name and not job.final and (job.pod_uid not in pods or is_overdue(job)):
-                pods.pop(job.pod_uid, None)
+            if job.pod_uid and job.pod_name and not job.final and job.pod_uid not in known:
                 pod = await self._cluster.get_pod(Key(run.namespace, job.pod_name))
                 if pod and pod.uid == job.pod_uid:
                     pods[pod.uid] = pod
