@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import durationpy
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, WithJsonSchema
@@ -66,6 +66,25 @@ class Model(BaseModel):
 
     def to_json(self) -> dict[str, Json]:
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
+    @classmethod
+    def read_leniently(cls, stored: Json, root: str) -> tuple[Self, list[InvalidSpec]]:
+        """Leaves out each field that this release cannot read, as a later one may have written it, and says why."""
+        faults: list[InvalidSpec] = []
+        while True:
+            try:
+                return cls.model_validate(stored or {}), faults
+            except ValidationError as error:
+                faults.append(InvalidSpec.from_pydantic(error, root))
+                stored = _without(stored, error.errors()[0]["loc"])
+
+
+def _without(value: Json, path: tuple[str | int, ...]) -> Json:
+    """Without the innermost field on `path` that it has, or None if it has none. A list goes whole."""
+    if not (path and isinstance(value, dict) and path[0] in value):
+        return None
+    rest, inner = {key: item for key, item in value.items() if key != path[0]}, _without(value[path[0]], path[1:])
+    return rest if inner is None else rest | {path[0]: inner}
 
 
 class Input(Model):

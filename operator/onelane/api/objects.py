@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from pydantic import ValidationError
 
 from onelane.api import names
-from onelane.api.fields import InvalidSpec, Json, stored_size
+from onelane.api.fields import Json, stored_size
 from onelane.api.group import GroupStatus, Policy
 from onelane.api.ledger import Entry, Ledger
 from onelane.api.status import CancelMode, RunStatus
@@ -105,7 +105,7 @@ class Run(Object):
             **_metadata(metadata),
             created=datetime.fromisoformat(metadata["creationTimestamp"]),
             spec=body.get("spec") or {},
-            status=RunStatus.model_validate(body.get("status") or {}),
+            status=RunStatus.read_leniently(body.get("status"), "status")[0],
             generate_name=metadata.get("generateName"),
             generation=metadata["generation"],
             cancel=CancelMode(cancel) if cancel in list(CancelMode) else None,
@@ -150,8 +150,9 @@ class GroupObject(Object):
     automatic: bool = False
     # Whether anyone else has written to it. What a webhook adds to the operator's own write does not count.
     edited: bool = False
-    # Why the policy cannot be used.
+    # A part of its spec that `policy` lacks, and whether that is the value of a field which this release knows.
     fault: str | None = None
+    unreadable: bool = False
 
     @property
     def group(self) -> Key:
@@ -160,27 +161,28 @@ class GroupObject(Object):
     @classmethod
     def read(cls, body: Body) -> Self:
         metadata = body["metadata"]
-        policy, fault = Policy(), None
-        try:
-            policy = Policy.model_validate(body.get("spec") or {})
-        except ValidationError as error:
-            fault = str(InvalidSpec.from_pydantic(error, "spec"))
-        title = (policy.group or "").strip() or metadata["name"]
+        policy, faults = Policy.read_leniently(body.get("spec"), "spec")
+        status, _ = GroupStatus.read_leniently(body.get("status"), "status")
+        bad_values = [fault for fault in faults if fault.code != "extra_forbidden"]
+        last_known = status.group if any(fault.field == "spec.group" for fault in bad_values) else None
+        title = (policy.group or "").strip() or last_known or metadata["name"]
         return cls(
             **_metadata(metadata),
             created=datetime.fromisoformat(metadata["creationTimestamp"]),
             title=title,
             policy=policy,
-            status=GroupStatus.model_validate(body.get("status") or {}),
+            status=status,
             generation=metadata["generation"],
             automatic=names.AUTOMATIC_LABEL in (metadata.get("labels") or {})
             and metadata["name"] == names.group_key(title)
-            and policy == Policy(group=policy.group),
+            and policy == Policy(group=policy.group)
+            and not faults,
             edited=any(
                 entry.get("manager") != names.FIELD_MANAGER and not entry.get("subresource")
                 for entry in metadata.get("managedFields") or ()
             ),
-            fault=fault,
+            fault=next(map(str, bad_values + faults), None),
+            unreadable=bool(bad_values),
         )
 
 

@@ -4,9 +4,7 @@ import asyncio
 import logging
 from dataclasses import dataclass
 
-from pydantic import ValidationError
-
-from onelane.api.objects import Body, Run
+from onelane.api.objects import Run
 from onelane.controller.cache.resync import Resync
 from onelane.controller.reconcile import Clock, Enqueue, Subject
 from onelane.controller.reconcilers.run import EXPIRY_HORIZON
@@ -36,19 +34,14 @@ class Sweep:
                 for namespace in resync.served:
                     async for page in self.connection.pages(RUNS.path(namespace), {"limit": _PAGE_SIZE}):
                         for body in page["items"]:
-                            self._consider(body)
+                            self._consider(Run.read(body))
             except ApiError as error:
                 log.warning("Cannot sweep the finished runs: %s", error)
                 await asyncio.sleep(_RETRY_PAUSE)
             else:
                 await asyncio.sleep(EXPIRY_HORIZON / 2)
 
-    def _consider(self, body: Body) -> None:
-        try:
-            run = Run.read(body)
-        except ValidationError:
-            log.warning("Cannot read the status of the run %s", body["metadata"]["name"])
-            return
+    def _consider(self, run: Run) -> None:
         if run.status.final and run.guarded:
             self.enqueue(Subject.RUN, run.key)
         elif (when := expiry(run, self.limits)) and (left := (when - self.clock()).total_seconds()) <= EXPIRY_HORIZON:

@@ -7,7 +7,7 @@ from onelane.api.objects import GroupObject, Key, Lease, Object, Pod, Run
 from onelane.controller.reconcile import Enqueue, Subject
 from onelane.controller.tracker import Tracker
 from onelane.groups.membership import Request
-from onelane.groups.policy import effective_policy
+from onelane.groups.policy import UNREADABLE_POLICY, effective_policy
 from onelane.workload import result
 
 # A new run's first reconcile waits this long for its group's verdict, so that one status write can carry both.
@@ -83,7 +83,8 @@ class Triggers:
 
 
 def _terms(objects: list[GroupObject]) -> object:
-    return effective_policy(objects).model_copy(update={"group": None}).model_dump()
+    policy = effective_policy(objects)
+    return policy is UNREADABLE_POLICY or policy.model_dump(exclude={"group"})
 
 
 def _ended_jobs(run: Run) -> int:

@@ -11,36 +11,35 @@ from onelane.api.text import quoted
 
 IDLE_LIFETIME = timedelta(minutes=10)
 DEFAULT_POLICY = Policy()
+# A default in place of a value that cannot be read could allow what that value forbids, so the group stands still.
+UNREADABLE_POLICY = Policy.model_validate({"paused": True, "protected": True, "maxQueuedDuration": 0})
 
 
 def effective_object(objects: Iterable[GroupObject]) -> GroupObject | None:
     """The oldest declaration, else the automatic object. Within one second, the one already in force stays so."""
 
     def seniority(group: GroupObject) -> tuple[bool, datetime, bool, int]:
-        in_force = any(c.type == "Ready" and c.status == "True" for c in group.status.conditions)
+        in_force = any(condition.reason != "Duplicate" for condition in group.status.conditions)
         return group.automatic, group.created, not in_force, group.version
 
-    return min((group for group in objects if not group.fault), key=seniority, default=None)
+    return min(objects, key=seniority, default=None)
 
 
 def effective_policy(objects: Iterable[GroupObject]) -> Policy:
-    return group.policy if (group := effective_object(objects)) else DEFAULT_POLICY
+    group = effective_object(objects)
+    return DEFAULT_POLICY if group is None else UNREADABLE_POLICY if group.unreadable else group.policy
 
 
 def status_of(group: GroupObject, effective: GroupObject | None, ledger: Ledger | None, now: datetime) -> GroupStatus:
     """The status of one ConcurrencyGroup. `ledger` is None if the group's Lease cannot be read."""
     status = GroupStatus(group=group.title, observed_generation=group.generation)
-    if group.fault:
-        reason, message = "InvalidSpec", f"{group.fault}."
-    elif effective and effective.uid != group.uid:
+    if effective and effective.uid != group.uid:
         reason = "Duplicate"
         message = f"{effective.name} already sets the policy of the group {quoted(group.title)}; delete one."
     elif ledger is None:
         reason, message = "UnreadableLease", "The group's Lease is damaged or from a later release, so nobody starts."
     else:
-        reason, message = (
-            ("Paused", "Nobody starts.") if group.policy.paused else ("InForce", "Its policy is in force.")
-        )
+        reason, message = _state_of_policy(group)
         holders, waiters = ledger.holders, ledger.waiters
         status.holders, status.queue = [_reference(e) for e in holders], [_reference(e) for e in waiters]
         status.waiting = len(waiters)
@@ -49,10 +48,17 @@ def status_of(group: GroupObject, effective: GroupObject | None, ledger: Ledger 
         elif not waiters:
             status.idle_since = group.status.idle_since or now.replace(microsecond=0)
     ready = reason in ("InForce", "Paused")
-    status.conditions = set_conditions(
-        group.status.conditions, {"Ready": ready, "Stalled": not ready}, reason, message, now
-    )
+    holds = {"Ready": ready, "Stalled": not ready}
+    status.conditions = set_conditions(group.status.conditions, holds, reason, message, now)
     return status
+
+
+def _state_of_policy(group: GroupObject) -> tuple[str, str]:
+    if group.unreadable:
+        return "InvalidSpec", f"{group.fault}, so nobody joins, starts or is canceled; mend it or upgrade Onelane."
+    if group.fault:
+        return "InvalidSpec", f"{group.fault}, so it is ignored; the rest of the policy is in force."
+    return ("Paused", "Nobody starts.") if group.policy.paused else ("InForce", "Its policy is in force.")
 
 
 def removal_time(group: GroupObject, effective: GroupObject | None, status: GroupStatus) -> datetime | None:

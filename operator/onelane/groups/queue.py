@@ -13,6 +13,7 @@ from onelane.api.ledger import Entry, Ledger, MemberId, State
 from onelane.api.spec import QueueMode
 from onelane.api.status import Reason
 from onelane.groups.membership import Request
+from onelane.groups.policy import UNREADABLE_POLICY
 
 # Refusals stay in the ledger until their runs have copied them, so a burst is admitted in batches.
 MAX_REFUSALS = 200
@@ -50,6 +51,8 @@ def decide(
     now: datetime,
 ) -> Decision:
     """`deferred` are the known newcomers that come after this batch."""
+    if policy is UNREADABLE_POLICY:
+        policy, newcomers = policy.model_copy(update={"limit": ledger.limit}), ()
     queue = Queue([entry for entry in ledger.entries if entry.member not in ended], policy, terminating, now)
     arriving = sorted(newcomers, key=lambda request: request.order)
     while arriving and arriving[0].granted:

@@ -8,6 +8,7 @@ from onelane.api.fields import stored_size
 from onelane.api.status import CancelMode, JobStatus, RunStatus
 from onelane.api.text import quoted
 from onelane.groups.membership import Membership
+from onelane.groups.policy import UNREADABLE_POLICY
 from onelane.plan import status_size
 from onelane.plan.plan import Plan
 from onelane.runs import lifecycle
@@ -64,6 +65,8 @@ def fit(plan: Plan | None, jobs: Collection[JobStatus]) -> None:
 
 def _describe_wait(snapshot: Snapshot, membership: Membership | None) -> str:
     waiting = f"Waiting for the group {quoted(membership.progress.group if membership else None)}"
+    if membership and membership.policy is UNREADABLE_POLICY:
+        return f"{waiting}, whose policy cannot be read; the conditions of its ConcurrencyGroup say why."
     if membership and membership.is_held_by_pause:
         return f"{waiting}, which is paused; unpause its ConcurrencyGroup."
     return f"{waiting}; kubectl onelane why {snapshot.run.name} shows who is ahead."

@@ -11,6 +11,7 @@ from onelane.api.objects import Key
 from onelane.api.status import Claim
 from onelane.groups import queue
 from onelane.groups.membership import Request
+from onelane.groups.policy import UNREADABLE_POLICY
 
 NOW = 1_900_000_000
 EMPTY = Ledger(1, "prod")
@@ -127,6 +128,13 @@ def test_a_paused_group_grants_nothing_though_it_is_free():
     paused = decide(BUSY, ended=["holder"], paused=True)
     assert shown(paused) == ["waiter waiting"]
     assert shown(decide(paused)) == ["waiter holding"]
+
+
+def test_a_group_whose_policy_cannot_be_read_only_lets_members_leave():
+    full = decide(EMPTY, request("a", 1), request("b", 2), request("waiter", 3), limit=2)
+    facts = {"newcomers": [request("new", 4, cancels=True)], "ended": [full.entries[0].member], "terminating": False}
+    frozen = queue.decide(full, UNREADABLE_POLICY, **facts, now=datetime.fromtimestamp(NOW, UTC)).ledger
+    assert (shown(frozen), frozen.limit, frozen.protected) == (["b holding", "waiter waiting"], 2, True)
 
 
 def test_a_deleted_lease_serves_until_its_last_holder_has_ended():

@@ -14,7 +14,7 @@ from onelane.kube.namespace import Namespace
 _WHAT_FOLLOWS = {
     CancelMode.GRACEFUL: "its steps get SIGTERM, and then its clean-up jobs run",
     CancelMode.FORCE: "its steps get SIGTERM, and no clean-up job runs",
-    CancelMode.ABANDON: "its groups are freed at once, although its pods may still be running",
+    CancelMode.ABANDON: "its steps get SIGTERM, and a pod that outlasts its grace period is given up",
 }
 
 
@@ -22,7 +22,7 @@ def cancel(
     name: options.RunName,
     force: Annotated[bool, typer.Option("--force", help="Run no clean-up jobs.")] = False,
     abandon: Annotated[
-        bool, typer.Option("--abandon", help="Also free its groups without waiting for its pods. For a lost node.")
+        bool, typer.Option("--abandon", help="Also give up a pod that outlasts its grace period. For a lost node.")
     ] = False,
     namespace: options.NamespaceOption = None,
     context: options.ContextOption = None,

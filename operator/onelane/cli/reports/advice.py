@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from onelane.api import names
 from onelane.api.objects import Run
-from onelane.api.status import Phase, Reason
+from onelane.api.status import CancelMode, Phase, Reason
 from onelane.cli.reports import origin, words
 from onelane.cli.reports.standing import Standing
 
@@ -29,6 +29,8 @@ def next_step(
         return f"Check that Onelane's operator is running and watches the namespace {run.namespace}."
     if status.final:
         return _after_ending(run, standings, others, flags)
+    if status.cancel is CancelMode.ABANDON:
+        return "Wait: a pod that has not stopped is abandoned 10 seconds after its grace period."
     if run.name in stranded:
         return _abandon(run.name, flags)
     if status.stop:
@@ -44,13 +46,15 @@ def next_step(
 def _while_waiting(
     run: Run, standing: Standing, others: Mapping[str, Run], stranded: Collection[str], flags: str
 ) -> str:
+    if standing.declaration and standing.declaration.unreadable:
+        return f"Mend the group's policy: kubectl edit concurrencygroup {standing.declaration.name}{flags}"
     if standing.declaration and standing.policy.paused:
         patch = """--type merge -p '{"spec":{"paused":false}}'"""
         return f"When the group may go on: kubectl patch concurrencygroup {standing.declaration.name} {patch}{flags}"
     holder = next((each.run for each in standing.holders if each.run != run.name), None)
     if holder is None:
         return f"Wait for its turn, and watch: kubectl onelane timeline --watch{flags}"
-    if holder in stranded:
+    if holder in stranded and others[holder].status.cancel is not CancelMode.ABANDON:
         return _abandon(holder, flags)
     if holder in others and others[holder].status.stop:
         return f"Wait: the group is handed over as soon as {holder} has stopped."

@@ -78,13 +78,13 @@ def _ending(status: Progress, now: datetime) -> str:
         f"after running for {words.span(status.started_at, end)}" if status.started_at else "without running a step"
     )
     verbs: dict[FailureReason | None, str] = {
-        None: "succeeded",
         FailureReason.CANCELED: "was superseded" if status.reason == Reason.SUPERSEDED else "was canceled",
         FailureReason.TIMEOUT: "timed out",
         FailureReason.INVALID: "was found invalid",
     }
-    ending = f"{verbs.get(status.failure_reason, 'failed')} {when}."
-    return f"{ending} {status.message}" if status.phase is Phase.FAILED else ending
+    if status.phase is Phase.SUCCEEDED:
+        return f"succeeded {when}."
+    return f"{verbs.get(status.failure_reason, 'failed')} {when}. {status.message}"
 
 
 def _about_jobs(run: Run, now: datetime) -> Iterator[str]:
