@@ -3,9 +3,10 @@
 import pytest
 
 from hack.cluster import wait_until
+from hack.harness.journal import one_after_another
 from hack.harness.proxy import Proxy
 from hack.harness.space import IMAGE, PROBED, script
-from onelane.kube.kinds import JOBS, PODS
+from onelane.kube.kinds import JOBS, PODS, RUNS
 from tests.support.samples import IN_LINE
 
 
@@ -87,6 +88,22 @@ def test_abandoning_a_healthy_holder_lets_it_finish_cleaning_up(operator, space,
     assert space.endings("slow", "next") == ["CanceledByUser", "Succeeded"]
     assert journal.lines == ["start slow", "signal slow", "end slow", "start next", "end next"]
     assert "may still be running" not in space.status("slow")["message"]
+
+
+def test_a_holder_whose_status_was_cut_keeps_its_group_until_its_pod_has_stopped(operator, space, journal):
+    cuts = {"no-job": {"jobs": None}, "no-status": None, "ended": {"phase": "Succeeded"}}
+    for name in cuts:
+        for who, hold in {name: True, f"after-{name}": False}.items():
+            space.create(who, concurrency=name, jobs={"main": journal.job(who, hold=hold, cleanup=3)})
+    for name, cut in cuts.items():
+        journal.wait_for(f"start {name}")
+        space.api.patch(RUNS.path(space.namespace, name, "status"), {"status": cut})
+
+    assert space.endings(*(f"after-{name}" for name in cuts)) == ["Succeeded"] * 3
+    assert space.endings(*cuts) == ["InvalidSpec"] * 3
+    for name in cuts:
+        own = [line for line in journal.lines if line.endswith(name)]
+        assert own == [f"start {name}", f"signal {name}", f"end {name}", *one_after_another(f"after-{name}")]
 
 
 def test_a_pod_that_vanished_while_the_operator_was_down_is_not_run_again(operator, space, journal, submit):

@@ -4,7 +4,7 @@ import collections
 import itertools
 from dataclasses import dataclass
 
-from onelane.api.status import Phase, RunStatus
+from onelane.api.status import Phase, Reason, RunStatus
 from tests.simulation.platform import Execution
 from tests.simulation.users import History, Submission
 
@@ -123,11 +123,17 @@ def start_while_paused(after):
                 yield f"{member.run.name} started while {group} was paused"
 
 
+def false_alarm(after):
+    for run in after.history.submissions.values():
+        if after.last_status(run.uid).reason == Reason.INVALID_SPEC and run.uid not in after.history.overwritten:
+            yield f"{run.name} ended Invalid, though only the operators wrote its status"
+
+
 def stuck(after):
     if not after.came_to_rest:
         yield "the operators never came to rest"
     for run in after.objects["runs"].values():
-        if not run.status.final or run.guarded:
+        if not (run.status.final and run.status.finished_at) or run.guarded:
             yield f"{run.name} is {run.status.phase}, with the finalizers {run.finalizers}: {run.status.message}"
 
 
@@ -147,6 +153,7 @@ CHECKS = (
     unsettled_ending,
     unprotected,
     start_while_paused,
+    false_alarm,
     stuck,
     leak,
 )

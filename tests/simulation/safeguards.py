@@ -4,6 +4,8 @@ from unittest import mock
 
 from onelane.api import names
 from onelane.api.objects import Lease
+from onelane.controller import tracker
+from onelane.groups.membership import Membership
 from onelane.kube.errors import NotFound
 from onelane.runs import effects
 from onelane.workload import result
@@ -40,6 +42,8 @@ _REMOVALS = {
     "waiting-for-the-pod": (result, "has_stopped", _deleted_counts_as_stopped),
     "the-grace-period": (result, "is_overdue", lambda pod, now: pod.deletion_deadline is not None),
     "deleting-first": (ApiModel, "delete_unchanged_pod", lambda api, pod: None),
+    "checking-the-status": (tracker, "find_damage", lambda run, plan: None),
+    "asking-the-ledger": (Membership, "holds", property(lambda membership: bool(membership.progress.granted_at))),
     "noticing-interference": (result, "interference", lambda pod: None),
     "waiting-for-the-reason": (result, "awaits_reason", lambda pod: False),
     "reading-events": (result, "reported_kill", lambda pod, events: None),

@@ -23,7 +23,8 @@ def play(seed, narrate=None):
     statuses = collections.defaultdict(list)
 
     def trace(kind, item, gone):
-        if kind == "runs":
+        # The operator answers only for the statuses that it wrote.
+        if kind == "runs" and item.status is not users.history.overwritten.get(item.uid):
             statuses[item.uid].append((timeline.seconds, item.status))
         if narrate:
             narrate(timeline.seconds, kind, item, gone)

@@ -27,6 +27,8 @@ def test_no_schedule_breaks_the_promise(first):
         ("waiting-for-the-pod", "overlap"),
         ("the-grace-period", "overlap"),
         ("deleting-first", "unprotected"),
+        ("checking-the-status", "false_green"),
+        ("asking-the-ledger", "overlap"),
         ("noticing-interference", "false_green"),
         ("waiting-for-the-reason", "false_green"),
         ("reading-events", "false_green"),

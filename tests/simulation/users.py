@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from onelane.api import names
 from onelane.api.group import GroupStatus, Policy
 from onelane.api.objects import GroupObject, Run
-from onelane.api.status import CancelMode, RunStatus
+from onelane.api.status import CancelMode, Phase, RunStatus
 from tests.simulation.platform import FOREGROUND
 
 GROUPS = ("red", "blue")
@@ -29,6 +29,8 @@ class Submission:
 @dataclass
 class History:
     submissions: dict[str, Submission] = field(default_factory=dict)
+    # By run UID, the status that a person wrote.
+    overwritten: dict[str, RunStatus] = field(default_factory=dict)
     # By group, each policy with the time that it came into force.
     policies: dict[str, list[tuple[float, Policy]]] = field(default_factory=dict)
 
@@ -56,6 +58,8 @@ class Users:
             self._api.listeners.append(self._pounce_on_lease)
         if dice.random() < 0.1:
             self._api.listeners.append(self._overload_node)
+        if dice.random() < 0.1:
+            timeline.at(dice.uniform(0, spread + 2), self._overwrite_status)
         if dice.random() < 0.05:
             timeline.at(dice.uniform(0, spread + 1), self._switch_off_a_node, duration)
         timeline.at(duration, self._unpause)
@@ -144,6 +148,26 @@ class Users:
         if job := self._pick("jobs"):
             self.history.submissions[job.run_uid].disturbed = True
             self._api.delete_job(job.key)
+
+    def _overwrite_status(self):
+        if (run := self._pick("runs")) is None or run.status.final:
+            return
+        status = run.status.model_copy(deep=True)
+        member = self._dice.choice(list(status.members.values()))
+        edits = {
+            "phase": self._dice.choice([Phase.RUNNING, Phase.SUCCEEDED, Phase.FAILED]),
+            "granted_at": self._timeline.now(),
+            "group": None,
+            "queued_at": None,
+            "jobs" if member is status else "pod_uid": None,
+        }
+        field, value = self._dice.choice(list(edits.items()))
+        if field == "jobs" and status.jobs:
+            del status.jobs[self._dice.choice(list(status.jobs))]
+        elif field != "jobs":
+            setattr(member, field, value)
+        self.history.overwritten[run.uid] = status
+        self._api.put("runs", run, status=status)
 
     def _delete_lease(self):
         if (lease := self._pick("leases")) and not lease.deleting:

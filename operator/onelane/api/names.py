@@ -67,7 +67,8 @@ def job_id_of(key: str) -> str:
 
 
 def leg_index(key: str) -> int:
-    return int(key.partition("[")[2].rstrip("]") or 0)
+    found = re.search(r"\[([0-9]{1,9})]$", key)
+    return int(found[1]) if found else 0
 
 
 def job_order(key: str) -> tuple[str, int]:

@@ -152,6 +152,15 @@ class Progress(Model):
         return self.phase in FINAL_PHASES
 
     @property
+    def has_ended(self) -> bool:
+        """Final, with all that the operator writes along with that. A phase alone may be someone else's."""
+        return self.final and self.finished_at is not None
+
+    @property
+    def has_made_pods(self) -> bool:
+        return False
+
+    @property
     def failed(self) -> bool:
         """A real failure, which a cancellation is not."""
         return self.failure_reason not in (None, FailureReason.CANCELED)
@@ -175,6 +184,14 @@ class JobStatus(Progress):
     outputs: dict[str, str] = {}
     """The job's evaluated outputs."""
 
+    @property
+    def has_ended(self) -> bool:
+        return super().has_ended and (self.phase is Phase.FAILED or self.pod_uid is None or self.exit_code == 0)
+
+    @property
+    def has_made_pods(self) -> bool:
+        return self.pod_uid is not None
+
 
 class RunStatus(Progress):
     workflow: str | None = None
@@ -196,6 +213,11 @@ class RunStatus(Progress):
     def members(self) -> dict[str | None, Progress]:
         """All that can join a group: the run itself, under None, and its jobs."""
         return dict([(None, self), *self.jobs.items()])
+
+    @property
+    def has_ended(self) -> bool:
+        all_ended = all(job.has_ended for job in self.jobs.values())
+        return super().has_ended and all_ended and (self.phase is Phase.FAILED or bool(self.jobs))
 
     @property
     def has_made_pods(self) -> bool:

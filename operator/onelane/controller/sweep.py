@@ -42,7 +42,7 @@ class Sweep:
                 await asyncio.sleep(EXPIRY_HORIZON / 2)
 
     def _consider(self, run: Run) -> None:
-        if run.status.final and run.guarded:
+        if run.status.final and (run.guarded or not run.status.has_ended):
             self.enqueue(Subject.RUN, run.key)
         elif (when := expiry(run, self.limits)) and (left := (when - self.clock()).total_seconds()) <= EXPIRY_HORIZON:
             self.enqueue(Subject.RUN, run.key, max(left, 0))

@@ -7,6 +7,7 @@ from onelane.api import names
 from onelane.api.fields import InvalidSpec
 from onelane.api.ledger import NO_LEDGER, Entry
 from onelane.api.objects import Key, Run
+from onelane.api.status import RunStatus
 from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.objects import Index
 from onelane.controller.reconcile import Clock
@@ -17,6 +18,7 @@ from onelane.plan.plan import Plan
 from onelane.runs import own_pod
 from onelane.runs.decision import decide
 from onelane.runs.effects import Effect
+from onelane.runs.integrity import find_damage
 from onelane.runs.member_kind import MemberKind
 from onelane.runs.snapshot import Limits, Snapshot
 from onelane.workload.blockers import StartBlocker
@@ -28,6 +30,9 @@ class Tracked:
     plan: Plan | InvalidSpec
     first_version: int
     requests: tuple[Request, ...] = ()
+    # What shows that someone else wrote its status. The status that this process is writing needs no such check.
+    damage: InvalidSpec | None = None
+    writing: RunStatus | None = None
     # The version that this process last wrote, which needs no reconcile of its own.
     written_version: int = 0
     done: set[Effect] = field(default_factory=set)
@@ -72,6 +77,10 @@ class Tracker:
         def key(group: str) -> Key:
             return Key(tracked.run.namespace, names.group_key(group))
 
+        def listed_in() -> dict[str | None, str]:
+            ledgers = (self.cache.ledger(lease.group) for lease in self.cache.leases.index[tracked.run.uid])
+            return {each.job: one.group for one in ledgers for each in one.entries if each.uid == tracked.run.uid}
+
         return Snapshot(
             run=tracked.run,
             plan=tracked.plan,
@@ -80,20 +89,32 @@ class Tracker:
             limits=self.limits,
             policy=lambda group: effective_policy(self.cache.groups.index[key(group)]),
             ledger=lambda group: self.cache.ledger(key(group)),
+            listed_in=listed_in,
+            damage=tracked.damage,
             blockers=tracked.blockers,
             events_error=tracked.events_error,
         )
 
     def update(self, run: Run) -> Tracked:
         tracked = self._tracked[run.key] = self.get(run.key) or track(run)
+        if run.status == tracked.writing:
+            tracked.damage = tracked.writing = None
+        elif tracked.run is run or run.status != tracked.run.status:
+            tracked.damage = find_damage(run, tracked.valid_plan)
         tracked.run = run
-        # The group admits a new run before its status is first written, which saves a write.
-        status = run.status if run.status.phase else decide(replace(self.snapshot(tracked), ledger=lambda _: NO_LEDGER))
-        if (requests := requests_of(run, tracked.valid_plan, status)) != tracked.requests:
+        if (requests := self._requests_of(tracked)) != tracked.requests:
             self._requesters.update(run, None)
             tracked.requests = requests
             self._requesters.update(None, run)
         return tracked
+
+    def _requests_of(self, tracked: Tracked) -> tuple[Request, ...]:
+        if tracked.damage:
+            return ()
+        run = tracked.run
+        # The group admits a new run before its status is first written, which saves a write.
+        status = run.status if run.status.phase else decide(replace(self.snapshot(tracked), ledger=lambda _: NO_LEDGER))
+        return requests_of(run, tracked.valid_plan, status)
 
     def forget(self, tracked: Tracked) -> None:
         self._requesters.update(tracked.run, None)

@@ -34,6 +34,12 @@ class Membership:
         return granted and not self.ledger.backlog and self.progress.granted_at is None
 
     @property
+    def holds(self) -> bool:
+        """Whether it may start. Anyone can write a grantedAt, so until it has a pod the ledger must agree."""
+        is_confirmed = self.progress.has_made_pods or (self.verdict is not None and self.verdict.occupies)
+        return self.progress.granted_at is not None and is_confirmed
+
+    @property
     def refusal(self) -> Stop | None:
         if (entry := self.verdict) is None or entry.state not in (State.REFUSED, State.STOPPING):
             return None
@@ -42,7 +48,7 @@ class Membership:
 
     @property
     def is_held_by_pause(self) -> bool:
-        return self.policy.paused and self.progress.phase is Phase.QUEUED and self.progress.granted_at is None
+        return self.policy.paused and self.progress.phase is Phase.QUEUED and not self.holds
 
     @property
     def protected(self) -> bool:
@@ -62,7 +68,7 @@ class Request:
     lineage: str | None
     born: Arrival
     arrival: Arrival
-    # The member already knows that it holds the group.
+    # The member has already used its grant, for a pod.
     granted: bool = False
 
     @property
@@ -85,7 +91,7 @@ def requests_of(run: Run, plan: Plan | None, status: RunStatus) -> tuple[Request
     leaving = status.stop is None and run.cancel is not None
     requests = []
     for key, member in status.members.items():
-        granted = member.granted_at is not None
+        granted = member.granted_at is not None and member.has_made_pods
         if member.final or not (member.group and member.claim and member.queued_at):
             continue
         if not granted and (leaving or member.stop):

@@ -38,18 +38,23 @@ class Attempt:
 
     @property
     def candidate(self) -> Pod | None:
-        """The pod to record. The Job controller may make more than one."""
+        """The pod to record. The Job controller may make more than one, and one that is past its gate comes first."""
         pods = (pod for pod in self.snapshot.pods.values() if pod.job_name == self.job.job_name)
         usable = (pod for pod in pods if not (pod.deletion_deadline or pod.ownerless))
-        return min(usable, key=lambda pod: pod.name, default=None)
+        return min(usable, key=lambda pod: (pod.gated, pod.name), default=None)
 
     @property
     def membership(self) -> Membership | None:
         return self.snapshot.membership(self.status, self.key)
 
     @property
+    def memberships(self) -> list[Membership]:
+        """Its own and its run's."""
+        return list(filter(None, [self.membership, self.snapshot.membership(self.status)]))
+
+    @property
     def has_protected_group(self) -> bool:
-        return any(each and each.protected for each in (self.membership, self.snapshot.membership(self.status)))
+        return any(each.protected for each in self.memberships)
 
     @property
     def protection(self) -> Protection:

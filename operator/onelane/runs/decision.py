@@ -9,19 +9,24 @@ from onelane.plan.preview import preview_legs
 from onelane.runs import clocks, lifecycle, messages, outcome, stop_rules
 from onelane.runs.attempt import Attempt, unfinished_attempts
 from onelane.runs.graph import Graph
+from onelane.runs.integrity import has_given_up
 from onelane.runs.lifecycle import State, state_of
+from onelane.runs.salvage import salvage
 from onelane.runs.scheduler import Scheduler, reconsider
 from onelane.runs.snapshot import Snapshot
 
 
 def decide(snapshot: Snapshot) -> RunStatus:
     stored = snapshot.run.status
-    if stored.final:
+    if stored.has_ended:
         return stored
-    status = stored.model_copy(update={"jobs": {key: job.model_copy() for key, job in stored.jobs.items()}})
+    if snapshot.damage:
+        status = salvage(snapshot, snapshot.damage)
+    else:
+        status = stored.model_copy(update={"jobs": {key: job.model_copy() for key, job in stored.jobs.items()}})
     if state_of(status) is State.PENDING:
         _accept(snapshot, status)
-    graph = Graph(snapshot.valid_plan, status) if snapshot.valid_plan else None
+    graph = Graph(snapshot.valid_plan, status) if snapshot.valid_plan and not has_given_up(status) else None
 
     # Pods are read before any new stop, so that finished work keeps its result.
     for attempt in unfinished_attempts(snapshot, status):
@@ -65,7 +70,7 @@ def _advance_run(snapshot: Snapshot, status: RunStatus) -> None:
 def _advance_jobs(snapshot: Snapshot, status: RunStatus, graph: Graph | None) -> None:
     if graph is None:
         _wind_down(snapshot, status)
-    elif state_of(status) is not State.WAITING:
+    elif status.stop or (membership := snapshot.membership(status)) is None or membership.holds:
         Scheduler(snapshot, graph).advance()
     for attempt in unfinished_attempts(snapshot, status):
         if attempt.job.queued_at:
@@ -86,10 +91,11 @@ def _wind_down(snapshot: Snapshot, status: RunStatus) -> None:
 def _launch(attempt: Attempt) -> None:
     """Lets a job that holds its groups have a Job, then records the pod that may pass the gate."""
     job, run = attempt.job, attempt.snapshot.run
-    if state_of(job) is State.GRANTED:
-        lifecycle.launch(job, names.job_name(run.name, run.uid, attempt.key))
-    if state_of(job) is State.CREATING and (pod := attempt.candidate):
-        lifecycle.record_pod(job, pod)
+    if all(each.holds for each in attempt.memberships):
+        if state_of(job) is State.GRANTED:
+            lifecycle.launch(job, names.job_name(run.name, run.uid, attempt.key))
+        if state_of(job) is State.CREATING and (pod := attempt.candidate):
+            lifecycle.record_pod(job, pod)
     if job.job_name and not job.stop:
         job.detached = job.detached or attempt.has_protected_group
 

@@ -33,7 +33,7 @@ class Effect(NamedTuple):
 
 
 def orphan_effects(pod: Pod) -> Iterator[Effect]:
-    """For a pod whose run a live read did not find."""
+    """For a pod that no run answers for."""
     if not pod.deletion_deadline:
         yield Effect(Action.DELETE_POD, pod.name, pod.uid)
     if pod.job_name:
@@ -53,7 +53,7 @@ def job_manifest(run: Run, plan: Plan, key: str) -> Body:
 
 def expiry(run: Run, limits: Limits) -> datetime | None:
     """When a finished run is to be deleted."""
-    if run.status.finished_at is None or run.self_healed or run.deleting:
+    if not (run.status.finished_at and run.status.has_ended) or run.self_healed or run.deleting:
         return None
     try:
         # Read from the raw spec, because an invalid run expires too.

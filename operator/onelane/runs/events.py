@@ -9,6 +9,7 @@ from onelane.api.status import Phase, Reason, RunStatus
 from onelane.api.text import brief, quoted
 from onelane.plan.plan import EvaluatedConcurrency, Plan
 from onelane.runs.graph import Graph
+from onelane.runs.integrity import has_given_up
 
 _ROUTINE = (Reason.SUPERSEDED, Reason.CANCELED_IN_PROGRESS, Reason.CANCELED_BY_USER)
 
@@ -22,7 +23,7 @@ class EventRecord(NamedTuple):
 
 def status_events(run: Run, plan: Plan | None, old: RunStatus) -> Iterator[EventRecord]:
     new = run.status
-    if plan:
+    if plan and not has_given_up(new):
         yield from _blank_events(run, plan, old)
     if old.phase is None and not new.final:
         yield EventRecord(run, "Queued", f"Joined the group {quoted(new.group)}." if new.group else "Accepted.")

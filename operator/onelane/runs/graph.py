@@ -53,6 +53,17 @@ class Graph:
         success = not cancelled and not failure and all(result == "success" for result in results.values())
         return Outcome(success=success, failure=failure, cancelled=cancelled)
 
+    def wants(self, key: str, outcome: Outcome) -> bool:
+        """Whether a job's `if` holds. For a matrix that is not expanded yet, whether it may hold for some leg."""
+        job_id = names.job_id_of(key)
+        condition = self.plan.condition(job_id)
+        if not (outcome.success or condition.uses_status):
+            return False
+        if key != job_id or self.plan.spec.jobs[job_id].strategy is None:
+            return bool(self.plan.condition_holds(job_id, self.leg_scope(key), outcome))
+        differs_by_leg = not condition.contexts.isdisjoint({"matrix", "strategy", "env"})
+        return differs_by_leg or bool(self.plan.condition_holds(job_id, self.needs_scope(job_id), outcome))
+
     def needs_scope(self, job_id: str) -> Scope:
         """For a job that is due, whose needs no longer change."""
         if job_id not in self._needs_scopes:

@@ -49,7 +49,7 @@ def describe_job(attempt: Attempt) -> str:
             return f"{ended}."
         return f"{ended}; should that last, run: kubectl onelane cancel -n {run.namespace} {run.name} --abandon"
     if job.job_name is None:
-        return _describe_wait(snapshot, attempt.membership)
+        return _describe_wait(snapshot, next((each for each in attempt.memberships if not each.holds), None))
     if blocker := attempt.blocker:
         return f"Waiting to start: {blocker.message}"
     return f"Running in pod {job.pod_name}." if job.started_at else "Waiting for its pod to start."

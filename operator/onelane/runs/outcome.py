@@ -6,7 +6,7 @@ from onelane.api import names
 from onelane.api.fields import InvalidSpec, stored_size
 from onelane.api.objects import Pod
 from onelane.api.spec import MAX_OUTPUT_BYTES
-from onelane.api.status import RunStatus, Stop
+from onelane.api.status import Phase, RunStatus, Stop
 from onelane.api.text import brief
 from onelane.plan import status_size
 from onelane.runs import lifecycle
@@ -58,7 +58,9 @@ def abandon_if_overdue(attempt: Attempt) -> None:
 
 def job_to_blame(status: RunStatus) -> str | None:
     """A real failure comes first, then the run's own stop, then a job that was canceled."""
-    red = {key: job for key, job in status.jobs.items() if job.failed or (job.failure_reason and not status.stop)}
+    red = {key: job for key, job in status.jobs.items() if job.phase is Phase.FAILED}
+    if status.stop:
+        red = {key: job for key, job in red.items() if job.failed and job.reason != status.stop.reason}
     return min(red, key=lambda key: (not red[key].failed, red[key].finished_at, names.job_order(key)), default=None)
 
 

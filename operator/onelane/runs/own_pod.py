@@ -6,7 +6,8 @@ from onelane.api import names
 from onelane.api.ledger import Entry
 from onelane.api.objects import Pod, Run
 from onelane.api.status import JobStatus, RunStatus
-from onelane.runs.effects import Action, Effect
+from onelane.runs.effects import Action, Effect, orphan_effects
+from onelane.runs.integrity import has_given_up
 from onelane.workload import result
 
 
@@ -29,10 +30,14 @@ def stop(status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
     for job in status.jobs.values():
         if job.job_name and job.final and (job.stop or job.detached):
             yield Effect(Action.DELETE_JOB if job.stop else Action.ADOPT_JOB, job.job_name)
+    if has_given_up(status):
+        # A status that was cut may have lost the name of a Job whose pod came later.
+        known = {job.job_name for job in status.jobs.values()}
+        yield from (each for pod in pods if pod.gated and pod.job_name not in known for each in orphan_effects(pod))
 
 
 def has_ended(run: Run, job: str | None) -> bool:
-    return run.status.final or (job in run.status.jobs and run.status.jobs[job].final)
+    return run.status.has_ended or (job in run.status.jobs and run.status.jobs[job].has_ended)
 
 
 def has_stopped(entry: Entry, pods: Collection[Pod]) -> bool:

@@ -74,15 +74,9 @@ class Scheduler:
 
     def _expand(self, job_id: str, outcome: Outcome) -> None:
         """Replaces a job by its legs, unless it is skipped: then its matrix may not even evaluate."""
-        condition = self.plan.condition(job_id)
-        per_leg = not condition.contexts.isdisjoint({"matrix", "strategy", "env"})
         try:
             scope = self.graph.needs_scope(job_id)
-            if per_leg:
-                wanted = condition.uses_status or outcome.success
-            else:
-                wanted = bool(self.plan.condition_holds(job_id, scope, outcome))
-            if not wanted or not self._may_begin():
+            if not self.graph.wants(job_id, outcome) or not self._may_begin():
                 self._skip(job_id, outcome)
                 return
             legs = [lifecycle.pending_job(leg) for leg in self.plan.legs(job_id, scope) or []]
@@ -130,10 +124,7 @@ class Scheduler:
         return Attempt(self.snapshot, self.status, key, self.status.jobs[key])
 
     def _is_wanted(self, key: str, outcome: Outcome) -> bool:
-        job_id = names.job_id_of(key)
-        if not self._may_begin() or not (outcome.success or self.plan.condition(job_id).uses_status):
-            return False
-        return bool(self.plan.condition_holds(job_id, self.graph.leg_scope(key), outcome))
+        return self._may_begin() and self.graph.wants(key, outcome)
 
     def _may_begin(self) -> bool:
         """After the run's stop only clean-up jobs may, and only if there can be something to clean up."""

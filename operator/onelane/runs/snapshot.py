@@ -33,6 +33,10 @@ class Snapshot:
     # Both take a group's name, and may be out of date.
     policy: Callable[[str], Policy]
     ledger: Callable[[str], Ledger]
+    # By job key, or None for the run itself: the group whose ledger lists that member.
+    listed_in: Callable[[], Mapping[str | None, str]] = dict
+    # Set if the stored status is not one that the operator can have written. `pods` is then a live list.
+    damage: InvalidSpec | None = None
     # By UID. A recorded pod of an unfinished job is missing only if a live read did not find it.
     pods: Mapping[str, Pod] = field(default_factory=dict)
     # By job key: what the API server or its events last said against a Job or pod.

@@ -9,6 +9,7 @@ from onelane.api.objects import Container, Pod, Run
 from onelane.api.status import CancelMode, RunStatus
 from onelane.plan.validate import validate
 from onelane.runs.decision import decide
+from onelane.runs.integrity import find_damage
 from onelane.runs.snapshot import Limits, Snapshot
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
@@ -36,6 +37,8 @@ class Story:
             policy=lambda _: self.policy,
             ledger=lambda group: self.ledgers.get(group, NO_LEDGER),
             pods=self.pods,
+            damage=None if self.run.status.has_ended else find_damage(self.run, self.plan),
+            listed_in=lambda: {entry.job: group for group, ledger in self.ledgers.items() for entry in ledger.entries},
             deadlocked_with=deadlocked_with,
         )
         self.run = replace(self.run, status=decide(snapshot))

@@ -17,6 +17,7 @@ from onelane.kube.errors import Conflict, NotFound, Refused
 from onelane.runs import clocks, effects, events
 from onelane.runs.decision import decide
 from onelane.runs.effects import Action, Effect
+from onelane.runs.integrity import find_forgotten_pod
 from onelane.runs.snapshot import Snapshot
 from onelane.runs.stop_rules import stopped_for_not_starting
 from onelane.workload.manifest import owner_reference
@@ -45,8 +46,12 @@ class RunReconciler(Reconciler):
         try:
             if tracked:
                 await self._advance(tracked)
-            elif run.status.final:
+            elif run.status.has_ended:
                 await self._settle(run, set())
+            elif run.status.final:
+                # Someone else's final phase has taken it out of the watch.
+                self._cache.runs.readmit(run)
+                self._cache.runs.put(run)
         except (Conflict, NotFound):
             self._cache.runs.refresh(run, await self._cluster.get_run(key))
             if (cached := self._tracker.get(key)) and cached.run is run:
@@ -58,6 +63,7 @@ class RunReconciler(Reconciler):
         snapshot, status = await self._decide(tracked)
         run, pods = snapshot.run, snapshot.pods
         if status != run.status:
+            tracked.writing = status
             old, run = run.status, self._cache_own_write(tracked, await self._cluster.write_status(run, status))
             self._observer.changed(run, old)
             for event in events.status_events(run, tracked.valid_plan, old):
@@ -85,15 +91,21 @@ class RunReconciler(Reconciler):
 
     async def _decide(self, tracked: Tracked) -> tuple[Snapshot, RunStatus]:
         # The cache moves on during every await. The write is conditional on the version that was decided on.
-        run = tracked.run
+        run, plan, damage = tracked.run, tracked.valid_plan, tracked.damage
         deadlocked_with = await confirm_deadlock(self._cluster, self._tracker, run)
 
         async def decide_on(known: dict[str, Pod]) -> tuple[Snapshot, RunStatus]:
             pods = with_known_kills(tracked, run, await self._with_recorded_pods(run, known))
-            snapshot = replace(self._tracker.snapshot(tracked), run=run, pods=pods, deadlocked_with=deadlocked_with)
+            snapshot = self._tracker.snapshot(tracked)
+            snapshot = replace(snapshot, run=run, damage=damage, pods=pods, deadlocked_with=deadlocked_with)
             return snapshot, decide(snapshot)
 
-        snapshot, status = await decide_on(self._cache.pods_of(run))
+        known = self._cache.pods_of(run)
+        # A finalizer without a status is either on a copy of a run, or all that is left of a wiped one.
+        if damage or (run.guarded and not run.status.phase) or find_forgotten_pod(run, plan, known.values()):
+            known = await self._live_pods(run)
+            damage = damage or find_forgotten_pod(run, plan, known.values())
+        snapshot, status = await decide_on(known)
         if stopped_for_not_starting(snapshot, status):
             # The cache may not have heard of a start.
             snapshot, status = await decide_on(await self._live_pods(run))

@@ -1,0 +1,142 @@
+"""Finds what the operator cannot have written in a status, which anyone with the right can overwrite or cut.
+
+A grant is not checked here: a start asks the ledger itself, in `Membership.holds`.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from onelane.api import names
+from onelane.api.fields import InvalidSpec
+from onelane.api.objects import Pod, Run
+from onelane.api.spec import MAX_JOBS
+from onelane.api.status import CancelMode, Phase, Progress, Reason, RunStatus
+from onelane.plan.plan import EvaluatedConcurrency, Plan
+from onelane.plan.pod_template import choose_steps
+from onelane.runs.graph import Graph
+from onelane.workload import result
+
+_CAUSE = "someone other than Onelane wrote or cut the status, so it cannot be trusted; check what ran, and run it again"
+
+
+def find_damage(run: Run, plan: Plan | None) -> InvalidSpec | None:
+    try:
+        field = next(_suspect_fields(run, plan), None)
+    except InvalidSpec:
+        # The expression evaluated when the status was written, so what it reads has changed.
+        field = "jobs"
+    return InvalidSpec(f"status.{field}", _CAUSE) if field else None
+
+
+def find_forgotten_pod(run: Run, plan: Plan | None, pods: Iterable[Pod]) -> InvalidSpec | None:
+    """A pod that is past its gate shows what the status must once have said."""
+    jobs = {job.job_name: job for job in run.status.jobs.values() if job.job_name}
+
+    def is_remembered(pod: Pod) -> bool:
+        job = jobs.get(pod.job_name or "")
+        return job is not None and (not job.final or result.has_stopped(pod) or run.status.cancel is CancelMode.ABANDON)
+
+    strays = {pod.job_name for pod in pods if not (pod.gated or pod.ownerless or is_remembered(pod))}
+    return InvalidSpec("status.jobs", _CAUSE) if strays and strays & keys_by_job_name(run, plan).keys() else None
+
+
+def keys_by_job_name(run: Run, plan: Plan | None) -> dict[str, str]:
+    """Every job and leg that the run may have had."""
+    keys = list(plan.spec.jobs if plan else run.status.jobs)
+    for job_id in [job_id for job_id in keys if plan and plan.spec.jobs[job_id].strategy]:
+        keys += (names.leg_key(job_id, index) for index in range(MAX_JOBS))
+    return {names.job_name(run.name, run.uid, key): key for key in keys}
+
+
+def has_given_up(status: RunStatus) -> bool:
+    """Such a run starts nothing more, not even clean-up, so its jobs need not match its spec."""
+    return status.stop is not None and status.stop.reason == Reason.INVALID_SPEC
+
+
+def suspect_job_fields(run: Run, key: str) -> Iterator[str]:
+    """Those that disagree with the job's other fields."""
+    job = run.status.jobs[key]
+    yield from _suspect_progress_fields(job, has_moved_on=job.job_name is not None)
+    if job.job_name and (job.job_name != names.job_name(run.name, run.uid, key) or not job.queued_at):
+        yield "jobName"
+    has_passed = job.queued_at and job.phase in (Phase.SUCCEEDED, Phase.SKIPPED)
+    needs_pod = job.pod_uid or job.pod_name or job.started_at or has_passed or (job.stop and not job.final)
+    if needs_pod and not (job.pod_uid and job.pod_name and job.job_name):
+        yield "podUid"
+
+
+def _suspect_fields(run: Run, plan: Plan | None) -> Iterator[str]:
+    status = run.status
+    if status.phase is None:
+        if status.to_json().keys() - {"conditions", "message", "observedGeneration"}:
+            yield "phase"
+        return
+    yield from _suspect_progress_fields(status, has_moved_on=any(job.queued_at for job in status.jobs.values()))
+    if status.phase is Phase.PENDING or (status.cleanup_deadline and not status.stop):
+        yield "phase"
+    if all(job.final for job in status.jobs.values()):
+        yield "jobs"
+    for key in status.jobs:
+        yield from (f"jobs.{key}.{field}" for field in suspect_job_fields(run, key))
+        if plan and names.job_id_of(key) not in plan.spec.jobs:
+            yield f"jobs.{key}"
+    if plan and not has_given_up(status):
+        if not _asks_for(status, plan.concurrency):
+            yield "group"
+        if status.workflow != plan.workflow:
+            yield "workflow"
+        graph = Graph(plan, status)
+        yield from (f"jobs.{job_id}" for job_id in plan.order if not _follows_plan(graph, job_id))
+
+
+def _suspect_progress_fields(member: Progress, *, has_moved_on: bool) -> Iterator[str]:
+    if (member.final and not member.has_ended) or (member.finished_at and not member.final):
+        yield "finishedAt"
+    if (member.phase is Phase.FAILED) != bool(member.reason) or bool(member.reason) != bool(member.failure_reason):
+        yield "reason"
+    if member.final:
+        return
+    if member.phase is None or (member.phase is Phase.PENDING) != (member.queued_at is None):
+        yield "queuedAt"
+    if (member.phase is Phase.RUNNING) != (member.started_at is not None):
+        yield "startedAt"
+    if member.phase is Phase.PENDING and (member.group or member.granted_at):
+        yield "group"
+    if member.group and not member.granted_at and (has_moved_on or member.started_at):
+        yield "grantedAt"
+
+
+def _asks_for(member: Progress, concurrency: EvaluatedConcurrency | None) -> bool:
+    return (member.group, member.claim) == ((concurrency.group, concurrency.claim) if concurrency else (None, None))
+
+
+def _follows_plan(graph: Graph, job_id: str) -> bool:
+    legs = graph.legs[job_id]
+    if not _has_every_leg(graph, job_id):
+        return False
+    if graph.is_due(job_id):
+        return all(leg.phase in (Phase.PENDING, Phase.FAILED) or _is_proven(graph, key) for key, leg in legs.items())
+    # The first release skipped the rest of an abandoned run out of turn.
+    return all(leg.phase is Phase.PENDING or (graph.status.stop and not leg.queued_at) for leg in legs.values())
+
+
+def _has_every_leg(graph: Graph, job_id: str) -> bool:
+    plan, legs = graph.plan, graph.legs[job_id]
+    if job_id in legs or not plan.spec.jobs[job_id].strategy:
+        # A matrix that has not been expanded cannot have begun.
+        return list(legs) == [job_id] and not (plan.spec.jobs[job_id].strategy and legs[job_id].queued_at)
+    planned = plan.legs(job_id, graph.needs_scope(job_id) if graph.is_due(job_id) else plan.needs_scope(job_id, None))
+    expected = {names.leg_key(job_id, index): bool(values) for index, values in enumerate(planned or ())}
+    return bool(legs) and {key: bool(leg.matrix) for key, leg in legs.items()} == expected
+
+
+def _is_proven(graph: Graph, key: str) -> bool:
+    """For a job that is under way, has succeeded or was skipped."""
+    plan, job_id, job = graph.plan, names.job_id_of(key), graph.status.jobs[key]
+    # A stop or a failure changes what an `if` gives, but such a run cannot end green anyway.
+    may_be_green = not (graph.status.stop or any(each.phase is Phase.FAILED for each in graph.status.jobs.values()))
+    if may_be_green and graph.wants(key, graph.outcome(job_id, run_is_failing=False)) == (job.phase is Phase.SKIPPED):
+        return False
+    if job.phase is Phase.SUCCEEDED:
+        had_work = job.pod_uid or not choose_steps(plan.spec, job_id, graph.job_scope(key))
+        return bool(had_work) and job.outputs.keys() == plan.spec.jobs[job_id].outputs.keys()
+    return job.final or _asks_for(job, plan.job_concurrency(job_id, graph.job_scope(key)))
