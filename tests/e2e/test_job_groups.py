@@ -151,3 +151,24 @@ def test_nobody_waits_for_ever_for_a_group(operator, space, journal):
     journal.release()
     assert space.endings("older", "younger") == ["Succeeded", "Deadlock"]
     space.wait_for_no_leases()
+
+
+def test_an_old_commit_never_follows_a_newer_one_that_has_finished(operator, space, journal):
+    def commit(name, sha, *, slow_tests=False):
+        jobs = {
+            "test": journal.job(f"test-{name}", hold=slow_tests),
+            "deploy": journal.job(f"deploy-{name}", needs="test", concurrency="prod"),
+        }
+        space.create(name, workflow="ship", github={"ref": "main", "sha": sha}, jobs=jobs)
+
+    commit("old", "1", slow_tests=True)
+    commit("new", "2")
+    assert space.endings("new") == ["Succeeded"]
+    operator.kill()
+    journal.release("test-old")
+    operator.start()
+
+    status = space.finished("old")
+    assert (status.get("reason"), status.get("canceledBy")) == ("Superseded", "new")
+    assert "deploy-old" not in journal.started
+    space.wait_for_no_leases()

@@ -48,6 +48,7 @@ def test_a_cancel_is_never_softened_and_never_copied(onelane, space):
     copy = json.loads(onelane("rerun", reference, "-o", "json").out)
     assert copy["spec"] == original["spec"]
     assert "annotations" not in copy["metadata"]
+    assert copy["metadata"]["labels"] == {"onelane.dev/rerun": original["metadata"]["name"]}
 
 
 @pytest.mark.parametrize("command", ["why", "logs", "cancel", "rerun"])

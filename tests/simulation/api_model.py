@@ -67,6 +67,9 @@ class ApiModel:
     def get_run(self, key):
         return self.find("runs", key.name)
 
+    def get_unfinished_runs(self, namespace):
+        return [run for run in self.objects["runs"].values() if not run.status.final]
+
     def write_status(self, run, status):
         return self.put("runs", self.unchanged("runs", run), status=status)
 

@@ -69,12 +69,17 @@ def double_start(after):
     yield from (f"{job} started {count} times" for job, count in starts.items() if count > 1)
 
 
+def is_older(after, run, other):
+    """A run that was edited before the operator saw it has no order within its second."""
+    return run.created < other.created and run.uid not in after.history.overwritten
+
+
 def disorder(after):
     for group, members in tenures(after).items():
         if all(policy.limit == 1 for _, policy in after.history.policies[group]):
             runs = sorted((member for member in members if member.whole_run), key=lambda member: member.start)
             for first, second in itertools.pairwise(runs):
-                if first.run.created > second.run.created:
+                if is_older(after, second.run, first.run):
                     yield f"{first.run.name} overtook {second.run.name} in {group}"
 
 
@@ -84,8 +89,23 @@ def old_displaces_new(after):
         stop = after.last_status(loser.uid).stop
         winners = [run for run in runs if stop and run.name == stop.canceled_by]
         # A job arrives when it becomes due, so an older run's job may well be the newcomer.
-        if winners and all(run.group == loser.group and run.created < loser.created for run in winners):
+        if winners and all(run.group == loser.group and is_older(after, run, loser) for run in winners):
             yield f"{loser.name} was displaced by the older {stop.canceled_by}"
+
+
+def old_commit_follows_new(after):
+    """Judged where one job holds at a time, so that the order of execution is the order of the grants."""
+    for first, second in itertools.permutations(after.executions, 2):
+        new, old = (after.history.submissions[each.run_uid] for each in (first, second))
+        if first.start > second.start or not is_older(after, old, new) or new.rerun or "github" not in old.spec:
+            continue
+        job, group = first.job_name.split("-")[1], old.job_groups[second.job_name]
+        is_same_job = job == second.job_name.split("-")[1] and group and group == new.job_groups[first.job_name]
+        ours, theirs = ({"workflow": run.spec["workflow"], **run.spec["github"]} for run in (old, new))
+        if is_same_job and [name for name in ours if ours[name] != theirs[name]] == ["sha"]:
+            own = old.spec["jobs"][job]["concurrency"].get("queue", "single")
+            if all((policy.queue or own, policy.limit) == ("single", 1) for _, policy in after.history.policies[group]):
+                yield f"{second.job_name} followed {first.job_name}, which is of a newer commit"
 
 
 def false_green(after):
@@ -149,6 +169,7 @@ CHECKS = (
     double_start,
     disorder,
     old_displaces_new,
+    old_commit_follows_new,
     false_green,
     unsettled_ending,
     unprotected,

@@ -27,6 +27,8 @@ class FaultProfile:
     claims: tuple[int, ...] = (3, 3, 3, 1)
     # The chance that a group starts out with a policy.
     declared: float = 0.5
+    # Whether runs state a ref and a sha.
+    commits: bool = False
     hunts_leases: bool = False
 
 
@@ -50,6 +52,9 @@ def fault_profile_for(seed, dice):
         shapes=dice.choice([(8, 1, 1, 1, 1), (8, 1, 1, 1, 1), (1, 1, 1, 1, 1)]),
         levels=dice.choice([(2, 1, 1, 1), (2, 1, 1, 1), (1, 0, 0, 0), (0, 0, 1, 1)]),
     )
+    if dice.random() < 0.15:
+        # An old commit reaches its group late only if its tests are slow.
+        faults = replace(faults, commits=True, shapes=(1, 6, 1, 1, 1), levels=(0, 6, 1, 1), claims=(6, 1, 2, 0))
     if seed % LEASE_HUNT:
         return faults
     # Jobs that join late, by clocks that disagree, are the members whose order a new Lease cannot work out again.

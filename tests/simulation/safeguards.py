@@ -5,6 +5,7 @@ from unittest import mock
 from onelane.api import names
 from onelane.api.objects import Lease
 from onelane.controller import tracker
+from onelane.groups import commits
 from onelane.groups.membership import Membership
 from onelane.kube.errors import NotFound
 from onelane.runs import effects
@@ -44,6 +45,7 @@ _REMOVALS = {
     "deleting-first": (ApiModel, "delete_unchanged_pod", lambda api, pod: None),
     "checking-the-status": (tracker, "find_damage", lambda run, plan: None),
     "asking-the-ledger": (Membership, "holds", property(lambda membership: bool(membership.progress.granted_at))),
+    "remembering-grants": (commits, "to_remember", lambda *_: ()),
     "noticing-interference": (result, "interference", lambda pod: None),
     "waiting-for-the-reason": (result, "awaits_reason", lambda pod: False),
     "reading-events": (result, "reported_kill", lambda pod, events: None),

@@ -29,6 +29,7 @@ def test_no_schedule_breaks_the_promise(first):
         ("deleting-first", "unprotected"),
         ("checking-the-status", "false_green"),
         ("asking-the-ledger", "overlap"),
+        ("remembering-grants", "old_commit_follows_new"),
         ("noticing-interference", "false_green"),
         ("waiting-for-the-reason", "false_green"),
         ("reading-events", "false_green"),

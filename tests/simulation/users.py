@@ -24,6 +24,8 @@ class Submission:
     job_groups: dict[str, str | None]
     # Whether a person, or a timeout of its own, may have stopped its pods.
     disturbed: bool
+    spec: dict
+    rerun: bool
 
 
 @dataclass
@@ -114,19 +116,22 @@ class Users:
         run_group, job_group = dice.choices(levels, self._faults.levels)[0]
         jobs, job_groups = self._some_jobs(job_group)
         times_out = dice.random() < 0.05
+        commit = {"ref": dice.choice(["main", "main", "main", "fix"]), "sha": dice.choice("12345")}
         spec = {
             "workflow": dice.choice(["ship", "ship", "ship", "other"]),
             "image": "image",
+            **({"github": commit} if self._faults.commits else {}),
             "cancelOnFailure": dice.random() < 0.3,
             "jobs": {key: job | {"timeout": "1s"} for key, job in jobs.items()} if times_out else jobs,
             **self._concurrency(run_group),
         }
         # Names say nothing about order, and those of deleted runs are used again.
         name = dice.choice([name for name in "abcdef" if not self._api.find("runs", name)])
+        rerun = dice.random() < 0.1
         created = self._timeline.now().replace(microsecond=0)
-        run = self._api.add("runs", Run, name, created=created, spec=spec, status=RunStatus())
+        run = self._api.add("runs", Run, name, created=created, spec=spec, status=RunStatus(), rerun=rerun)
         by_job_name = {names.job_name(name, run.uid, key): group for key, group in job_groups.items()}
-        submission = Submission(name, run.uid, self._timeline.seconds, run_group, by_job_name, times_out)
+        submission = Submission(name, run.uid, self._timeline.seconds, run_group, by_job_name, times_out, spec, rerun)
         self.history.submissions[run.uid] = submission
 
     def _cancel(self):

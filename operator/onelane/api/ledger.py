@@ -42,6 +42,8 @@ class Entry:
     lineage: str | None = None
     reason: str | None = None
     by: str | None = None
+    # For a job that can outdate older ones, a hash of its run's github.sha.
+    commit: str | None = None
 
     @property
     def member(self) -> MemberId:
@@ -56,6 +58,16 @@ class Entry:
         return f"{self.run}/{self.job}" if self.job else self.run
 
 
+@dataclass(frozen=True, slots=True)
+class Grant:
+    """A job of this run and commit has been granted the group."""
+
+    run: str
+    born: Arrival
+    lineage: str
+    commit: str
+
+
 @dataclass(frozen=True)
 class Ledger:
     format: Literal[1]
@@ -67,6 +79,8 @@ class Ledger:
     protected: bool = False
     # A known arrival that would cancel a holder did not fit in yet, so no holder should make a pod.
     backlog: bool = False
+    # Kept while a run of an older commit is unfinished.
+    grants: tuple[Grant, ...] = ()
 
     @cached_property
     def by_member(self) -> dict[MemberId, Entry]:

@@ -13,6 +13,7 @@ RUN_LABEL = "onelane.dev/run"
 RUN_UID_LABEL = "onelane.dev/run-uid"
 JOB_LABEL = "onelane.dev/job"
 GROUP_LABEL = "onelane.dev/group"
+RERUN_LABEL = "onelane.dev/rerun"
 AUTOMATIC_LABEL = "onelane.dev/automatic"
 
 CANCEL_ANNOTATION = "onelane.dev/cancel"

@@ -86,6 +86,7 @@ class Run(Object):
     generate_name: str | None = None
     generation: int = 1
     cancel: CancelMode | None = None
+    rerun: bool = False
     # Whether a GitOps tool would create the run again if it were deleted.
     self_healed: bool = False
     # The bytes that its labels and annotations take when they are stored.
@@ -109,6 +110,7 @@ class Run(Object):
             generate_name=metadata.get("generateName"),
             generation=metadata["generation"],
             cancel=CancelMode(cancel) if cancel in list(CancelMode) else None,
+            rerun=names.RERUN_LABEL in (metadata.get("labels") or {}),
             self_healed=any(m in marks for m in _GITOPS_MARKS) and not any(h in annotations for h in _ARGO_HOOKS),
             marks_size=stored_size([metadata.get("labels"), annotations]),
         )

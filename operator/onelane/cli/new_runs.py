@@ -48,6 +48,7 @@ def copy_of(original: Body, name: str | None) -> Body:
         kind: {key: value for key, value in (old.get(kind) or {}).items() if not _NOT_INHERITED.fullmatch(key)}
         for kind in ("labels", "annotations")
     }
+    metadata["labels"][names.RERUN_LABEL] = names.label_value(old["name"])
     # Beside a name, generateName only gives the run its workflow identity.
     metadata["generateName"] = old.get("generateName")
     return run_body(name or random_name(spec.get("workflow") or old.get("generateName") or old["name"]), metadata, spec)

@@ -5,12 +5,13 @@ from datetime import datetime
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec
-from onelane.api.ledger import NO_LEDGER, Entry
+from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Grant
 from onelane.api.objects import Key, Run
 from onelane.api.status import RunStatus
 from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.objects import Index
 from onelane.controller.reconcile import Clock
+from onelane.groups import commits
 from onelane.groups.membership import Request, requests_of
 from onelane.groups.policy import effective_policy
 from onelane.plan import validate
@@ -49,6 +50,18 @@ class Tracked:
     def valid_plan(self) -> Plan | None:
         return self.plan if isinstance(self.plan, Plan) else None
 
+    @property
+    def lineages(self) -> list[str]:
+        """Those of its jobs that a newer commit can outdate."""
+        plan = self.valid_plan
+        if not (plan and commits.commit_of(plan)):
+            return []
+        return [commits.lineage_of(plan, job_id) for job_id, job in plan.spec.jobs.items() if job.concurrency]
+
+    def is_outdated_by(self, grant: Grant) -> bool:
+        born = Arrival(int(self.run.created.timestamp()), self.run.status.arrival or self.first_version)
+        return self.valid_plan is not None and commits.outdates(grant, commits.commit_of(self.valid_plan), born)
+
 
 class Tracker:
     kind: MemberKind = own_pod
@@ -57,6 +70,7 @@ class Tracker:
         self.cache, self.limits, self.clock = cache, limits, clock
         self._tracked: dict[Key, Tracked] = {}
         self._requesters: Index[Run] = Index(lambda run: [each.group_key for each in self._tracked[run.key].requests])
+        self._by_lineage: Index[Run] = Index(lambda run: self._tracked[run.key].lineages)
 
     def get(self, key: Key, uid: str | None = None) -> Tracked | None:
         found = self._tracked.get(key)
@@ -72,6 +86,10 @@ class Tracker:
     def requests(self, group: Key) -> list[Request]:
         runs = self._requesters[group]
         return [request for run in runs for request in self._tracked[run.key].requests if request.group_key == group]
+
+    def has_older_run(self, namespace: str, grant: Grant) -> bool:
+        runs = (run for run in self._by_lineage[grant.lineage] if run.namespace == namespace)
+        return any(self._tracked[run.key].is_outdated_by(grant) for run in runs)
 
     def snapshot(self, tracked: Tracked) -> Snapshot:
         def key(group: str) -> Key:
@@ -96,7 +114,9 @@ class Tracker:
         )
 
     def update(self, run: Run) -> Tracked:
-        tracked = self._tracked[run.key] = self.get(run.key) or track(run)
+        if (tracked := self.get(run.key)) is None:
+            tracked = self._tracked[run.key] = track(run)
+            self._by_lineage.update(None, run)
         if run.status == tracked.writing:
             tracked.damage = tracked.writing = None
         elif tracked.run is run or run.status != tracked.run.status:
@@ -118,6 +138,7 @@ class Tracker:
 
     def forget(self, tracked: Tracked) -> None:
         self._requesters.update(tracked.run, None)
+        self._by_lineage.update(tracked.run, None)
         del self._tracked[tracked.run.key]
 
 

@@ -31,7 +31,7 @@ class Triggers:
         tracked = self._tracker.update(new)
         self._requests_changed(before, tracked.requests)
         if old is None or _ended_jobs(old) != _ended_jobs(new):
-            self._enqueue_groups_of(new)
+            self._enqueue_groups_of(new.uid)
         if new.version != tracked.written_version:
             is_new = old is None and new.status.phase is None and not self._cache.leases.index[new.uid]
             self._enqueue(Subject.RUN, new.key, _VERDICT_DELAY if is_new and tracked.requests else 0)
@@ -40,7 +40,7 @@ class Triggers:
         if tracked := self._tracker.get(run.key, run.uid):
             self._tracker.forget(tracked)
             self._requests_changed(tracked.requests, ())
-        self._enqueue_groups_of(run)
+        self._enqueue_groups_of(run.uid, *(tracked.lineages if tracked else ()))
         if not (tracked and tracked.written_version == run.version and run.uid in self._cache.runs.finished):
             self._enqueue(Subject.RUN, run.key)
 
@@ -50,8 +50,8 @@ class Triggers:
             if (member in before) != (member in after):
                 self._enqueue(Subject.GROUP, group)
 
-    def _enqueue_groups_of(self, run: Object) -> None:
-        for lease in self._cache.leases.index[run.uid]:
+    def _enqueue_groups_of(self, *uid_and_lineages: str) -> None:
+        for lease in (lease for value in uid_and_lineages for lease in self._cache.leases.index[value]):
             self._enqueue(Subject.GROUP, lease.group)
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
@@ -88,4 +88,4 @@ def _terms(objects: list[GroupObject]) -> object:
 
 
 def _ended_jobs(run: Run) -> int:
-    return sum(job.final for job in run.status.jobs.values())
+    return sum(job.has_ended for job in run.status.jobs.values())

@@ -8,6 +8,7 @@ from onelane.api.ledger import Arrival, Entry, Ledger, MemberId, State
 from onelane.api.objects import Key, Run
 from onelane.api.status import Claim, Phase, Progress, Reason, RunStatus, Stop
 from onelane.api.text import quoted
+from onelane.groups.commits import commit_of, lineage_of
 from onelane.plan.plan import Plan
 
 
@@ -70,6 +71,8 @@ class Request:
     arrival: Arrival
     # The member has already used its grant, for a pod.
     granted: bool = False
+    commit: str | None = None
+    rerun: bool = False
 
     @property
     def member(self) -> MemberId:
@@ -97,7 +100,6 @@ def requests_of(run: Run, plan: Plan | None, status: RunStatus) -> tuple[Request
         if not granted and (leaving or member.stop):
             continue
         joined_later = member.queued_at != status.queued_at
-        lineage = key and names.digest(repr((status.workflow, plan and plan.github("ref"), names.job_id_of(key))), 12)
         requests.append(
             Request(
                 run=run.key,
@@ -106,7 +108,9 @@ def requests_of(run: Run, plan: Plan | None, status: RunStatus) -> tuple[Request
                 group=member.group,
                 claim=member.claim,
                 workflow=status.workflow,
-                lineage=lineage,
+                lineage=lineage_of(plan, names.job_id_of(key)) if plan and key else None,
+                commit=commit_of(plan) if plan and key else None,
+                rerun=run.rerun,
                 born=born,
                 arrival=Arrival(member.queued_at.timestamp(), born.version) if joined_later else born,
                 granted=granted,

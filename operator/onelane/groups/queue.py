@@ -3,15 +3,16 @@
 A place is granted only while fewer than `limit` entries occupy one, and an entry gives up its place only by leaving.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
 from onelane.api.group import MAX_MEMBERS, Policy
-from onelane.api.ledger import Entry, Ledger, MemberId, State
+from onelane.api.ledger import Entry, Grant, Ledger, MemberId, State
 from onelane.api.spec import QueueMode
 from onelane.api.status import Reason
+from onelane.groups import commits
 from onelane.groups.membership import Request
 from onelane.groups.policy import UNREADABLE_POLICY
 
@@ -19,7 +20,9 @@ from onelane.groups.policy import UNREADABLE_POLICY
 MAX_REFUSALS = 200
 # An object's annotations may hold 256 KiB.
 _MAX_BYTES = 240_000
-_BYTES_PER_ENTRY = 210
+_BYTES_PER_ENTRY = 235
+# Grants have this much, and what the entries leave.
+_BYTES_FOR_GRANTS = 12_000
 
 
 class Displacement(NamedTuple):
@@ -49,11 +52,14 @@ def decide(
     ended: Collection[MemberId],
     terminating: bool,
     now: datetime,
+    has_older_run: Callable[[Grant], bool],
 ) -> Decision:
     """`deferred` are the known newcomers that come after this batch."""
     if policy is UNREADABLE_POLICY:
         policy, newcomers = policy.model_copy(update={"limit": ledger.limit}), ()
-    queue = Queue([entry for entry in ledger.entries if entry.member not in ended], policy, terminating, now)
+    entries = tuple(entry for entry in ledger.entries if entry.member not in ended)
+    remaining = replace(ledger, entries=entries, grants=tuple(filter(has_older_run, ledger.grants)))
+    queue = Queue(remaining, policy, terminating, now)
     arriving = sorted(newcomers, key=lambda request: request.order)
     while arriving and arriving[0].granted:
         # Only a Lease that was stripped of its finalizer forgets a holder. This limits the harm.
@@ -63,7 +69,8 @@ def decide(
         queue.admit(arriving.pop(0))
     backlog = bool(queue.refused) and any(queue.cancels(request) for request in [*arriving, *deferred])
     entries = (*queue.holders, *queue.waiters, *queue.refused)
-    decided = replace(ledger, entries=entries, limit=policy.limit, protected=policy.protected, backlog=backlog)
+    grants = commits.to_remember(queue.grants, has_older_run, _MAX_BYTES + _BYTES_FOR_GRANTS - queue.size)
+    decided = Ledger(ledger.format, ledger.group, entries, policy.limit, policy.protected, backlog, grants)
     return Decision(decided, tuple(queue.displacements))
 
 
@@ -72,7 +79,7 @@ def is_worth_writing(old: Ledger, new: Ledger) -> bool:
     if new == old:
         return False
     remaining = [entry for entry in new.entries if entry.state is State.REFUSED]
-    if not remaining or (new.limit, new.protected, new.backlog) != (old.limit, old.protected, old.backlog):
+    if not remaining or replace(new, entries=()) != replace(old, entries=()):
         return True
     dropped_only_refusals = all(e.state is State.REFUSED for e in old.entries if e.member not in new.by_member)
     return not (dropped_only_refusals and all(old.by_member.get(e.member) == e for e in new.entries))
@@ -80,25 +87,29 @@ def is_worth_writing(old: Ledger, new: Ledger) -> bool:
 
 def is_spent(ledger: Ledger, *, terminating: bool) -> bool:
     """Whether the Lease can go. The waiters of a terminating one are admitted anew in the next."""
-    return all(terminating and entry.state is State.WAITING for entry in ledger.entries)
+    return not ledger.grants and all(terminating and entry.state is State.WAITING for entry in ledger.entries)
 
 
 class Queue:
-    def __init__(self, entries: list[Entry], policy: Policy, terminating: bool, now: datetime) -> None:
-        self.holders = [entry for entry in entries if entry.occupies]
-        self.waiters = [entry for entry in entries if entry.state is State.WAITING]
+    def __init__(self, ledger: Ledger, policy: Policy, terminating: bool, now: datetime) -> None:
+        entries = ledger.entries
+        self.holders, self.waiters, self._earlier_grants = ledger.holders, ledger.waiters, ledger.grants
         self.refused = [entry for entry in entries if entry.state is State.REFUSED]
         self.displacements: list[Displacement] = []
         self.policy = policy
-        # A deleted Lease goes with its last holder. Until then it serves as usual: above a limit of one, a holder may
-        # itself be waiting for a member that needs the free place.
-        self.closing = terminating and not self.holders
+        # A deleted Lease goes with its last holder and remembered grant. Until then it serves as usual: above a limit
+        # of one, a holder may itself be waiting for a member that needs the free place.
+        self.closing = terminating and not (self.holders or ledger.grants)
         self.now = int(now.timestamp())
         self.size = sum(_BYTES_PER_ENTRY + len(e.run) + len(e.job or "") + len(e.by or "") for e in entries)
 
     @property
     def has_free_place(self) -> bool:
         return len(self.holders) < self.policy.limit
+
+    @property
+    def grants(self) -> list[Grant]:
+        return [*self._earlier_grants, *commits.grants_of(self.holders)]
 
     def grant(self) -> None:
         while self.waiters and self.has_free_place and not (self.policy.paused or self.closing):
@@ -116,13 +127,17 @@ class Queue:
         return allowed and request.claim.cancel_in_progress
 
     def entry_for(self, request: Request, state: State) -> Entry:
-        return Entry(request.run.name, request.uid, state, self.now, request.born, request.job, request.lineage)
+        entry = Entry(request.run.name, request.uid, state, self.now, request.born, request.job, request.lineage)
+        # Running an old commit again must not turn away the commits after it.
+        return entry if request.rerun else replace(entry, commit=request.commit)
 
     def admit(self, request: Request) -> None:
         self.size += self._cost(request)
         entry, policy, mode = self.entry_for(request, State.WAITING), self.policy, self.queue_mode(request)
         if policy.allowed_workflows is not None and request.workflow not in policy.allowed_workflows:
             self._refuse(entry, Reason.WORKFLOW_NOT_ALLOWED)
+        elif mode is QueueMode.SINGLE and (newer := self._newer_commit(request)):
+            self.refused.append(replace(entry, state=State.REFUSED, reason=Reason.SUPERSEDED, by=newer.run))
         elif self.has_free_place and not policy.paused:
             self.holders.append(replace(entry, state=State.HOLDING))
         elif mode is QueueMode.SINGLE:
@@ -130,8 +145,13 @@ class Queue:
         elif mode is QueueMode.NONE or len(self.waiters) >= min(policy.max_pending, MAX_MEMBERS - policy.limit):
             self._refuse(entry, Reason.QUEUE_FULL)
         else:
-            newer = (index for index, waiter in enumerate(self.waiters) if waiter.born > request.arrival)
-            self.waiters.insert(next(newer, len(self.waiters)), entry)
+            later = (index for index, waiter in enumerate(self.waiters) if waiter.born > request.arrival)
+            self.waiters.insert(next(later, len(self.waiters)), entry)
+
+    def _newer_commit(self, request: Request) -> Grant | None:
+        same_job = (grant for grant in self.grants if grant.lineage == request.lineage)
+        newer = (grant for grant in same_job if commits.outdates(grant, request.commit, request.born))
+        return max(newer, key=lambda grant: grant.born, default=None)
 
     def _displace(self, request: Request, entry: Entry) -> None:
         staying = [holder for holder in self.holders if holder.state is State.HOLDING]

@@ -9,11 +9,11 @@ from onelane.api import names
 from onelane.api.fields import Json
 from onelane.api.group import GroupStatus
 from onelane.api.ledger import Ledger
-from onelane.api.objects import Body, Event, GroupObject, Key, Lease, Object, Pod, Run
+from onelane.api.objects import Body, Event, GroupObject, Key, Lease, Object, Pod, Run, read_identity
 from onelane.api.status import RunStatus
-from onelane.kube.connection import JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, Connection
+from onelane.kube.connection import JSON_PATCH, MERGE_PATCH, METADATA_ONLY, STRATEGIC_PATCH, Connection
 from onelane.kube.errors import Conflict, NotFound, Refused, Unavailable
-from onelane.kube.kinds import EVENTS, GROUPS, JOBS, LEASES, PODS, RUNS, Kind
+from onelane.kube.kinds import EVENTS, GROUPS, JOBS, LEASES, PODS, RUNS, UNFINISHED, Kind
 
 _PARALLEL_READS = 8
 # With retries. When events alone hang, they must not tie up the workers that everything else needs.
@@ -40,6 +40,10 @@ class Cluster:
         for start in range(0, len(keys), _PARALLEL_READS):
             runs += await asyncio.gather(*map(self.get_run, keys[start : start + _PARALLEL_READS]))
         return runs
+
+    async def get_unfinished_runs(self, namespace: str) -> list[Object]:
+        pages = self._api.pages(RUNS.path(namespace), {"fieldSelector": UNFINISHED}, accept=METADATA_ONLY)
+        return [read_identity(body) async for page in pages for body in page["items"] or ()]
 
     async def write_status(self, run: Run, status: RunStatus) -> Run:
         return Run.read(await self._replace_status(RUNS, run, status.to_json()))

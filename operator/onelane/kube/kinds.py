@@ -25,3 +25,7 @@ LEASES = Kind("coordination.k8s.io", "v1", "leases")
 JOBS = Kind("batch", "v1", "jobs")
 PODS = Kind("", "v1", "pods")
 EVENTS = Kind("", "v1", "events")
+
+# Finished runs and pods leave the watch, so memory does not grow with history. A copy of a finished run has no
+# status, and so is seen.
+UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"

@@ -237,5 +237,6 @@ def test_a_copy_is_neither_canceled_nor_tracked_like_its_original():
 
     copy = copy_of(original | {"status": {"phase": "Failed"}}, "again")
 
-    metadata = {"generateName": "ship-", "labels": {"team": "a"}, "annotations": {"ticket": "7"}}
+    labels = {"team": "a", "onelane.dev/rerun": "ship-abc"}
+    metadata = {"generateName": "ship-", "labels": labels, "annotations": {"ticket": "7"}}
     assert copy == manifest("again", metadata)

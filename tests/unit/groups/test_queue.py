@@ -17,7 +17,7 @@ NOW = 1_900_000_000
 EMPTY = Ledger(1, "prod")
 
 
-def request(name, born, mode="single", *, cancels=False, job=None, joined=None, workflow="ship"):
+def request(name, born, mode="single", *, cancels=False, job=None, joined=None, workflow="ship", **commit):
     return Request(
         run=Key("ci", name),
         uid=digest(name, 36),
@@ -28,10 +28,11 @@ def request(name, born, mode="single", *, cancels=False, job=None, joined=None, 
         lineage=job and digest(f"{workflow}/{job}", 12),
         born=Arrival(NOW + born, 10**12),
         arrival=Arrival(NOW + (joined or born), 10**12),
+        **commit,
     )
 
 
-def decide(ledger, *newcomers, ended=(), terminating=False, deferred=(), **policy):
+def decide(ledger, *newcomers, ended=(), terminating=False, deferred=(), older_runs=True, policy=None, **settings):
     members = {entry.member for entry in ledger.entries if entry.run in ended}
     options = {
         "ended": members,
@@ -39,7 +40,8 @@ def decide(ledger, *newcomers, ended=(), terminating=False, deferred=(), **polic
         "deferred": deferred,
         "now": datetime.fromtimestamp(NOW, UTC),
     }
-    return queue.decide(ledger, Policy(**policy), newcomers=newcomers, **options).ledger
+    options["has_older_run"] = lambda grant: older_runs
+    return queue.decide(ledger, policy or Policy(**settings), newcomers=newcomers, **options).ledger
 
 
 def shown(ledger):
@@ -114,6 +116,51 @@ def test_an_older_commits_job_gives_way_to_the_same_job_of_a_newer_one(old_job, 
     assert shown(decide(held, old_job)) == ["new holding", expected]
 
 
+def deploy(name, born, commit, mode="single", **more):
+    return request(name, born, mode, job="deploy", joined=9, commit=commit, **more)
+
+
+def after(*deploys, **options):
+    """The ledger once each of these has held the group and ended."""
+    ledger = EMPTY
+    for each in deploys:
+        ledger = decide(decide(ledger, each, **options), ended=[each.run.name], **options)
+    return ledger
+
+
+@pytest.mark.parametrize(
+    ("earlier", "late", "expected"),
+    [
+        ([deploy("new", 2, "b")], deploy("old", 1, "a"), "old refused Superseded by new"),
+        ([deploy("new", 2, "b", "max")], deploy("old", 1, "a", rerun=True), "old refused Superseded by new"),
+        ([deploy("new", 2, "b"), deploy("revert", 3, "a")], deploy("old", 1, "a"), "old refused Superseded by new"),
+        ([deploy("new", 2, "b"), deploy("newest", 3, "c")], deploy("old", 1, "a"), "old refused Superseded by newest"),
+        ([deploy("new", 2, "b")], deploy("old", 1, "a", "max"), "old holding"),
+        ([deploy("new", 2, "b")], deploy("old", 1, "b"), "old holding"),
+        ([deploy("new", 2, "b")], deploy("old", 1, None), "old holding"),
+        ([deploy("new", 2, None)], deploy("old", 1, "a"), "old holding"),
+        ([deploy("new", 2, "b", workflow="other")], deploy("old", 1, "a"), "old holding"),
+        ([deploy("again", 2, "b", rerun=True)], deploy("old", 1, "a"), "old holding"),
+        ([deploy("new", 2, "b")], deploy("rollback", 3, "a", rerun=True), "rollback holding"),
+    ],
+)
+def test_an_old_commit_never_follows_a_newer_one(earlier, late, expected):
+    assert shown(decide(Ledger.decode(after(*earlier).encode()), late)) == [expected]
+
+
+def test_an_old_commit_takes_no_free_place_beside_a_newer_one():
+    ledger = decide(decide(EMPTY, deploy("new", 2, "b"), limit=2), deploy("old", 1, "a"), limit=2)
+    assert shown(ledger) == ["new holding", "old refused Superseded by new"]
+
+
+def test_a_grant_keeps_even_a_deleted_lease_but_only_while_an_older_run_is_unfinished():
+    ledger = after(deploy("new", 2, "b"), deploy("newer", 3, "c"), deploy("newest", 4, "d"))
+    assert [grant.run for grant in ledger.grants] == ["newest", "newer"]
+    assert not queue.is_spent(ledger, terminating=True)
+    assert shown(decide(ledger, request("other", 5), terminating=True)) == ["other holding"]
+    assert decide(ledger, older_runs=False) == after(deploy("new", 2, "b"), older_runs=False) == EMPTY
+
+
 def test_of_several_holders_the_oldest_is_canceled_and_only_for_lack_of_a_place():
     one = decide(EMPTY, request("a", 1), limit=2)
     two = decide(one, request("b", 2, cancels=True), limit=2)
@@ -132,8 +179,7 @@ def test_a_paused_group_grants_nothing_though_it_is_free():
 
 def test_a_group_whose_policy_cannot_be_read_only_lets_members_leave():
     full = decide(EMPTY, request("a", 1), request("b", 2), request("waiter", 3), limit=2)
-    facts = {"newcomers": [request("new", 4, cancels=True)], "ended": [full.entries[0].member], "terminating": False}
-    frozen = queue.decide(full, UNREADABLE_POLICY, **facts, now=datetime.fromtimestamp(NOW, UTC)).ledger
+    frozen = decide(full, request("new", 4, cancels=True), ended=["a"], policy=UNREADABLE_POLICY)
     assert (shown(frozen), frozen.limit, frozen.protected) == (["b holding", "waiter waiting"], 2, True)
 
 
@@ -153,9 +199,11 @@ def test_a_holder_makes_no_pod_while_the_next_batch_will_cancel_it():
 
 def test_the_fullest_ledger_fits_in_an_annotation():
     def longest(number, mode):
-        return request(f"{number:x<253}", number, mode, job="j" * 60 + "[255]", workflow="w")
+        return request(f"{number:x<253}", number, mode, job="j" * 60 + "[255]", workflow=str(number), commit="c" * 12)
 
     full = decide(EMPTY, *(longest(number, "max") for number in range(1, 501)), maxPending=499)
     superseding = decide(full, longest(1000, "single"), maxPending=499)
-    assert max(len(full.encode()), len(superseding.encode())) < 256 * 1024
+    remembering = decide(EMPTY, *(longest(number, "max") for number in range(1, 501)), limit=500)
+    assert remembering.grants
+    assert max(len(each.encode()) for each in (full, superseding, remembering)) < 256 * 1024 - 6 * 1024
     assert len(decide(EMPTY, *(request(f"r{n}", n, "max") for n in range(1, 501)), maxPending=499).entries) == 500

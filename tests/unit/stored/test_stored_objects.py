@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -62,7 +63,8 @@ class Replay:
         lease = Lease.read(body)
         ended = [entry.member for entry in lease.ledger.entries if has_ended(Run.read(self.runs[entry.run]), entry.job)]
         policy = effective_policy(self.tracker().cache.groups.index[lease.group])
-        return queue.decide(lease.ledger, policy, newcomers=[], ended=ended, terminating=False, now=self.now).ledger
+        facts = {"ended": ended, "has_older_run": partial(self.tracker().has_older_run, self.namespace)}
+        return queue.decide(lease.ledger, policy, newcomers=[], terminating=False, now=self.now, **facts).ledger
 
     def actions(self, name):
         pods = self.tracker().cache.pods_of(Run.read(self.runs[name])).values()

@@ -10,7 +10,7 @@ class Cache:
     def __init__(self) -> None:
         self.runs = RunCache()
         self.pods: ObjectCache[Pod] = ObjectCache(lambda pod: [pod.run])
-        self.leases: ObjectCache[Lease] = ObjectCache(lambda lease: [entry.uid for entry in lease.entries])
+        self.leases: ObjectCache[Lease] = ObjectCache(_runs_and_lineages)
         self.groups: ObjectCache[GroupObject] = ObjectCache(lambda item: [item.group])
         # False while runs may be missing that arrived before others that are known.
         self.in_order = False
@@ -24,3 +24,8 @@ class Cache:
     def ledger(self, group: Key) -> Ledger:
         lease = self.lease(group)
         return lease.ledger if lease and lease.ledger else NO_LEDGER
+
+
+def _runs_and_lineages(lease: Lease) -> list[str]:
+    ledger = lease.ledger or NO_LEDGER
+    return [*(entry.uid for entry in ledger.entries), *(grant.lineage for grant in ledger.grants)]

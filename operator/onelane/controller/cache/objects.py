@@ -75,6 +75,8 @@ class RunCache(ObjectCache[Run]):
     def __init__(self) -> None:
         super().__init__()
         self.finished: FIFOCache[str, bool] = FIFOCache(_TOMBSTONES)
+        # By namespace. Runs arrive in order, so none that is unfinished and was created up to this version is missing.
+        self.complete_up_to: dict[str, int] = {}
         # Also for a run that ended or was deleted before it was ever cached.
         self.on_gone: Callable[[Object], None] = lambda run: None
 
@@ -85,8 +87,10 @@ class RunCache(ObjectCache[Run]):
             self.drop(old, for_good=True)
         if item.status.has_ended:
             self.drop(item, for_good=True, finished=True)
-        else:
-            super().put(item)
+            return
+        if not (self.holds(item) or item.status.final):
+            self.complete_up_to[item.namespace] = max(item.version, self.complete_up_to.get(item.namespace, 0))
+        super().put(item)
 
     def drop(self, seen: Object, *, for_good: bool = False, finished: bool = False) -> None:
         super().drop(seen, for_good=for_good)

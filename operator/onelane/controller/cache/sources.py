@@ -12,13 +12,9 @@ from onelane.api import names
 from onelane.api.objects import Body, GroupObject, Lease, Object, Pod, Run, read_identity
 from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.objects import ObjectCache
-from onelane.kube.kinds import GROUPS, LEASES, PODS, RUNS, Kind
+from onelane.kube.kinds import GROUPS, LEASES, PODS, RUNS, UNFINISHED, Kind
 
 log = logging.getLogger(__name__)
-
-# Finished runs and pods leave the watch, so memory does not grow with history. A copy of a finished run has no
-# status, and so is seen.
-_UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 
 
 @dataclass
@@ -49,10 +45,10 @@ class Source:
 
 def sources_for(cache: Cache) -> list[Source]:
     """Runs come last, since what a new run asks for depends on the policies."""
-    our_pods = {"labelSelector": names.RUN_UID_LABEL, "fieldSelector": _UNFINISHED}
+    our_pods = {"labelSelector": names.RUN_UID_LABEL, "fieldSelector": UNFINISHED}
     return [
         Source(GROUPS, {}, cache.groups, GroupObject.read),
         Source(LEASES, {"labelSelector": names.GROUP_LABEL}, cache.leases, Lease.read),
         Source(PODS, our_pods, cache.pods, Pod.read),
-        Source(RUNS, {"fieldSelector": _UNFINISHED}, cache.runs, Run.read),
+        Source(RUNS, {"fieldSelector": UNFINISHED}, cache.runs, Run.read),
     ]

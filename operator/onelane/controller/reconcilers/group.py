@@ -6,12 +6,12 @@ from functools import partial
 
 from onelane.api import names
 from onelane.api.group import Policy
-from onelane.api.ledger import Entry, Ledger, MemberId
+from onelane.api.ledger import Entry, Grant, Ledger, MemberId
 from onelane.api.objects import Key, Lease
 from onelane.controller.reconcile import Subject
 from onelane.controller.reconcilers.base import Reconciler
 from onelane.controller.reconcilers.deadlocks import holds_and_waits, suspected_deadlocks
-from onelane.groups import queue
+from onelane.groups import commits, queue
 from onelane.groups.membership import Request
 from onelane.groups.policy import effective_policy
 from onelane.kube.errors import Conflict, NotFound
@@ -19,7 +19,7 @@ from onelane.runs.events import EventRecord, collision_events
 
 log = logging.getLogger(__name__)
 
-_ORPHAN_RECHECK = 2.0
+_RECHECK = 2.0
 _ORDER_RECHECK = 0.1
 
 
@@ -53,11 +53,22 @@ class GroupReconciler(Reconciler):
         requests = sorted(self._tracker.requests(group), key=lambda request: request.order)
         ledger = lease.ledger if lease and lease.ledger else Ledger(1, requests[0].group if requests else "")
         terminating = lease is not None and lease.deleting
+        knows_older_runs = await self._knows_older_runs(group, ledger)
         ended = await self._ended(group, ledger)
         arriving = [request for request in requests if request.member not in ledger.by_member]
         size = queue.batch_size(ledger, ended)
 
-        decide = partial(queue.decide, ledger, deferred=arriving[size:], ended=ended, terminating=terminating)
+        def has_older_run(grant: Grant) -> bool:
+            return not knows_older_runs or self._tracker.has_older_run(group.namespace, grant)
+
+        decide = partial(
+            queue.decide,
+            ledger,
+            deferred=arriving[size:],
+            ended=ended,
+            terminating=terminating,
+            has_older_run=has_older_run,
+        )
 
         # A draft from the cache shows whether there is anything to do. What is written rests on live reads.
         decision = decide(
@@ -80,6 +91,18 @@ class GroupReconciler(Reconciler):
                 self._cache.leases.put(await self._cluster.create_lease(group, decision.ledger))
             for warning in warnings:
                 self._observer.record(warning)
+
+    async def _knows_older_runs(self, group: Key, ledger: Ledger) -> bool:
+        """Whether the cache has every unfinished run that is older than a commit in the ledger."""
+        runs, namespace = self._cache.runs, group.namespace
+        newest = max((each.born.version for each in (*ledger.grants, *commits.grants_of(ledger.entries))), default=0)
+        if newest <= runs.complete_up_to.get(namespace, 0):
+            return True
+        if all(runs.holds(run) for run in await self._cluster.get_unfinished_runs(namespace)):
+            runs.complete_up_to[namespace] = max(newest, runs.complete_up_to.get(namespace, 0))
+            return True
+        self._enqueue(Subject.GROUP, group, _RECHECK)
+        return False
 
     async def _ended(self, group: Key, ledger: Ledger) -> set[MemberId]:
         """A cached final is as good as a live one, since it is irreversible."""
@@ -106,7 +129,7 @@ class GroupReconciler(Reconciler):
         if self._kind.has_stopped(entry, pods):
             return True
         self._enqueue(Subject.RUN, Key(group.namespace, entry.run))
-        self._enqueue(Subject.GROUP, group, _ORPHAN_RECHECK)
+        self._enqueue(Subject.GROUP, group, _RECHECK)
         return False
 
     async def _confirm(self, group: Key, newcomers: Sequence[Request]) -> list[Request]:
