@@ -3,10 +3,10 @@
 import asyncio
 import logging
 import secrets
+from datetime import UTC, datetime
 
 from onelane.api import names
 from onelane.api.objects import Body
-from onelane.controller.reconcile import Clock
 from onelane.kube.connection import Connection
 from onelane.kube.errors import ApiError
 from onelane.kube.kinds import EVENTS
@@ -18,16 +18,15 @@ _MAX_BACKLOG = 5000
 
 
 class EventPoster:
-    def __init__(self, connection: Connection, clock: Clock) -> None:
+    def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._clock = clock
         self._backlog: asyncio.Queue[Body] = asyncio.Queue(_MAX_BACKLOG)
 
     def post(self, record: EventRecord) -> None:
         """Events are a courtesy, as everywhere in Kubernetes: past the backlog's size they are dropped."""
         if self._backlog.full():
             return
-        run, now = record.run, self._clock().strftime("%Y-%m-%dT%H:%M:%SZ")
+        run, now = record.run, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         subject = {"namespace": run.namespace, "name": run.name, "uid": run.uid}
         self._backlog.put_nowait(
             {

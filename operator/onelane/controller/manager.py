@@ -12,7 +12,6 @@ from onelane.api.objects import Key, Run
 from onelane.api.status import Progress, RunStatus
 from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.resync import Resync
-from onelane.controller.cache.sources import sources_for
 from onelane.controller.events import EventPoster
 from onelane.controller.metrics import Metrics
 from onelane.controller.reconcile import ReconcileRequest, Subject
@@ -20,7 +19,7 @@ from onelane.controller.reconcilers.group import GroupReconciler
 from onelane.controller.reconcilers.group_status import GroupStatusReconciler
 from onelane.controller.reconcilers.run import RunReconciler
 from onelane.controller.shards import shard_of
-from onelane.controller.sweep import Sweep
+from onelane.controller.sweep import sweep
 from onelane.controller.tracker import Tracker
 from onelane.controller.triggers import Triggers
 from onelane.controller.watches import Watches
@@ -55,8 +54,7 @@ class Manager:
         self._tracker = tracker = Tracker(self._cache, limits, now)
         Triggers(tracker, self._enqueue)
         self._queues = {subject: WorkQueue(partial(shard_of, tracker)) for subject in Subject}
-        self._sources = sources_for(self._cache)
-        self._events = EventPoster(connection, now)
+        self._events = EventPoster(connection)
         parts = (Cluster(connection), tracker, self._enqueue, self)
         self._reconcilers = {
             Subject.RUN: RunReconciler(*parts).reconcile,
@@ -66,9 +64,8 @@ class Manager:
 
     async def run(self, reclaim_signals: Callable[[], None]) -> None:
         """Runs until it is canceled. If any part dies, all stop, and the process with them."""
-        connection, namespaces = self._connection, self._namespaces
-        resync = Resync(connection, self._cache, self._sources, namespaces)
-        watches = Watches(connection, self._tracker, self._sources, resync, self._enqueue, reclaim_signals)
+        resync = Resync(self._connection, self._cache, self._namespaces)
+        watches = Watches(self._connection, self._tracker, resync, self._enqueue, reclaim_signals)
         try:
             await resync.start()
             async with asyncio.TaskGroup() as tasks:
@@ -77,17 +74,17 @@ class Manager:
                         tasks.create_task(self._queues[subject].work(self._reconcile, urgent=urgent))
                 tasks.create_task(resync.run())
                 tasks.create_task(self._events.run())
-                tasks.create_task(Sweep(connection, self._tracker.limits, self._enqueue, now).run(resync))
+                tasks.create_task(sweep(self._connection, resync, self._tracker, self._enqueue))
                 tasks.create_task(watches.run())
                 self.started = True
-                log.info("Watching %s", ", ".join(namespaces) or "all namespaces")
+                log.info("Watching %s", ", ".join(self._namespaces) or "all namespaces")
         finally:
             for queue in self._queues.values():
                 queue.close()
 
     def fault(self) -> str | None:
         """What a restart would mend. An API server that is down is no such thing."""
-        for source in self._sources:
+        for source in self._cache.sources:
             if source.misses >= _MISSES_OF_A_DEAD_WATCH:
                 return f"the watch on {source.kind.plural} delivers nothing"
         if any(queue.longest_reconcile > _STUCK_RECONCILE for queue in self._queues.values()):

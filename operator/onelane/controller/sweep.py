@@ -2,17 +2,16 @@
 
 import asyncio
 import logging
-from dataclasses import dataclass
 
 from onelane.api.objects import Run
 from onelane.controller.cache.resync import Resync
-from onelane.controller.reconcile import Clock, Enqueue, Subject
+from onelane.controller.reconcile import Enqueue, Subject
 from onelane.controller.reconcilers.run import EXPIRY_HORIZON
+from onelane.controller.tracker import Tracker
 from onelane.kube.connection import Connection
 from onelane.kube.errors import ApiError
 from onelane.kube.kinds import RUNS
 from onelane.runs.effects import expiry
-from onelane.runs.snapshot import Limits
 
 log = logging.getLogger(__name__)
 
@@ -21,28 +20,22 @@ _RETRY_PAUSE = 10.0
 _PAGE_SIZE = "50"
 
 
-@dataclass
-class Sweep:
-    connection: Connection
-    limits: Limits
-    enqueue: Enqueue
-    clock: Clock
+async def sweep(connection: Connection, resync: Resync, tracker: Tracker, enqueue: Enqueue) -> None:
+    while True:
+        try:
+            for namespace in resync.served:
+                async for page in connection.pages(RUNS.path(namespace), {"limit": _PAGE_SIZE}):
+                    for body in page["items"]:
+                        _consider(Run.read(body), tracker, enqueue)
+        except ApiError as error:
+            log.warning("Cannot sweep the finished runs: %s", error)
+            await asyncio.sleep(_RETRY_PAUSE)
+        else:
+            await asyncio.sleep(EXPIRY_HORIZON / 2)
 
-    async def run(self, resync: Resync) -> None:
-        while True:
-            try:
-                for namespace in resync.served:
-                    async for page in self.connection.pages(RUNS.path(namespace), {"limit": _PAGE_SIZE}):
-                        for body in page["items"]:
-                            self._consider(Run.read(body))
-            except ApiError as error:
-                log.warning("Cannot sweep the finished runs: %s", error)
-                await asyncio.sleep(_RETRY_PAUSE)
-            else:
-                await asyncio.sleep(EXPIRY_HORIZON / 2)
 
-    def _consider(self, run: Run) -> None:
-        if run.status.final and (run.guarded or not run.status.has_ended):
-            self.enqueue(Subject.RUN, run.key)
-        elif (when := expiry(run, self.limits)) and (left := (when - self.clock()).total_seconds()) <= EXPIRY_HORIZON:
-            self.enqueue(Subject.RUN, run.key, max(left, 0))
+def _consider(run: Run, tracker: Tracker, enqueue: Enqueue) -> None:
+    if run.status.final and (run.guarded or not run.status.has_ended):
+        enqueue(Subject.RUN, run.key)
+    elif (when := expiry(run, tracker.limits)) and (left := (when - tracker.clock()).total_seconds()) <= EXPIRY_HORIZON:
+        enqueue(Subject.RUN, run.key, max(left, 0))

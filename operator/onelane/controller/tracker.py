@@ -25,11 +25,12 @@ from onelane.runs.snapshot import Limits, Snapshot
 from onelane.workload.blockers import StartBlocker
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Tracked:
     run: Run
-    plan: Plan | InvalidSpec
     first_version: int
+    plan: Plan | None = None
+    fault: InvalidSpec | None = None
     requests: tuple[Request, ...] = ()
     # What shows that someone else wrote its status. The status that this process is writing needs no such check.
     damage: InvalidSpec | None = None
@@ -47,20 +48,16 @@ class Tracked:
     deadlines: set[datetime | None] = field(default_factory=set)
 
     @property
-    def valid_plan(self) -> Plan | None:
-        return self.plan if isinstance(self.plan, Plan) else None
-
-    @property
     def lineages(self) -> list[str]:
         """Those of its jobs that a newer commit can outdate."""
-        plan = self.valid_plan
+        plan = self.plan
         if not (plan and commits.commit_of(plan)):
             return []
         return [commits.lineage_of(plan, job_id) for job_id, job in plan.spec.jobs.items() if job.concurrency]
 
     def is_outdated_by(self, grant: Grant) -> bool:
         born = Arrival(int(self.run.created.timestamp()), self.run.status.arrival or self.first_version)
-        return self.valid_plan is not None and commits.outdates(grant, commits.commit_of(self.valid_plan), born)
+        return self.plan is not None and commits.outdates(grant, commits.commit_of(self.plan), born)
 
 
 class Tracker:
@@ -69,8 +66,8 @@ class Tracker:
     def __init__(self, cache: Cache, limits: Limits, clock: Clock) -> None:
         self.cache, self.limits, self.clock = cache, limits, clock
         self._tracked: dict[Key, Tracked] = {}
-        self._requesters: Index[Run] = Index(lambda run: [each.group_key for each in self._tracked[run.key].requests])
-        self._by_lineage: Index[Run] = Index(lambda run: self._tracked[run.key].lineages)
+        self._requesters: Index[Tracked] = Index(lambda tracked: [each.group_key for each in tracked.requests])
+        self._by_lineage: Index[Tracked] = Index(lambda tracked: tracked.lineages)
 
     def get(self, key: Key, uid: str | None = None) -> Tracked | None:
         found = self._tracked.get(key)
@@ -84,12 +81,11 @@ class Tracker:
         return tracked is not None and not self.kind.has_ended(tracked.run, entry.job)
 
     def requests(self, group: Key) -> list[Request]:
-        runs = self._requesters[group]
-        return [request for run in runs for request in self._tracked[run.key].requests if request.group_key == group]
+        return [each for tracked in self._requesters[group] for each in tracked.requests if each.group_key == group]
 
     def has_older_run(self, namespace: str, grant: Grant) -> bool:
-        runs = (run for run in self._by_lineage[grant.lineage] if run.namespace == namespace)
-        return any(self._tracked[run.key].is_outdated_by(grant) for run in runs)
+        same_job = self._by_lineage[grant.lineage]
+        return any(each.run.namespace == namespace and each.is_outdated_by(grant) for each in same_job)
 
     def snapshot(self, tracked: Tracked) -> Snapshot:
         def key(group: str) -> Key:
@@ -102,6 +98,7 @@ class Tracker:
         return Snapshot(
             run=tracked.run,
             plan=tracked.plan,
+            fault=tracked.fault,
             first_version=tracked.first_version,
             now=self.clock(),
             limits=self.limits,
@@ -116,16 +113,16 @@ class Tracker:
     def update(self, run: Run) -> Tracked:
         if (tracked := self.get(run.key)) is None:
             tracked = self._tracked[run.key] = track(run)
-            self._by_lineage.update(None, run)
+            self._by_lineage.update(None, tracked)
         if run.status == tracked.writing:
             tracked.damage = tracked.writing = None
-        elif tracked.run is run or run.status != tracked.run.status:
-            tracked.damage = find_damage(run, tracked.valid_plan)
+        elif run.status != tracked.run.status:
+            tracked.damage = find_damage(run, tracked.plan)
         tracked.run = run
         if (requests := self._requests_of(tracked)) != tracked.requests:
-            self._requesters.update(run, None)
+            self._requesters.update(tracked, None)
             tracked.requests = requests
-            self._requesters.update(None, run)
+            self._requesters.update(None, tracked)
         return tracked
 
     def _requests_of(self, tracked: Tracked) -> tuple[Request, ...]:
@@ -134,23 +131,24 @@ class Tracker:
         run = tracked.run
         # The group admits a new run before its status is first written, which saves a write.
         status = run.status if run.status.phase else decide(replace(self.snapshot(tracked), ledger=lambda _: NO_LEDGER))
-        return requests_of(run, tracked.valid_plan, status)
+        return requests_of(run, tracked.plan, status)
 
     def forget(self, tracked: Tracked) -> None:
-        self._requesters.update(tracked.run, None)
-        self._by_lineage.update(tracked.run, None)
+        self._requesters.update(tracked, None)
+        self._by_lineage.update(tracked, None)
         del self._tracked[tracked.run.key]
 
 
 def track(run: Run) -> Tracked:
     # A run that has been accepted is not previewed again: a later release might judge it more strictly.
     read = validate.validate if run.status.phase is None else validate.read_plan
-    plan: Plan | InvalidSpec
-    try:
-        plan = read(run.spec, generate_name=run.generate_name, run_id=run.uid, marks_size=run.marks_size)
-    except InvalidSpec as error:
-        plan = error.with_traceback(None)
-    except RecursionError:
-        plan = InvalidSpec("spec", "a value is nested too deeply")
     # A run that is found in mid-life may have come from a list, without the event that starts its timer.
-    return Tracked(run, plan, run.version, deadlines={None} if run.status.phase else set())
+    tracked = Tracked(run, run.version, deadlines={None} if run.status.phase else set())
+    try:
+        tracked.plan = read(run.spec, generate_name=run.generate_name, run_id=run.uid, marks_size=run.marks_size)
+    except InvalidSpec as error:
+        tracked.fault = error.with_traceback(None)
+    except RecursionError:
+        tracked.fault = InvalidSpec("spec", "a value is nested too deeply")
+    tracked.damage = find_damage(run, tracked.plan)
+    return tracked

@@ -44,7 +44,6 @@ class _NoDiffBase(kopf.DiffBaseStorage):
 class Watches:
     connection: Connection
     tracker: Tracker
-    sources: list[Source]
     resync: Resync
     enqueue: Enqueue
     reclaim_signals: Callable[[], None]
@@ -80,7 +79,7 @@ class Watches:
         settings.networking.error_backoffs = (0.2, 0.5, 1, 1, 1, 1, 1, 1, *[2] * 30)
         settings.watching.server_timeout = 600
         settings.watching.chunk_size = 250
-        for source in self.sources:
+        for source in self.tracker.cache.sources:
             resource = (source.kind.group, source.kind.version, source.kind.plural)
             if labels := source.selectors.get("labelSelector"):
                 settings.watching.label_selectors[resource] = labels
@@ -91,7 +90,7 @@ class Watches:
     def _registry(self) -> kopf.OperatorRegistry:
         registry = kopf.OperatorRegistry()
         self._register_login(registry)
-        for source in self.sources:
+        for source in self.tracker.cache.sources:
             self._register_watch(registry, source)
         self._register_queue_timer(registry)
         return registry

@@ -41,8 +41,7 @@ def status_of(group: GroupObject, effective: GroupObject | None, ledger: Ledger 
     else:
         reason, message = _state_of_policy(group)
         holders, waiters = ledger.holders, ledger.waiters
-        status.holders, status.queue = [_reference(e) for e in holders], [_reference(e) for e in waiters]
-        status.waiting = len(waiters)
+        status.holders, status.queue, status.waiting = _references(holders), _references(waiters), len(waiters)
         if holders:
             status.holder = holders[0].title + (f" +{len(holders) - 1}" if len(holders) > 1 else "")
         elif not waiters:
@@ -70,5 +69,5 @@ def removal_time(group: GroupObject, effective: GroupObject | None, status: Grou
     return status.idle_since + IDLE_LIFETIME if status.idle_since else None
 
 
-def _reference(entry: Entry) -> MemberRef:
-    return MemberRef(run=entry.run, job=entry.job, since=datetime.fromtimestamp(entry.since, UTC))
+def _references(entries: list[Entry]) -> list[MemberRef]:
+    return [MemberRef(run=each.run, job=each.job, since=datetime.fromtimestamp(each.since, UTC)) for each in entries]

@@ -25,16 +25,10 @@ _BYTES_PER_ENTRY = 235
 _BYTES_FOR_GRANTS = 12_000
 
 
-class Displacement(NamedTuple):
-    """One member canceled or superseded another."""
-
-    winner: Entry
-    loser: Entry
-
-
 class Decision(NamedTuple):
     ledger: Ledger
-    displacements: tuple[Displacement, ...]
+    # Each member that canceled or superseded another, with that other.
+    displacements: list[tuple[Entry, Entry]]
 
 
 def batch_size(ledger: Ledger, ended: Collection[MemberId]) -> int:
@@ -71,7 +65,7 @@ def decide(
     entries = (*queue.holders, *queue.waiters, *queue.refused)
     grants = commits.to_remember(queue.grants, has_older_run, _MAX_BYTES + _BYTES_FOR_GRANTS - queue.size)
     decided = Ledger(ledger.format, ledger.group, entries, policy.limit, policy.protected, backlog, grants)
-    return Decision(decided, tuple(queue.displacements))
+    return Decision(decided, queue.displacements)
 
 
 def is_worth_writing(old: Ledger, new: Ledger) -> bool:
@@ -95,7 +89,7 @@ class Queue:
         entries = ledger.entries
         self.holders, self.waiters, self._earlier_grants = ledger.holders, ledger.waiters, ledger.grants
         self.refused = [entry for entry in entries if entry.state is State.REFUSED]
-        self.displacements: list[Displacement] = []
+        self.displacements: list[tuple[Entry, Entry]] = []
         self.policy = policy
         # A deleted Lease goes with its last holder and remembered grant. Until then it serves as usual: above a limit
         # of one, a holder may itself be waiting for a member that needs the free place.
@@ -170,12 +164,12 @@ class Queue:
         for holder in canceled:
             stopping = replace(holder, state=State.STOPPING, reason=Reason.CANCELED_IN_PROGRESS, by=entry.run)
             self.holders[self.holders.index(holder)] = stopping
-            self.displacements.append(Displacement(entry, holder))
+            self.displacements.append((entry, holder))
 
     def _refuse(self, entry: Entry, reason: Reason, winner: Entry | None = None) -> None:
         self.refused.append(replace(entry, state=State.REFUSED, reason=reason, by=winner.run if winner else None))
         if winner:
-            self.displacements.append(Displacement(winner, entry))
+            self.displacements.append((winner, entry))
 
     def _cost(self, request: Request) -> int:
         """At most how many bytes admitting adds: an entry, and the newcomer's name in each refusal that it causes."""

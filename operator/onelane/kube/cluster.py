@@ -11,7 +11,7 @@ from onelane.api.group import GroupStatus
 from onelane.api.ledger import Ledger
 from onelane.api.objects import Body, Event, GroupObject, Key, Lease, Object, Pod, Run, read_identity
 from onelane.api.status import RunStatus
-from onelane.kube.connection import JSON_PATCH, MERGE_PATCH, METADATA_ONLY, STRATEGIC_PATCH, Connection
+from onelane.kube.connection import JSON_PATCH, METADATA_ONLY, STRATEGIC_PATCH, Connection
 from onelane.kube.errors import Conflict, NotFound, Refused, Unavailable
 from onelane.kube.kinds import EVENTS, GROUPS, JOBS, LEASES, PODS, RUNS, UNFINISHED, Kind
 
@@ -129,8 +129,7 @@ class Cluster:
 
     async def set_job_owners(self, key: Key, owners: list[Body]) -> None:
         with suppress(NotFound):
-            patch = {"metadata": {"ownerReferences": owners}}
-            await self._api.request("PATCH", JOBS.path(*key), patch, content_type=MERGE_PATCH)
+            await self._api.merge(JOBS.path(*key), {"metadata": {"ownerReferences": owners}})
 
     async def delete_job(self, key: Key) -> None:
         await self._delete(JOBS, key, {})
@@ -172,7 +171,7 @@ class Cluster:
     async def _patch(self, kind: Kind, target: Object, metadata: Body, **rest: Json) -> Body:
         # The version alone would do, since no two objects ever share one. A patch, unlike a PUT, never creates.
         patch = {"metadata": {"resourceVersion": str(target.version), **metadata}, **rest}
-        return await self._api.request("PATCH", kind.path(*target.key), patch, content_type=MERGE_PATCH)
+        return await self._api.merge(kind.path(*target.key), patch)
 
     async def _replace_status(self, kind: Kind, target: Object, status: Body) -> Body:
         patch = [

@@ -64,8 +64,7 @@ class Attempt:
 
     @property
     def timeout(self) -> timedelta | None:
-        plan = self.snapshot.valid_plan
-        return plan.spec.jobs[names.job_id_of(self.key)].timeout if plan else None
+        return self.snapshot.plan.spec.jobs[names.job_id_of(self.key)].timeout if self.snapshot.plan else None
 
     @property
     def blocker(self) -> StartBlocker | None:
@@ -81,7 +80,7 @@ class Attempt:
         if pod is None or self.job.stop or not result.has_stopped(pod) or result.interference(pod):
             return False
         if result.awaits_reason(pod):
-            return result.failure(pod) is not None or ends_in_command(self.snapshot.valid_plan, self.key, pod)
+            return result.failure(pod) is not None or ends_in_command(self.snapshot.plan, self.key, pod)
         return pod.events_unread
 
 

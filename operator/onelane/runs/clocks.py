@@ -21,7 +21,7 @@ def has_passed(deadline: datetime | None, snapshot: Snapshot) -> bool:
 def queue_limit(snapshot: Snapshot, group: str | None) -> timedelta:
     """Zero means none."""
     declared = snapshot.policy(group).max_queued_duration if group else None
-    own = snapshot.valid_plan.spec.max_queued_duration if snapshot.valid_plan else None
+    own = snapshot.plan.spec.max_queued_duration if snapshot.plan else None
     return min(filter(None, [snapshot.limits.max_queued if declared is None else declared, own]), default=timedelta())
 
 

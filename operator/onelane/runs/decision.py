@@ -26,7 +26,7 @@ def decide(snapshot: Snapshot) -> RunStatus:
         status = stored.model_copy(update={"jobs": {key: job.model_copy() for key, job in stored.jobs.items()}})
     if state_of(status) is State.PENDING:
         _accept(snapshot, status)
-    graph = Graph(snapshot.valid_plan, status) if snapshot.valid_plan and not has_given_up(status) else None
+    graph = Graph(snapshot.plan, status) if snapshot.plan and not has_given_up(status) else None
 
     # Pods are read before any new stop, so that finished work keeps its result.
     for attempt in unfinished_attempts(snapshot, status):
@@ -42,7 +42,7 @@ def decide(snapshot: Snapshot) -> RunStatus:
 
 
 def _accept(snapshot: Snapshot, status: RunStatus) -> None:
-    plan = snapshot.valid_plan
+    plan = snapshot.plan
     status.arrival = snapshot.first_version
     # creationTimestamp is rounded down, and a queue limit must never run out early.
     since = min(snapshot.now, snapshot.run.created + timedelta(seconds=1))
@@ -118,4 +118,4 @@ def _sum_up(snapshot: Snapshot, status: RunStatus) -> None:
     }
     reason = status.reason or str(status.phase)
     status.conditions = set_conditions(status.conditions, holds, reason, status.message or "", snapshot.now)
-    messages.fit(snapshot.valid_plan, status.jobs.values())
+    messages.fit(snapshot.plan, status.jobs.values())

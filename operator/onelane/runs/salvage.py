@@ -12,7 +12,7 @@ from onelane.workload import result
 
 def salvage(snapshot: Snapshot, damage: InvalidSpec) -> RunStatus:
     """Each pod gets its record back, so it is stopped, or protected, and waited for like any other."""
-    run, plan, cause = snapshot.run, snapshot.valid_plan, Stop.invalid(damage)
+    run, plan, cause = snapshot.run, snapshot.plan, Stop.invalid(damage)
     old = run.status
     status = RunStatus(arrival=old.arrival, workflow=plan.workflow if plan else None, cancel=old.cancel)
     for job_name, key in integrity.keys_by_job_name(run, plan).items():

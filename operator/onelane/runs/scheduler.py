@@ -82,7 +82,7 @@ class Scheduler:
             legs = [lifecycle.pending_job(leg) for leg in self.plan.legs(job_id, scope) or []]
             check_legs(self.plan, [*(job for key, job in self.status.jobs.items() if key != job_id), *legs])
         except InvalidSpec as error:
-            self._reject(job_id, error)
+            lifecycle.fail(self.status.jobs[job_id], Stop.invalid(error), self.snapshot.now)
             return
         self.graph.replace_legs(job_id, {names.leg_key(job_id, index): leg for index, leg in enumerate(legs)})
 
@@ -97,7 +97,7 @@ class Scheduler:
                 self._check_size(concurrency.group, job_id)
             has_steps = build_pod(self.plan.spec, job_id, scope) is not None
         except InvalidSpec as error:
-            self._reject(key, error)
+            lifecycle.fail(self.status.jobs[key], Stop.invalid(error), self.snapshot.now)
             return
         if has_steps:
             arrives_with_run = self.snapshot.run.status.phase is None and self.status.group is None
@@ -145,9 +145,6 @@ class Scheduler:
         else:
             why = "an earlier job did not succeed"
         lifecycle.skip(self.status.jobs[key], why, self.snapshot.now)
-
-    def _reject(self, key: str, error: InvalidSpec) -> None:
-        lifecycle.fail(self.status.jobs[key], Stop.invalid(error), self.snapshot.now)
 
 
 def _is_active(job: JobStatus) -> bool:

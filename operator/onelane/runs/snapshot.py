@@ -26,7 +26,9 @@ class Limits:
 @dataclass(frozen=True, kw_only=True)
 class Snapshot:
     run: Run
-    plan: Plan | InvalidSpec
+    plan: Plan | None
+    # Why there is no plan.
+    fault: InvalidSpec | None = None
     first_version: int
     now: datetime
     limits: Limits
@@ -45,10 +47,6 @@ class Snapshot:
     events_error: str | None = None
     # The other runs in a confirmed cycle of which this one is the youngest.
     deadlocked_with: tuple[str, ...] = ()
-
-    @property
-    def valid_plan(self) -> Plan | None:
-        return self.plan if isinstance(self.plan, Plan) else None
 
     def membership(self, status: RunStatus, key: str | None = None) -> Membership | None:
         """That of the job `key`, or of the run itself."""

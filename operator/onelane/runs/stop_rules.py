@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from onelane.api import names
-from onelane.api.fields import InvalidSpec, format_duration
+from onelane.api.fields import format_duration
 from onelane.api.status import CancelMode, Progress, Reason, RunStatus, Stop
 from onelane.api.text import brief, quoted
 from onelane.runs import clocks
@@ -33,8 +33,8 @@ class Rule(NamedTuple):
 
 
 def for_run(snapshot: Snapshot, status: RunStatus) -> Stop | None:
-    if isinstance(snapshot.plan, InvalidSpec):
-        return Stop.invalid(snapshot.plan)
+    if snapshot.fault:
+        return Stop.invalid(snapshot.fault)
     attempts, membership = unfinished_attempts(snapshot, status), snapshot.membership(status)
     is_protected = membership and membership.protected and status.has_made_pods
     protection = Protection.WITH_POD if is_protected else Protection.NONE

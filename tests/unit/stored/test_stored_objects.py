@@ -11,7 +11,6 @@ import yaml
 from onelane.api import names
 from onelane.api.objects import GroupObject, Key, Lease, Run
 from onelane.controller.cache.cache import Cache
-from onelane.controller.cache.sources import sources_for
 from onelane.controller.reconcilers.kills import with_known_kills
 from onelane.controller.tracker import Tracker
 from onelane.controller.triggers import Triggers
@@ -42,7 +41,7 @@ class Replay:
     def tracker(self):
         tracker = Tracker(Cache(), Limits(), lambda: self.now)
         Triggers(tracker, lambda *_: None)
-        for source in sources_for(tracker.cache):
+        for source in tracker.cache.sources:
             for body in self.stored[source.kind.plural]:
                 source.objects.put(source.read(body))
         return tracker
@@ -93,7 +92,7 @@ class Replay:
     def execute(self, name, job="main"):
         """Plays the Job controller and the kubelet for a job that may start."""
         tracked = self.tracker().get(Key(self.namespace, name))
-        manifest = effects.job_manifest(tracked.run, tracked.valid_plan, job)
+        manifest = effects.job_manifest(tracked.run, tracked.plan, job)
         job_name, pod = manifest["metadata"]["name"], manifest["spec"]["template"]
         assert job_name == self.status(name).jobs[job].job_name
         identity = {"name": job_name, "namespace": self.namespace, "uid": job_name, "resourceVersion": "1"}

@@ -4,6 +4,8 @@ from onelane.api import names
 from onelane.api.ledger import NO_LEDGER, Ledger
 from onelane.api.objects import GroupObject, Key, Lease, Pod, Run
 from onelane.controller.cache.objects import ObjectCache, RunCache
+from onelane.controller.cache.sources import Source
+from onelane.kube.kinds import GROUPS, LEASES, PODS, RUNS, UNFINISHED
 
 
 class Cache:
@@ -12,6 +14,14 @@ class Cache:
         self.pods: ObjectCache[Pod] = ObjectCache(lambda pod: [pod.run])
         self.leases: ObjectCache[Lease] = ObjectCache(_runs_and_lineages)
         self.groups: ObjectCache[GroupObject] = ObjectCache(lambda item: [item.group])
+        our_pods = {"labelSelector": names.RUN_UID_LABEL, "fieldSelector": UNFINISHED}
+        # Runs come last, since what a new run asks for depends on the policies.
+        self.sources = [
+            Source(GROUPS, {}, self.groups, GroupObject.read),
+            Source(LEASES, {"labelSelector": names.GROUP_LABEL}, self.leases, Lease.read),
+            Source(PODS, our_pods, self.pods, Pod.read),
+            Source(RUNS, {"fieldSelector": UNFINISHED}, self.runs, Run.read),
+        ]
         # False while runs may be missing that arrived before others that are known.
         self.in_order = False
 

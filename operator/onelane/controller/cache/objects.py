@@ -9,29 +9,30 @@ from cachetools import FIFOCache
 from onelane.api.objects import Key, Object, Run
 
 T = TypeVar("T", bound=Object)
+V = TypeVar("V")
 
 _TOMBSTONES = 4000
 
 
-class Index(Generic[T]):
+class Index(Generic[V]):
     """Objects by what `values` gives for each."""
 
-    def __init__(self, values: Callable[[T], Iterable[Hashable]]) -> None:
+    def __init__(self, values: Callable[[V], Iterable[Hashable]]) -> None:
         self._values = values
-        self._found: dict[Hashable, dict[str, T]] = {}
+        self._found: dict[Hashable, dict[int, V]] = {}
 
-    def __getitem__(self, value: Hashable) -> list[T]:
+    def __getitem__(self, value: Hashable) -> list[V]:
         return list(self._found.get(value, {}).values())
 
-    def update(self, old: T | None, new: T | None) -> None:
+    def update(self, old: V | None, new: V | None) -> None:
         if old:
             for value in set(self._values(old)):
-                del self._found[value][old.uid]
+                del self._found[value][id(old)]
                 if not self._found[value]:
                     del self._found[value]
         if new:
             for value in self._values(new):
-                self._found.setdefault(value, {})[new.uid] = new
+                self._found.setdefault(value, {})[id(new)] = new
 
 
 class ObjectCache(Generic[T]):

@@ -24,12 +24,9 @@ _TRIES_AT_START = 3
 
 
 class Resync:
-    def __init__(
-        self, connection: Connection, cache: Cache, sources: list[Source], namespaces: tuple[str, ...]
-    ) -> None:
+    def __init__(self, connection: Connection, cache: Cache, namespaces: tuple[str, ...]) -> None:
         self._connection = connection
         self._cache = cache
-        self._sources = sources
         self._namespaces: tuple[str | None, ...] = namespaces or (None,)
         self._gap = asyncio.Event()
         # The namespaces that may be listed, or None for all. One that is deleted takes the operator's Role along.
@@ -58,7 +55,7 @@ class Resync:
 
     async def run(self) -> None:
         while True:
-            cached = sum(len(source.objects.items) for source in self._sources)
+            cached = sum(len(source.objects.items) for source in self._cache.sources)
             interval = max(_SHORTEST_INTERVAL, cached * _SECONDS_PER_OBJECT)
             with suppress(TimeoutError):
                 async with asyncio.timeout(interval if self._cache.in_order else _RETRY_PAUSE):
@@ -74,7 +71,7 @@ class Resync:
         self._cache.in_order = not self._gap.is_set()
 
     async def _list(self, namespace: str | None) -> None:
-        for source in self._sources:
+        for source in self._cache.sources:
             listed, version = set(), 0
             async for page in self._connection.pages(source.kind.path(namespace), source.selectors):
                 version = int(page["metadata"]["resourceVersion"])
@@ -88,7 +85,7 @@ class Resync:
         unheard: list[tuple[Source, str | None, list[Object], int]] = []
 
         async def recheck(namespace: str | None) -> None:
-            for source in self._sources:
+            for source in self._cache.sources:
                 path, query = source.kind.path(namespace), source.selectors | {"resourceVersion": "0"}
                 page = await self._connection.request("GET", path, query=query, accept=METADATA_ONLY)
                 listed = [read_identity(body) for body in page["items"] or ()]

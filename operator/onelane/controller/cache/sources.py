@@ -1,4 +1,4 @@
-"""The four kinds that are watched, and how each gets into the cache."""
+"""A kind that is watched, and how its objects get into the cache."""
 
 import logging
 from collections import Counter
@@ -8,11 +8,9 @@ from typing import Any
 
 from cachetools import FIFOCache
 
-from onelane.api import names
-from onelane.api.objects import Body, GroupObject, Lease, Object, Pod, Run, read_identity
-from onelane.controller.cache.cache import Cache
+from onelane.api.objects import Body, Object, read_identity
 from onelane.controller.cache.objects import ObjectCache
-from onelane.kube.kinds import GROUPS, LEASES, PODS, RUNS, UNFINISHED, Kind
+from onelane.kube.kinds import Kind
 
 log = logging.getLogger(__name__)
 
@@ -41,14 +39,3 @@ class Source:
         except Exception:
             log.exception("Cannot handle %s %s", self.kind.plural, seen.name, extra={"namespace": seen.namespace})
             self._unreadable[seen.uid] = seen.version
-
-
-def sources_for(cache: Cache) -> list[Source]:
-    """Runs come last, since what a new run asks for depends on the policies."""
-    our_pods = {"labelSelector": names.RUN_UID_LABEL, "fieldSelector": UNFINISHED}
-    return [
-        Source(GROUPS, {}, cache.groups, GroupObject.read),
-        Source(LEASES, {"labelSelector": names.GROUP_LABEL}, cache.leases, Lease.read),
-        Source(PODS, our_pods, cache.pods, Pod.read),
-        Source(RUNS, {"fieldSelector": UNFINISHED}, cache.runs, Run.read),
-    ]

@@ -2,11 +2,10 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from functools import partial
 
 from onelane.api import names
 from onelane.api.group import Policy
-from onelane.api.ledger import Entry, Grant, Ledger, MemberId
+from onelane.api.ledger import Entry, Ledger, MemberId
 from onelane.api.objects import Key, Lease
 from onelane.controller.reconcile import Subject
 from onelane.controller.reconcilers.base import Reconciler
@@ -58,27 +57,25 @@ class GroupReconciler(Reconciler):
         arriving = [request for request in requests if request.member not in ledger.by_member]
         size = queue.batch_size(ledger, ended)
 
-        def has_older_run(grant: Grant) -> bool:
-            return not knows_older_runs or self._tracker.has_older_run(group.namespace, grant)
-
-        decide = partial(
-            queue.decide,
-            ledger,
-            deferred=arriving[size:],
-            ended=ended,
-            terminating=terminating,
-            has_older_run=has_older_run,
-        )
+        def decide(policy: Policy, newcomers: Sequence[Request]) -> queue.Decision:
+            return queue.decide(
+                ledger,
+                policy,
+                newcomers=newcomers,
+                deferred=arriving[size:],
+                ended=ended,
+                terminating=terminating,
+                now=self._clock(),
+                has_older_run=lambda grant: not knows_older_runs or self._tracker.has_older_run(group.namespace, grant),
+            )
 
         # A draft from the cache shows whether there is anything to do. What is written rests on live reads.
-        decision = decide(
-            effective_policy(self._cache.groups.index[group]), newcomers=arriving[:size], now=self._clock()
-        )
+        decision = decide(effective_policy(self._cache.groups.index[group]), arriving[:size])
         if not queue.is_spent(decision.ledger, terminating=terminating):
             if not queue.is_worth_writing(ledger, decision.ledger):
                 return
             newcomers = await self._confirm(group, arriving[:size])
-            decision = decide(await self._live_policy(group), newcomers=newcomers, now=self._clock())
+            decision = decide(await self._live_policy(group), newcomers)
 
         if queue.is_spent(decision.ledger, terminating=terminating):
             await self._retire(lease)
@@ -162,9 +159,8 @@ class GroupReconciler(Reconciler):
     def _collisions(self, group: Key, decision: queue.Decision) -> Iterable[EventRecord]:
         for displacement in decision.displacements:
             winner, loser = (self._tracker.of(group.namespace, entry) for entry in displacement)
-            if winner and loser and winner.valid_plan and loser.valid_plan:
-                title = decision.ledger.group
-                yield from collision_events(title, (winner.run, winner.valid_plan), (loser.run, loser.valid_plan))
+            if winner and loser and winner.plan and loser.plan:
+                yield from collision_events(decision.ledger.group, (winner.run, winner.plan), (loser.run, loser.plan))
 
     def _enqueue_deadlocked(self, group: Key) -> None:
         runs = (self._tracker.of(group.namespace, entry) for entry in self._cache.ledger(group).waiters if entry.job)

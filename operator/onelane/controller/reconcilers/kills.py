@@ -16,7 +16,7 @@ from onelane.workload import result
 
 
 def with_known_kills(tracked: Tracked, run: Run, pods: Mapping[str, Pod]) -> dict[str, Pod]:
-    marked, plan = dict(pods), tracked.valid_plan
+    marked, plan = dict(pods), tracked.plan
     for key, job in run.status.jobs.items():
         pod = pods.get(job.pod_uid or "")
         if pod and not (job.final or job.stop) and result.may_hide_a_kill(pod) and ends_in_command(plan, key, pod):

@@ -60,8 +60,8 @@ class Launcher(Reconciler):
         return await self._read_events(run.namespace, state.uid)
 
     async def _create(self, tracked: Tracked, run: Run, key: str) -> StartBlocker | None:
-        assert tracked.valid_plan is not None
-        manifest = effects.job_manifest(run, tracked.valid_plan, key)
+        assert tracked.plan is not None
+        manifest = effects.job_manifest(run, tracked.plan, key)
         try:
             if await self._cluster.create_job(manifest) and run.status.jobs[key].detached:
                 tracked.done.add(Effect(Action.DETACH_JOB, manifest["metadata"]["name"]))

@@ -66,7 +66,7 @@ class RunReconciler(Reconciler):
             tracked.writing = status
             old, run = run.status, self._cache_own_write(tracked, await self._cluster.write_status(run, status))
             self._observer.changed(run, old)
-            for event in events.status_events(run, tracked.valid_plan, old):
+            for event in events.status_events(run, tracked.plan, old):
                 self._observer.record(event)
         if status.final:
             await self._settle(run, tracked.done)
@@ -91,7 +91,7 @@ class RunReconciler(Reconciler):
 
     async def _decide(self, tracked: Tracked) -> tuple[Snapshot, RunStatus]:
         # The cache moves on during every await. The write is conditional on the version that was decided on.
-        run, plan, damage = tracked.run, tracked.valid_plan, tracked.damage
+        run, plan, damage = tracked.run, tracked.plan, tracked.damage
         deadlocked_with = await confirm_deadlock(self._cluster, self._tracker, run)
 
         async def decide_on(known: dict[str, Pod]) -> tuple[Snapshot, RunStatus]:
