@@ -1,5 +1,7 @@
 """The schema of the chart's values. Their meanings and defaults are in helm/onelane/values.yaml."""
 
+from typing import get_args
+
 from pydantic import TypeAdapter
 
 from onelane.api.fields import Duration
@@ -44,7 +46,7 @@ def schema():
         {
             "image": image,
             "dispatch": _fields({"maxQueuedDuration": _duration(), "maxStartDuration": _duration()}),
-            "log": _fields({"format": {"enum": list(LogFormat)}, "level": {"enum": list(LogLevel)}}),
+            "log": _fields({"format": {"enum": get_args(LogFormat)}, "level": {"enum": get_args(LogLevel)}}),
             "httpPort": {"type": "integer", "minimum": 1, "maximum": 65535},
             "replicas": {"type": "integer", "minimum": 0},
             "leaderElection": _fields({"enabled": FLAG}),

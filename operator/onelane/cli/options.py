@@ -25,8 +25,7 @@ KubeconfigOption = Annotated[
 DataOutput = Annotated[DataFormat | None, typer.Option("--output", "-o", help="Print data instead of text.")]
 RunOutput = Annotated[RunFormat | None, typer.Option("--output", "-o", help="Print the run, or just its name.")]
 NewName = Annotated[
-    str | None,
-    typer.Option("--name", metavar="NAME", help="Name the run. Repeating the command then makes no second one."),
+    str | None, typer.Option(metavar="NAME", help="Name the run. Repeating the command then makes no second one.")
 ]
 Wait = Annotated[
     bool, typer.Option("--wait", help="Wait for the end, and exit 0 for succeeded, 1 for failed, 3 for canceled.")

@@ -14,9 +14,7 @@ from onelane.kube.namespace import Namespace
 def logs(
     name: options.RunName,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing until the run has ended.")] = False,
-    job: Annotated[
-        str | None, typer.Option("--job", metavar="ID", help="Only this job, or this leg, as in 'test[0]'.")
-    ] = None,
+    job: Annotated[str | None, typer.Option(metavar="ID", help="Only this job, or this leg, as in 'test[0]'.")] = None,
     output: Annotated[Literal["json"] | None, typer.Option("--output", "-o", help="One object for each line.")] = None,
     namespace: options.NamespaceOption = None,
     context: options.ContextOption = None,

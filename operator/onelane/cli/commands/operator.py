@@ -3,8 +3,7 @@
 import asyncio
 import logging
 from datetime import timedelta
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -12,20 +11,13 @@ from onelane.api.fields import parse_duration
 from onelane.cli import options
 from onelane.kube.errors import ApiError
 
-
-class LogFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
+LogFormat = Literal["text", "json"]
+LogLevel = Literal["debug", "info", "warning"]
 
 
-class LogLevel(StrEnum):
-    DEBUG = "debug"
-    INFO = "info"
-    WARNING = "warning"
-
-
-def _option(name: str, text: str, *flags: str, **more: Any) -> Any:
-    return typer.Option(f"--{name}", *flags, help=text, envvar=f"ONELANE_{name.upper().replace('-', '_')}", **more)
+def _option(flag: str, text: str, metavar: str | None = None, *short: str, **more: Any) -> Any:
+    variable = f"ONELANE_{flag.upper().replace('-', '_')}"
+    return typer.Option(f"--{flag}", *short, help=text, metavar=metavar, envvar=variable, **more)
 
 
 def _duration(text: str | None, flag: str) -> timedelta:
@@ -37,46 +29,32 @@ def _duration(text: str | None, flag: str) -> timedelta:
 
 def operator(
     namespace: Annotated[
-        list[str] | None,
-        _option("namespace", "Watch only this namespace; repeatable. Default: all.", "-n", metavar="NAME"),
+        list[str] | None, _option("namespace", "Watch only this namespace; repeatable. Default: all.", "NAME", "-n")
     ] = None,
     max_queued_duration: Annotated[
-        str,
-        _option("max-queued-duration", "How long a run or job may wait to start; 0 for no limit.", metavar="DURATION"),
+        str, _option("max-queued-duration", "How long a run or job may wait to start; 0 for no limit.", "DURATION")
     ] = "3h",
     max_start_duration: Annotated[
-        str,
-        _option(
-            "max-start-duration", "How long a fault may keep a pod from starting; 0 for no limit.", metavar="DURATION"
-        ),
+        str, _option("max-start-duration", "How long a fault may keep a pod from starting; 0 for no limit.", "DURATION")
     ] = "5m",
     ttl_after_finished: Annotated[
         str | None,
-        _option("ttl-after-finished", "Delete runs this long after they end. Default: keep them.", metavar="DURATION"),
+        _option("ttl-after-finished", "Delete runs this long after they end. Default: keep them.", "DURATION"),
     ] = None,
     leader_elect: Annotated[bool, _option("leader-elect", "Work only while holding the leader's Lease.")] = False,
     leader_elect_name: Annotated[
-        str, _option("leader-elect-name", "The name of that Lease.", metavar="NAME")
+        str, _option("leader-elect-name", "The name of that Lease.", "NAME")
     ] = "onelane-leader",
     leader_elect_namespace: Annotated[
-        str | None,
-        _option("leader-elect-namespace", "Its namespace. Default: the pod's or the context's.", metavar="NAME"),
+        str | None, _option("leader-elect-namespace", "Its namespace. Default: the pod's or the context's.", "NAME")
     ] = None,
     http_port: Annotated[
         int | None,
-        _option(
-            "http-port",
-            "Serve /healthz, /readyz and /metrics here. Default: no port.",
-            min=1,
-            max=65535,
-            metavar="PORT",
-        ),
+        _option("http-port", "Serve /healthz, /readyz and /metrics here. Default: no port.", "PORT", min=1, max=65535),
     ] = None,
-    http_host: Annotated[
-        str | None, _option("http-host", "The address to serve on. Default: all.", metavar="ADDRESS")
-    ] = None,
-    log_format: Annotated[LogFormat, _option("log-format", "How log lines are written.")] = LogFormat.TEXT,
-    log_level: Annotated[LogLevel, _option("log-level", "The least that is worth a log line.")] = LogLevel.INFO,
+    http_host: Annotated[str | None, _option("http-host", "The address to serve on. Default: all.", "ADDRESS")] = None,
+    log_format: Annotated[LogFormat, _option("log-format", "How log lines are written.")] = "text",
+    log_level: Annotated[LogLevel, _option("log-level", "The least that is worth a log line.")] = "info",
     context: options.ContextOption = None,
     kubeconfig: options.KubeconfigOption = None,
 ) -> None:
@@ -104,7 +82,7 @@ def operator(
         kubeconfig=kubeconfig,
         context=context,
     )
-    logs.configure(as_json=log_format is LogFormat.JSON, level=log_level.upper())
+    logs.configure(as_json=log_format == "json", level=log_level.upper())
     try:
         asyncio.run(process.serve(settings))
     except (ApiError, OSError):

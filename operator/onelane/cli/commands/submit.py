@@ -29,9 +29,7 @@ def submit(
         _Repeated, _repeatable("NAME=SECRET/KEY", "Take secrets.NAME from a Secret.", "--secret")
     ] = None,
     ignored: Annotated[_Repeated, _repeatable("KEY", "Leave out a key that is refused.", "--ignore")] = None,
-    image: Annotated[
-        str | None, typer.Option("--image", metavar="IMAGE", help="The image of the steps that name none.")
-    ] = None,
+    image: Annotated[str | None, typer.Option(metavar="IMAGE", help="The image of the steps that name none.")] = None,
     name: options.NewName = None,
     wait: options.Wait = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the run instead. Needs no cluster.")] = False,
