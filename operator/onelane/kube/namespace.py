@@ -56,12 +56,11 @@ class Namespace:
 
     async def live_pods(self, run: Run) -> list[Pod]:
         """The recorded pods of a run's unfinished jobs. Someone who may read only runs gets none."""
-        if uids := {job.pod_uid for job in run.status.jobs.values() if job.pod_uid and not job.final}:
-            query = {"labelSelector": f"{names.RUN_UID_LABEL}={run.uid}"}
-            with suppress(Refused):
-                pods = await self._api.items(PODS.path(self.name), query)
-                return [pod for pod in map(Pod.read, pods) if pod.uid in uids]
-        return []
+        uids = {job.pod_uid for job in run.status.jobs.values() if job.pod_uid and not job.final}
+        query, pods = {"labelSelector": f"{names.RUN_UID_LABEL}={run.uid}"}, []
+        with suppress(Refused):
+            pods = await self._api.items(PODS.path(self.name), query) if uids else []
+        return [pod for pod in map(Pod.read, pods) if pod.uid in uids]
 
     def log_lines(self, pod: str, container: str, *, follow: bool, since: str = "") -> AsyncGenerator[bytes]:
         """Each line starts with its time and a space."""

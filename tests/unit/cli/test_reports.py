@@ -9,6 +9,7 @@ from onelane.api.objects import GroupObject, Run
 from onelane.api.status import Reason, failure_reason_of
 from onelane.cli.new_runs import copy_of
 from onelane.cli.reports import progress, words
+from onelane.cli.reports.advice import next_step
 from onelane.cli.reports.picture import draw
 from onelane.cli.reports.standing import standings_of
 from onelane.cli.reports.timeline import group_key_for, timeline_of
@@ -55,9 +56,9 @@ def group(holders=(), queue=(), title="deploy", **policy):
 
 
 def why(subject, *others, groups=(), now=600, stranded=()):
-    by_name = {each.name: each for each in others}
-    told = explain(subject, standings_of(subject, groups), by_name, at(now), " -n ci", stranded)
-    return [told.headline, *told.to_json()["details"], told.next_step]
+    facts = (subject, standings_of(subject, groups), {each.name: each for each in others})
+    told = explain(*facts, at(now))
+    return [told.headline, *told.to_json()["details"], next_step(*facts, stranded, " -n ci")]
 
 
 def picture(runs, now, width=80, **selection):

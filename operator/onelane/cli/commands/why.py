@@ -7,6 +7,7 @@ from rich.text import Text
 
 from onelane.api.objects import Run
 from onelane.cli import options, terminal
+from onelane.cli.reports.advice import next_step
 from onelane.cli.reports.standing import runs_involved, standings_of
 from onelane.cli.reports.why import Explanation, explain
 from onelane.cli.target import Target, find_run
@@ -36,20 +37,21 @@ def why(
         others = {other.name: other for other in map(Run.read, filter(None, bodies))}
         now, involved = datetime.now(UTC), [run, *others.values()]
         stranded = [each.name for each in involved if any(is_unconfirmed(p, now) for p in await space.live_pods(each))]
-        explanation = explain(run, standings, others, now, target.flags, stranded)
+        explanation = explain(run, standings, others, now)
+        advice = next_step(run, standings, others, stranded, target.flags)
         if output is None:
-            _print(explanation)
+            _print(explanation, advice)
             return
         from onelane.cli.data import print_data
 
         state = run.status.model_dump(mode="json", by_alias=True, include={"phase", "reason", "canceled_by"})
         groups = [standing.to_json() for standing in standings]
-        print_data({"run": run.name, **state, **explanation.to_json(), "groups": groups}, output)
+        print_data({"run": run.name, **state, **explanation.to_json(), "next": advice, "groups": groups}, output)
 
     target.run(answer)
 
 
-def _print(explanation: Explanation) -> None:
+def _print(explanation: Explanation, advice: str) -> None:
     paragraphs = [Text("\n").join(map(terminal.plain, sentences)) for sentences in explanation.paragraphs]
-    ending = Text.assemble(("Next: ", "bold"), terminal.plain(explanation.next_step))
+    ending = Text.assemble(("Next: ", "bold"), terminal.plain(advice))
     terminal.console().print(Text("\n\n").join([terminal.plain(explanation.headline, "bold"), *paragraphs, ending]))

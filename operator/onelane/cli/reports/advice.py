@@ -24,6 +24,7 @@ _AFTER_ENDING: dict[str, tuple[str, str]] = {
 def next_step(
     run: Run, standings: Sequence[Standing], others: Mapping[str, Run], stranded: Collection[str], flags: str
 ) -> str:
+    """`stranded` names the runs with a pod whose node has gone quiet. `flags` goes after each command."""
     status = run.status
     if status.phase is None:
         return f"Check that Onelane's operator is running and watches the namespace {run.namespace}."

@@ -1,6 +1,6 @@
 """Tells why a run waits or ended, as a colleague would."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -12,7 +12,6 @@ from onelane.api.spec import QueueMode
 from onelane.api.status import FailureReason, Phase, Progress, Reason
 from onelane.api.text import quoted
 from onelane.cli.reports import origin, words
-from onelane.cli.reports.advice import next_step
 from onelane.cli.reports.standing import Standing
 from onelane.runs.outcome import job_to_blame
 
@@ -24,25 +23,14 @@ _MAX_GROUPS = 3
 class Explanation:
     headline: str
     paragraphs: list[list[str]]
-    next_step: str
 
     def to_json(self) -> dict[str, Json]:
         details = [sentence for paragraph in self.paragraphs for sentence in paragraph]
-        return {"summary": self.headline, "details": details, "next": self.next_step}
+        return {"summary": self.headline, "details": details}
 
 
-def explain(
-    run: Run,
-    standings: Sequence[Standing],
-    others: Mapping[str, Run],
-    now: datetime,
-    flags: str = "",
-    stranded: Collection[str] = (),
-) -> Explanation:
-    """`others` are the runs involved that still exist. `flags` goes after each command that is suggested.
-
-    `stranded` names the runs with a pod whose node has gone quiet.
-    """
+def explain(run: Run, standings: Sequence[Standing], others: Mapping[str, Run], now: datetime) -> Explanation:
+    """`others` are the runs involved that still exist."""
     # Matrix legs that fare alike in one group have one story.
     alike: dict[tuple[str, str, str], Standing] = {}
     for each in standings:
@@ -51,9 +39,7 @@ def explain(
     told = sorted(alike.values(), key=lambda each: not (words.is_waiting(each.member) or each.canceled_by))
     paragraphs = [list(_about_group(run, each, others, now)) for each in told[:_MAX_GROUPS]]
     paragraphs.insert(0, list(_about_jobs(run, now)))
-    return Explanation(
-        _headline(run, now), [each for each in paragraphs if each], next_step(run, standings, others, stranded, flags)
-    )
+    return Explanation(_headline(run, now), [each for each in paragraphs if each])
 
 
 def _headline(run: Run, now: datetime) -> str:
@@ -74,9 +60,8 @@ def _headline(run: Run, now: datetime) -> str:
 
 def _ending(status: Progress, now: datetime) -> str:
     end = status.finished_at or now
-    when = f"{words.span(end, now)} ago, " + (
-        f"after running for {words.span(status.started_at, end)}" if status.started_at else "without running a step"
-    )
+    ran = f"after running for {words.span(status.started_at, end)}" if status.started_at else "without running a step"
+    when = f"{words.span(end, now)} ago, {ran}"
     verbs: dict[FailureReason | None, str] = {
         FailureReason.CANCELED: "was superseded" if status.reason == Reason.SUPERSEDED else "was canceled",
         FailureReason.TIMEOUT: "timed out",
@@ -115,11 +100,8 @@ def _about_group(run: Run, standing: Standing, others: Mapping[str, Run], now: d
         yield f"{who} {held} the group {group}, and waited {words.span(member.queued_at, member.granted_at)} for it."
     elif member.queued_at and (standing.job or member.final):
         waited = words.span(member.queued_at, member.finished_at or now)
-        yield (
-            f"{who} waited {waited} for the group {group} in vain."
-            if member.final
-            else f"{who} needs the group {group}."
-        )
+        fate = f"waited {waited} for the group {group} in vain" if member.final else f"needs the group {group}"
+        yield f"{who} {fate}."
     if standing.derivation:
         yield origin.describe_derivation(*standing.derivation)
     if words.is_waiting(member):
@@ -133,10 +115,8 @@ def _about_group(run: Run, standing: Standing, others: Mapping[str, Run], now: d
 def _about_wait(standing: Standing, others: Mapping[str, Run], now: datetime) -> Iterator[str]:
     policy, deadline = standing.policy, standing.member.queue_deadline
     if standing.declaration:
-        stalled = (
-            each for each in standing.declaration.status.conditions if (each.type, each.status) == ("Stalled", "True")
-        )
-        yield from (condition.message for condition in stalled)
+        conditions = standing.declaration.status.conditions
+        yield from (each.message for each in conditions if (each.type, each.status) == ("Stalled", "True"))
         if policy.paused:
             yield f"The ConcurrencyGroup {standing.declaration.name} is paused, so nobody starts."
     for holder in standing.holders[:3]:

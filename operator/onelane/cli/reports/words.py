@@ -6,6 +6,8 @@ from typing import NamedTuple
 from onelane.api import names
 from onelane.api.fields import format_duration
 from onelane.api.status import FailureReason, Phase, Progress, Reason, RunStatus
+from onelane.runs import lifecycle
+from onelane.runs.lifecycle import State
 
 _ENDINGS: dict[str, str] = {
     Reason.SUPERSEDED: "superseded",
@@ -40,28 +42,23 @@ IDLE = Mark("·", "dim")
 
 def is_waiting(member: Progress) -> bool:
     """For its own group, as opposed to a node or a pod."""
-    return bool(member.group) and not (member.granted_at or member.final or member.stop)
+    return lifecycle.state_of(member) is State.WAITING
 
 
 def state_of(member: Progress) -> str:
-    if member.phase is Phase.FAILED:
+    state = lifecycle.state_of(member)
+    if state is State.FAILED:
         return _ending(member.reason or "", member.canceled_by)
-    if member.final or member.phase is Phase.PENDING:
-        return str(member.phase).lower()
-    if member.stop:
+    if member.stop and not member.final:
         return f"stopping: {_ending(member.stop.reason, member.stop.canceled_by)}"
-    if member.phase is Phase.RUNNING:
-        return "running"
-    return "waiting" if is_waiting(member) or member.phase is None else "starting"
+    return "waiting" if member.phase is None else "starting" if mark_of(member) is STARTING else state.lower()
 
 
 def mark_of(member: Progress) -> Mark:
-    if member.phase is Phase.FAILED:
-        return CANCELED if member.failure_reason is FailureReason.CANCELED else FAILED
-    if member.phase is Phase.QUEUED:
-        return WAITING if is_waiting(member) else STARTING
-    marks: dict[Phase | None, Mark] = {Phase.SUCCEEDED: SUCCEEDED, Phase.RUNNING: RUNNING}
-    return marks.get(member.phase, IDLE)
+    marks = {Phase.QUEUED: STARTING, Phase.RUNNING: RUNNING, Phase.SUCCEEDED: SUCCEEDED, Phase.FAILED: FAILED}
+    if member.failure_reason is FailureReason.CANCELED:
+        return CANCELED
+    return WAITING if is_waiting(member) else marks.get(member.phase or Phase.PENDING, IDLE)
 
 
 def members_of(status: RunStatus) -> list[tuple[str | None, Progress]]:
