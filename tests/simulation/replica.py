@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from onelane.controller.cache.cache import Cache
-from onelane.controller.reconcile import ReconcileRequest, Subject
+from onelane.controller.reconcile import Observer, ReconcileRequest, Subject
 from onelane.controller.reconcilers.group import GroupReconciler
 from onelane.controller.reconcilers.run import RunReconciler
 from onelane.controller.tracker import Tracker
@@ -39,14 +39,6 @@ class _Link:
         return [await self.get_run(key) for key in keys]
 
 
-class _Deaf:
-    def changed(self, run, old):
-        pass
-
-    def record(self, event):
-        pass
-
-
 class Replica:
     def __init__(self, timeline, api, faults):
         self._timeline, self._api, self._faults = timeline, api, faults
@@ -59,7 +51,7 @@ class Replica:
         cache = self._cache = Cache()
         self._tracker = Tracker(cache, Limits(max_queued=timedelta(seconds=faults.max_queued)), self._now)
         Triggers(self._tracker, self._enqueue)
-        parts = (_Link(api), self._tracker, self._enqueue, _Deaf())
+        parts = (_Link(api), self._tracker, self._enqueue, Observer())
         self._reconcilers = {Subject.RUN: RunReconciler(*parts), Subject.GROUP: GroupReconciler(*parts)}
         api.listeners.append(self._publish)
         self._list_again()

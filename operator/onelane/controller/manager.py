@@ -14,7 +14,7 @@ from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.resync import Resync
 from onelane.controller.events import EventPoster
 from onelane.controller.metrics import Metrics
-from onelane.controller.reconcile import ReconcileRequest, Subject
+from onelane.controller.reconcile import Observer, ReconcileRequest, Subject
 from onelane.controller.reconcilers.group import GroupReconciler
 from onelane.controller.reconcilers.group_status import GroupStatusReconciler
 from onelane.controller.reconcilers.run import RunReconciler
@@ -27,7 +27,6 @@ from onelane.controller.workqueue import WorkQueue
 from onelane.kube.cluster import Cluster
 from onelane.kube.connection import Connection
 from onelane.kube.errors import ApiError
-from onelane.runs.events import EventRecord
 from onelane.runs.snapshot import Limits
 from onelane.workload.result import is_overdue
 
@@ -55,7 +54,7 @@ class Manager:
         Triggers(tracker, self._enqueue)
         self._queues = {subject: WorkQueue(partial(shard_of, tracker)) for subject in Subject}
         self._events = EventPoster(connection)
-        parts = (Cluster(connection), tracker, self._enqueue, self)
+        parts = (Cluster(connection), tracker, self._enqueue, Observer(self._changed, self._events.post))
         self._reconcilers = {
             Subject.RUN: RunReconciler(*parts).reconcile,
             Subject.GROUP: GroupReconciler(*parts).reconcile,
@@ -102,16 +101,13 @@ class Manager:
         metrics.overdue_pods.set(sum(is_overdue(pod, moment) for pod in self._cache.pods.items.values()))
         metrics.queue_depth.set(sum(map(len, self._queues.values())))
 
-    def changed(self, run: Run, old: RunStatus) -> None:
+    def _changed(self, run: Run, old: RunStatus) -> None:
         self._metrics.record(run, old)
         before = old.members
         for job, new in run.status.members.items():
             if new.queued_at and new.phase != (before.get(job) or Progress()).phase:
                 about = {"namespace": run.namespace, "run": run.name, "job": job, "reason": new.reason}
                 log.info("%s", new.message, extra=about | {"group": new.group or run.status.group, "phase": new.phase})
-
-    def record(self, event: EventRecord) -> None:
-        self._events.post(event)
 
     def _enqueue(self, subject: Subject, key: Key, after: float = 0) -> None:
         self._queues[subject].add(ReconcileRequest(subject, key), after)
@@ -123,8 +119,6 @@ class Manager:
         except Exception as error:
             self._metrics.errors.labels(subject).inc()
             about = {"namespace": key.namespace, "run" if subject is Subject.RUN else "group": key.name}
-            log.warning(
-                "A reconcile failed; trying again: %s", error, extra=about, exc_info=not isinstance(error, ApiError)
-            )
+            log.warning("Trying again: %s", error, extra=about, exc_info=not isinstance(error, ApiError))
             return False
         return True

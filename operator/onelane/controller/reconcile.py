@@ -1,4 +1,4 @@
-"""How a reconcile is asked for, and who hears of what it did."""
+"""How a reconcile is asked for, and what every reconciler works with."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -7,9 +7,9 @@ from typing import NamedTuple, Protocol
 
 from onelane.api.objects import Key, Run
 from onelane.api.status import RunStatus
+from onelane.controller.tracker import Tracker
+from onelane.kube.cluster import Cluster
 from onelane.runs.events import EventRecord
-
-Clock = Callable[[], datetime]
 
 
 class Subject(StrEnum):
@@ -31,9 +31,18 @@ class Enqueue(Protocol):
     def __call__(self, subject: Subject, key: Key, after: float = 0) -> None: ...
 
 
-class Observer(Protocol):
+class Observer(NamedTuple):
     """Hears of what was stored. Nothing depends on it."""
 
-    def changed(self, run: Run, old: RunStatus) -> None: ...
+    changed: Callable[[Run, RunStatus], None] = lambda run, old: None
+    record: Callable[[EventRecord], None] = lambda event: None
 
-    def record(self, event: EventRecord) -> None: ...
+
+class Reconciler:
+    def __init__(self, cluster: Cluster, tracker: Tracker, enqueue: Enqueue, observer: Observer) -> None:
+        self._cluster, self._tracker, self._enqueue, self._observer = cluster, tracker, enqueue, observer
+        self._cache, self._clock, self._kind = tracker.cache, tracker.clock, tracker.kind
+
+    def _requeue_at(self, subject: Subject, key: Key, when: datetime | None) -> None:
+        if when:
+            self._enqueue(subject, key, max((when - self._clock()).total_seconds(), 0) + 0.001)

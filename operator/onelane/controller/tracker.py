@@ -1,5 +1,6 @@
 """What the operator works out once about each unfinished run, and keeps. All of it can be rebuilt from the cluster."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -10,7 +11,6 @@ from onelane.api.objects import Key, Run
 from onelane.api.status import RunStatus
 from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.objects import Index
-from onelane.controller.reconcile import Clock
 from onelane.groups import commits
 from onelane.groups.membership import Request, requests_of
 from onelane.groups.policy import effective_policy
@@ -63,7 +63,7 @@ class Tracked:
 class Tracker:
     kind: MemberKind = own_pod
 
-    def __init__(self, cache: Cache, limits: Limits, clock: Clock) -> None:
+    def __init__(self, cache: Cache, limits: Limits, clock: Callable[[], datetime]) -> None:
         self.cache, self.limits, self.clock = cache, limits, clock
         self._tracked: dict[Key, Tracked] = {}
         self._requesters: Index[Tracked] = Index(lambda tracked: [each.group_key for each in tracked.requests])

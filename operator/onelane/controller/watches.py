@@ -11,8 +11,8 @@ import kopf
 
 from onelane.api.objects import Body, Key, read_identity
 from onelane.controller import kopf_internals
+from onelane.controller.cache.cache import Source
 from onelane.controller.cache.resync import Resync
-from onelane.controller.cache.sources import Source
 from onelane.controller.reconcile import Enqueue, Subject
 from onelane.controller.tracker import Tracker
 from onelane.kube.connection import Connection
@@ -27,17 +27,11 @@ _TIMER_INTERVAL = 30.0
 _TIMER_MARGIN = 0.05
 
 
-class _NoDiffBase(kopf.DiffBaseStorage):
+class _NoDiffBase(kopf.MultiDiffBaseStorage):
     """No handler here uses Kopf's diffs, and making them would copy each object on every event."""
 
     def build(self, **_: Any) -> kopf.BodyEssence:
         return {}
-
-    def fetch(self, **_: Any) -> None:
-        return None
-
-    def store(self, **_: Any) -> None:
-        return None
 
 
 @dataclasses.dataclass
@@ -70,7 +64,7 @@ class Watches:
         settings.process.ultimate_exiting_timeout = None
         settings.posting.enabled = False
         settings.scanning.disabled = True
-        settings.persistence.diffbase_storage = _NoDiffBase()
+        settings.persistence.diffbase_storage = _NoDiffBase([])
         settings.queueing.idle_timeout = 0.1
         settings.queueing.exit_timeout = 0.2
         settings.background.cancellation_polling = 1

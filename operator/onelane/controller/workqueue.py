@@ -90,9 +90,8 @@ class WorkQueue:
                 self._failures.pop(request, None)
             else:
                 failures = self._failures[request] = self._failures.get(request, 0) + 1
-                self.add(
-                    request, min(_FIRST_BACKOFF * 2 ** min(failures, 10), _LONGEST_BACKOFF) * random.uniform(0.5, 1)
-                )
+                backoff = min(_FIRST_BACKOFF * 2 ** min(failures, 10), _LONGEST_BACKOFF)
+                self.add(request, backoff * random.uniform(0.5, 1))
             # A reconcile without I/O never yields, and a thousand of them would hold up the watches.
             await asyncio.sleep(0)
 

@@ -8,8 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from onelane.api.objects import Object, read_identity
-from onelane.controller.cache.cache import Cache
-from onelane.controller.cache.sources import Source
+from onelane.controller.cache.cache import Cache, Source
 from onelane.kube.connection import METADATA_ONLY, Connection
 from onelane.kube.errors import ApiError, Expired, NotInstalled, Refused, Unavailable
 

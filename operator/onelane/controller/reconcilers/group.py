@@ -7,8 +7,7 @@ from onelane.api import names
 from onelane.api.group import Policy
 from onelane.api.ledger import Entry, Ledger, MemberId
 from onelane.api.objects import Key, Lease
-from onelane.controller.reconcile import Subject
-from onelane.controller.reconcilers.base import Reconciler
+from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.deadlocks import holds_and_waits, suspected_deadlocks
 from onelane.groups import commits, queue
 from onelane.groups.membership import Request

@@ -4,8 +4,7 @@ from contextlib import suppress
 
 from onelane.api.ledger import NO_LEDGER, Ledger
 from onelane.api.objects import GroupObject, Key
-from onelane.controller.reconcile import Subject
-from onelane.controller.reconcilers.base import Reconciler
+from onelane.controller.reconcile import Reconciler, Subject
 from onelane.groups import policy
 from onelane.kube.errors import Conflict, NotFound, Refused
 

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 
 from onelane.api.objects import Key, Pod, Run
-from onelane.controller.reconcile import Subject
-from onelane.controller.reconcilers.base import Reconciler
+from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.tracker import Tracked
 from onelane.kube.errors import ApiError, Refused
 from onelane.runs import effects

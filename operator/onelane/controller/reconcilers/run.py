@@ -7,8 +7,7 @@ from functools import cached_property
 from onelane.api import names
 from onelane.api.objects import Key, Pod, Run
 from onelane.api.status import CancelMode, RunStatus
-from onelane.controller.reconcile import Subject
-from onelane.controller.reconcilers.base import Reconciler
+from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.deadlocks import confirm_deadlock
 from onelane.controller.reconcilers.kills import read_kills, with_known_kills
 from onelane.controller.reconcilers.launcher import Launcher
