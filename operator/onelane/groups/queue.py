@@ -150,11 +150,9 @@ class Queue:
     def _displace(self, request: Request, entry: Entry) -> None:
         staying = [holder for holder in self.holders if holder.state is State.HOLDING]
         canceled = staying[:1] if self.cancels(request) and len(staying) >= self.policy.limit else []
-        newer = [other for other in canceled + self.waiters if other.born > request.arrival] + [
-            other
-            for other in staying + self.waiters
-            if entry.lineage and other.lineage == entry.lineage and other.born > entry.born
-        ]
+        same_job = [other for other in staying + self.waiters if entry.lineage and other.lineage == entry.lineage]
+        newer = [other for other in canceled + self.waiters if other.born > request.arrival]
+        newer += (other for other in same_job if other.born > entry.born)
         if newer:
             self._refuse(entry, Reason.SUPERSEDED, max(newer, key=lambda other: other.born))
             return

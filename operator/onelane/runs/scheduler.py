@@ -132,10 +132,8 @@ class Scheduler:
         if status.stop is None:
             return True
         is_harsh = status.cancel not in (None, CancelMode.GRACEFUL) or self.snapshot.run.deleting
-        is_over = status.stop.reason == Reason.QUEUE_TIMEOUT or clocks.has_passed(
-            status.cleanup_deadline, self.snapshot
-        )
-        return status.has_made_pods and not (is_harsh or is_over)
+        is_late = clocks.has_passed(status.cleanup_deadline, self.snapshot)
+        return status.has_made_pods and not (is_harsh or is_late or status.stop.reason == Reason.QUEUE_TIMEOUT)
 
     def _skip(self, key: str, outcome: Outcome) -> None:
         if self.status.stop:

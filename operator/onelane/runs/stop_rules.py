@@ -1,6 +1,6 @@
 """Whether a run or a job must stop, and why. The first rule that gives a cause decides, and none changes anything."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from onelane.api import names
@@ -14,6 +14,7 @@ from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
 from onelane.workload.blockers import Severity, StartBlocker
 
+_Blockers = Iterable[StartBlocker | None]
 _NOT_STARTED = (Reason.QUEUE_TIMEOUT, Reason.START_FAILED)
 
 
@@ -85,10 +86,8 @@ def youngest_in_deadlock(snapshot: Snapshot, _: RunStatus) -> Stop | None:
 
 
 def run_queued_too_long(snapshot: Snapshot, status: RunStatus) -> Stop | None:
-    if not clocks.has_passed(status.queue_deadline, snapshot):
-        return None
     blockers = (attempt.blocker for attempt in unfinished_attempts(snapshot, status))
-    return _queue_timeout(snapshot, status, status.group, next(filter(None, blockers), None))
+    return _queue_timeout(snapshot, status, status.group, blockers)
 
 
 def pod_disrupted(attempt: Attempt, _: Siblings) -> Stop | None:
@@ -137,9 +136,7 @@ def cannot_start(attempt: Attempt, _: Siblings) -> Stop | None:
 
 
 def queued_too_long(attempt: Attempt, _: Siblings) -> Stop | None:
-    if not clocks.has_passed(attempt.job.queue_deadline, attempt.snapshot):
-        return None
-    return _queue_timeout(attempt.snapshot, attempt.job, attempt.job.group or attempt.status.group, attempt.blocker)
+    return _queue_timeout(attempt.snapshot, attempt.job, attempt.job.group or attempt.status.group, [attempt.blocker])
 
 
 RUN_RULES = (
@@ -167,9 +164,11 @@ def _sibling_failed(key: str | None, setting: str) -> Stop | None:
     return Stop(reason=Reason.SIBLING_FAILED, message=message) if key else None
 
 
-def _queue_timeout(snapshot: Snapshot, member: Progress, group: str | None, blocker: StartBlocker | None) -> Stop:
+def _queue_timeout(snapshot: Snapshot, member: Progress, group: str | None, blockers: _Blockers) -> Stop | None:
+    if not clocks.has_passed(member.queue_deadline, snapshot):
+        return None
     waited_for = f"the group {quoted(member.group)}" if state_of(member) is State.WAITING else "its first step to start"
     limit = format_duration(clocks.queue_limit(snapshot, group))
-    cause = f" (the cluster said: {blocker.message})" if blocker else ""
+    cause = next((f" (the cluster said: {blocker.message})" for blocker in blockers if blocker), "")
     message = f"Waited {limit} for {waited_for}; run it again, or raise maxQueuedDuration{cause}."
     return Stop(reason=Reason.QUEUE_TIMEOUT, message=brief(message))

@@ -61,9 +61,8 @@ def _refusal_blocker(message: str) -> StartBlocker:
     """Weighs the API server's reason for refusing a Job or its pod."""
     if "exceeded quota" in message:
         return StartBlocker(Severity.DELAY, message)
-    return StartBlocker(
-        Severity.FATAL if any(sign in message for sign in _HOPELESS_REFUSALS) else Severity.FAULT, message
-    )
+    is_hopeless = any(sign in message for sign in _HOPELESS_REFUSALS)
+    return StartBlocker(Severity.FATAL if is_hopeless else Severity.FAULT, message)
 
 
 def events_blocker(newest_first: Iterable[Event]) -> StartBlocker | None:
