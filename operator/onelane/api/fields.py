@@ -1,4 +1,4 @@
-"""The base model, field types and error that the resources share."""
+"""The base model, field types and error that the resources share, and how their values are measured and shown."""
 
 import json
 import re
@@ -16,6 +16,8 @@ Json = Any
 UNTYPED: dict[str, Any] = {"x-kubernetes-preserve-unknown-fields": True}
 
 _DURATION = r"^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$"
+# In characters.
+MAX_MESSAGE = 700
 _LONGEST = timedelta(days=36500)
 
 ID_PATTERN = r"^[A-Za-z_][A-Za-z0-9_-]*$"
@@ -98,6 +100,22 @@ def stored_size(value: Json) -> int:
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
     escapes = 5 * sum(map(text.count, "<>&")) + 3 * sum(map(text.count, "\u2028\u2029"))
     return len(text.encode(errors="surrogatepass")) + escapes
+
+
+def quoted(group: str | None) -> str:
+    """A group's name for a message: short, and with control characters spelled out."""
+    name = group or ""
+    return repr(name if len(name) <= 100 else name[:100] + "…")
+
+
+def brief(message: str) -> str:
+    line = " ".join(message.split()) if "\n" in message else message
+    return line if len(line) <= MAX_MESSAGE else line[: MAX_MESSAGE - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out, so that it can neither forge a line nor steer a terminal."""
+    return text if text.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def parse_duration(value: object) -> timedelta:

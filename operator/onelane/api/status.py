@@ -6,9 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from onelane.api.fields import InvalidSpec, JsonObject, Model
+from onelane.api.fields import InvalidSpec, JsonObject, Model, brief
 from onelane.api.spec import QueueMode
-from onelane.api.text import brief
 
 
 class Phase(StrEnum):

@@ -7,6 +7,8 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
+from onelane.api.fields import printable
+
 # A pipe has no width, and a picture needs one.
 _PIPE_WIDTH = 110
 _COLOR = re.compile(r"(\x1b\[[0-9;]*m)")
@@ -30,13 +32,6 @@ def console(*, stderr: bool = False) -> Console:
 
 def can_redraw(screen: Console) -> bool:
     return screen.is_interactive and screen.file.isatty() and not screen.no_color
-
-
-def printable(text: str) -> str:
-    """One line, with control characters spelled out."""
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def log_text(line: str, *, colored: bool) -> str:

@@ -8,6 +8,8 @@ from typing import Any
 
 from pythonjsonlogger.json import JsonFormatter
 
+from onelane.api.fields import printable
+
 _FIELDS = ("namespace", "run", "job", "group", "phase", "reason")
 
 
@@ -23,9 +25,7 @@ def _one_word(text: str) -> str:
 class _TextFormatter(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
         fields = "".join(f" {name}={_one_word(value)}" for name, value in _fields(record).items())
-        line = super().formatMessage(record) + fields
-        # Group names and the cluster's words must not forge lines or steer a terminal.
-        return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+        return printable(super().formatMessage(record) + fields)
 
 
 class _JsonFormatter(JsonFormatter):

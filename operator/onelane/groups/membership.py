@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from onelane.api import names
+from onelane.api.fields import quoted
 from onelane.api.group import Policy
 from onelane.api.ledger import Arrival, Entry, Ledger, MemberId, State
 from onelane.api.objects import Key, Run
 from onelane.api.status import Claim, Phase, Progress, Reason, RunStatus, Stop
-from onelane.api.text import quoted
 from onelane.groups.commits import commit_of, lineage_of
 from onelane.plan.plan import Plan
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
+from onelane.api.fields import quoted
 from onelane.api.group import GroupStatus, MemberRef, Policy
 from onelane.api.ledger import Entry, Ledger
 from onelane.api.objects import GroupObject
 from onelane.api.status import set_conditions
-from onelane.api.text import quoted
 
 IDLE_LIFETIME = timedelta(minutes=10)
 DEFAULT_POLICY = Policy()

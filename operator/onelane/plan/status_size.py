@@ -6,10 +6,9 @@ and messages share the rest.
 
 from collections.abc import Collection
 
-from onelane.api.fields import InvalidSpec, Json, stored_size
+from onelane.api.fields import MAX_MESSAGE, InvalidSpec, Json, stored_size
 from onelane.api.spec import MAX_GROUP_BYTES, MAX_MATRIX_BYTES, MAX_OUTPUT_BYTES
 from onelane.api.status import JobStatus
-from onelane.api.text import MAX_MESSAGE
 from onelane.plan.plan import Plan
 
 # etcd's default limit, less the run's own fields and conditions.

@@ -3,8 +3,8 @@
 from datetime import timedelta
 
 from onelane.api import names
+from onelane.api.fields import brief
 from onelane.api.status import CancelMode, Phase, RunStatus, set_conditions
-from onelane.api.text import brief
 from onelane.plan.preview import preview_legs
 from onelane.runs import clocks, lifecycle, messages, outcome, stop_rules
 from onelane.runs.attempt import Attempt, unfinished_attempts

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from onelane.api import names
+from onelane.api.fields import brief, quoted
 from onelane.api.objects import Object, Run
 from onelane.api.status import Phase, Reason, RunStatus
-from onelane.api.text import brief, quoted
 from onelane.plan.plan import EvaluatedConcurrency, Plan
 from onelane.runs.graph import Graph
 from onelane.runs.integrity import has_given_up

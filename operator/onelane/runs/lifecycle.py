@@ -4,10 +4,9 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from onelane.api.fields import Json
+from onelane.api.fields import Json, brief
 from onelane.api.objects import Pod
 from onelane.api.status import JobStatus, Phase, Progress, RunStatus, Stop, failure_reason_of
-from onelane.api.text import brief
 from onelane.plan.plan import EvaluatedConcurrency
 
 

@@ -4,9 +4,8 @@ import bisect
 from collections.abc import Collection
 
 from onelane.api import names
-from onelane.api.fields import stored_size
+from onelane.api.fields import quoted, stored_size
 from onelane.api.status import CancelMode, JobStatus, RunStatus
-from onelane.api.text import quoted
 from onelane.groups.membership import Membership
 from onelane.groups.policy import UNREADABLE_POLICY
 from onelane.plan import status_size

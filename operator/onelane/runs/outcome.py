@@ -3,11 +3,10 @@
 from datetime import timedelta
 
 from onelane.api import names
-from onelane.api.fields import InvalidSpec, stored_size
+from onelane.api.fields import InvalidSpec, brief, stored_size
 from onelane.api.objects import Pod
 from onelane.api.spec import MAX_OUTPUT_BYTES
 from onelane.api.status import Phase, RunStatus, Stop
-from onelane.api.text import brief
 from onelane.plan import status_size
 from onelane.runs import lifecycle
 from onelane.runs.attempt import Attempt

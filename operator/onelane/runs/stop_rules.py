@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from onelane.api import names
-from onelane.api.fields import format_duration
+from onelane.api.fields import brief, format_duration, quoted
 from onelane.api.status import CancelMode, Progress, Reason, RunStatus, Stop
-from onelane.api.text import brief, quoted
 from onelane.runs import clocks
 from onelane.runs.attempt import Attempt, Protection, unfinished_attempts
 from onelane.runs.lifecycle import State, state_of

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from onelane.api.fields import printable
 from onelane.cli import options, terminal
 from onelane.cli.step_logs import LogReader
 from onelane.cli.target import Target, find_run
@@ -35,7 +36,7 @@ def logs(
         if output:
             print(json.dumps({"job": job, "step": step, "time": time, "line": line}), flush=follow)
             return
-        label = terminal.printable(f"[{job}/{step}]")
+        label = printable(f"[{job}/{step}]")
         label = typer.style(label, fg="cyan") if colored else label
         # A progress bar rewrites its line with carriage returns, which would erase the label.
         for part in line.strip("\r").split("\r"):

@@ -4,9 +4,8 @@ import json
 from contextlib import suppress
 
 from onelane.api import names
-from onelane.api.fields import InvalidSpec, Json
+from onelane.api.fields import InvalidSpec, Json, quoted
 from onelane.api.objects import Run
-from onelane.api.text import quoted
 from onelane.expressions import Expression, parse_template
 from onelane.plan.plan import Plan
 from onelane.plan.validate import read_plan

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from onelane.api import names
-from onelane.api.fields import Json
+from onelane.api.fields import Json, quoted
 from onelane.api.group import MemberRef
 from onelane.api.objects import Run
 from onelane.api.spec import QueueMode
 from onelane.api.status import FailureReason, Phase, Progress, Reason
-from onelane.api.text import quoted
 from onelane.cli.reports import origin, words
 from onelane.cli.reports.standing import Standing
 from onelane.runs.outcome import job_to_blame
