@@ -4,6 +4,7 @@ import asyncio
 import logging
 import secrets
 import socket
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from onelane.api.objects import Body, Key
@@ -54,7 +55,7 @@ class Election:
     async def keep(self) -> None:
         """Renews, and returns once the lead is lost."""
         loop = asyncio.get_running_loop()
-        try:
+        with suppress(TimeoutError):
             async with asyncio.timeout(_RENEW_DEADLINE) as deadline:
                 while True:
                     await asyncio.sleep(_RENEW_PAUSE)
@@ -65,8 +66,6 @@ class Election:
                         deadline.reschedule(started + _RENEW_DEADLINE)
                     except ApiError as error:
                         log.warning("Cannot renew the lead: %s", error)
-        except TimeoutError:
-            return
 
     async def resign(self) -> None:
         try:

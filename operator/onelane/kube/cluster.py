@@ -129,7 +129,7 @@ class Cluster:
 
     async def set_job_owners(self, key: Key, owners: list[Body]) -> None:
         with suppress(NotFound):
-            await self._api.merge(JOBS.path(*key), {"metadata": {"ownerReferences": owners}})
+            await self._api.patch(JOBS.path(*key), {"metadata": {"ownerReferences": owners}})
 
     async def delete_job(self, key: Key) -> None:
         await self._delete(JOBS, key, {})
@@ -171,21 +171,19 @@ class Cluster:
     async def _patch(self, kind: Kind, target: Object, metadata: Body, **rest: Json) -> Body:
         # The version alone would do, since no two objects ever share one. A patch, unlike a PUT, never creates.
         patch = {"metadata": {"resourceVersion": str(target.version), **metadata}, **rest}
-        return await self._api.merge(kind.path(*target.key), patch)
+        return await self._api.patch(kind.path(*target.key), patch)
 
     async def _replace_status(self, kind: Kind, target: Object, status: Body) -> Body:
         patch = [
             {"op": "replace", "path": "/metadata/resourceVersion", "value": str(target.version)},
             {"op": "add", "path": "/status", "value": status},
         ]
-        return await self._api.request("PATCH", kind.path(*target.key, "status"), patch, content_type=JSON_PATCH)
+        return await self._api.patch(kind.path(*target.key, "status"), patch, JSON_PATCH)
 
     async def _patch_pod(self, key: Key, uid: str, spec: Body) -> None:
         try:
-            patch = {"metadata": {"uid": uid}, "spec": spec}
-            await self._api.request("PATCH", PODS.path(*key), patch, content_type=STRATEGIC_PATCH)
-        except NotFound:
-            return
+            with suppress(NotFound):
+                await self._api.patch(PODS.path(*key), {"metadata": {"uid": uid}, "spec": spec}, STRATEGIC_PATCH)
         except Refused as error:
             # The UID cannot change, so this is how the server says that the name now belongs to another pod.
             if "metadata.uid" not in error.causes:

@@ -65,18 +65,10 @@ class Connection:
                 await client.close()
 
     async def request(
-        self,
-        method: str,
-        path: str,
-        body: Json = None,
-        *,
-        query: Query | None = None,
-        content_type: str = JSON,
-        accept: str = JSON,
+        self, method: str, path: str, body: Json = None, *, query: Query | None = None, headers: Query | None = None
     ) -> Body:
         async def attempt() -> Body:
-            headers = {"Accept": accept, "Content-Type": content_type}
-            async with self._call(method, path, body, query, headers, _TIMEOUT) as response:
+            async with self._call(method, path, body, query, headers or {}, _TIMEOUT) as response:
                 if response.content_type != JSON:
                     raise Unavailable(f"something other than the API server answered, with {response.content_type}")
                 answer: Body = json.loads(await response.read())
@@ -90,14 +82,14 @@ class Connection:
         except NotFound:
             return None
 
-    async def merge(self, path: str, patch: Body) -> Body:
-        return await self.request("PATCH", path, patch, content_type=MERGE_PATCH)
+    async def patch(self, path: str, patch: Json, content_type: str = MERGE_PATCH) -> Body:
+        return await self.request("PATCH", path, patch, headers={"Content-Type": content_type})
 
     async def pages(self, path: str, query: Query | None = None, *, accept: str = JSON) -> AsyncIterator[Body]:
         """A list, page by page. All pages come from one snapshot."""
         query = {"limit": str(_PAGE_SIZE), **(query or {})}
         while True:
-            page = await self.request("GET", path, query=query, accept=accept)
+            page = await self.request("GET", path, query=query, headers={"Accept": accept})
             yield page
             if not (token := page["metadata"].get("continue")):
                 return
@@ -108,8 +100,7 @@ class Connection:
 
     async def stream(self, path: str, query: Query | None = None) -> AsyncIterator[bytes]:
         """The chunks of a log or a watch. A stream that breaks raises Unavailable, and is not resumed."""
-        headers = {"Accept": "*/*", "Content-Type": JSON}
-        async with self._call("GET", path, None, query, headers, seconds=None) as response:
+        async with self._call("GET", path, None, query, {"Accept": "*/*"}, seconds=None) as response:
             async for chunk in response.content.iter_any():
                 yield chunk
 
@@ -132,7 +123,7 @@ class Connection:
         login = self.login
         host = login.configuration.host
         url = host + path + (f"?{urlencode(query)}" if query else "")
-        headers = {**headers, "User-Agent": names.FIELD_MANAGER}
+        headers = {"Accept": JSON, "Content-Type": JSON, **headers, "User-Agent": names.FIELD_MANAGER}
         limits = aiohttp.ClientTimeout(total=seconds, sock_connect=_CONNECT_TIMEOUT)
         try:
             if authorization := await login.authorization():

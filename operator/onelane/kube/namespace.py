@@ -48,7 +48,7 @@ class Namespace:
     async def cancel_run(self, run: Run, mode: CancelMode) -> None:
         # The UID keeps the cancel away from a new run under the same name.
         patch = {"metadata": {"uid": run.uid, "annotations": {names.CANCEL_ANNOTATION: str(mode)}}}
-        await self._api.merge(RUNS.path(*run.key), patch)
+        await self._api.patch(RUNS.path(*run.key), patch)
 
     async def get_pod(self, name: str, uid: str) -> Pod | None:
         body = await self._api.get(PODS.path(self.name, name))

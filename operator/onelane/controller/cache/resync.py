@@ -86,7 +86,7 @@ class Resync:
         async def recheck(namespace: str | None) -> None:
             for source in self._cache.sources:
                 path, query = source.kind.path(namespace), source.selectors | {"resourceVersion": "0"}
-                page = await self._connection.request("GET", path, query=query, accept=METADATA_ONLY)
+                page = await self._connection.request("GET", path, query=query, headers={"Accept": METADATA_ONLY})
                 listed = [read_identity(body) for body in page["items"] or ()]
                 if lacking := [seen for seen in listed if source.lacks(seen)]:
                     unheard.append((source, namespace, lacking, source.delivered[namespace]))
