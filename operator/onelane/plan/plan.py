@@ -66,7 +66,7 @@ class Plan:
         return evaluate_concurrency(block, self.scope(), "spec.concurrency") if block else None
 
     @cached_property
-    def _conditions(self) -> dict[str, Expression]:
+    def conditions(self) -> dict[str, Expression]:
         return {job_id: parse_condition(job.condition or "success()") for job_id, job in self.spec.jobs.items()}
 
     def budget(self, legs: int = 1) -> Budget:
@@ -96,9 +96,9 @@ class Plan:
         assert strategy is not None
         known: list[bool] = []
         map_strings(strategy.matrix, path, lambda text, field: known.append(scope.knows(text, field)))
-        return (
-            matrix.expand(map_strings(strategy.matrix, path, scope.value), path, scope.budget) if all(known) else None
-        )
+        if not all(known):
+            return None
+        return matrix.expand(map_strings(strategy.matrix, path, scope.value), path, scope.budget)
 
     def leg_settings(self, job_id: str, scope: Scope) -> LegSettings:
         strategy, path = self.spec.jobs[job_id].strategy, f"spec.jobs.{job_id}.strategy"
@@ -128,12 +128,9 @@ class Plan:
     def job_scope(self, job_id: str, scope: Scope) -> Scope:
         return scope.with_env(self.spec.jobs[job_id].env, f"spec.jobs.{job_id}.env")
 
-    def condition(self, job_id: str) -> Expression:
-        return self._conditions[job_id]
-
     def condition_holds(self, job_id: str, scope: Scope, outcome: Outcome) -> bool | None:
         """Whether a job's `if` holds, or None if a preview cannot tell."""
-        condition = self.condition(job_id)
+        condition = self.conditions[job_id]
         if not condition.uses_status and not outcome.success:
             return False
         return scope.holds(condition, self.spec.jobs[job_id].env, f"spec.jobs.{job_id}", outcome)

@@ -56,7 +56,7 @@ class Graph:
     def wants(self, key: str, outcome: Outcome) -> bool:
         """Whether a job's `if` holds. For a matrix that is not expanded yet, whether it may hold for some leg."""
         job_id = names.job_id_of(key)
-        condition = self.plan.condition(job_id)
+        condition = self.plan.conditions[job_id]
         if not (outcome.success or condition.uses_status):
             return False
         if key != job_id or self.plan.spec.jobs[job_id].strategy is None:

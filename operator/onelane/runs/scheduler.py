@@ -138,7 +138,7 @@ class Scheduler:
     def _skip(self, key: str, outcome: Outcome) -> None:
         if self.status.stop:
             why = "the run was canceled"
-        elif outcome.success or self.plan.condition(names.job_id_of(key)).uses_status:
+        elif outcome.success or self.plan.conditions[names.job_id_of(key)].uses_status:
             why = "its if is false"
         else:
             why = "an earlier job did not succeed"
