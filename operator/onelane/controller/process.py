@@ -95,9 +95,8 @@ class _Process:
     @asynccontextmanager
     async def _serving(self) -> AsyncIterator[None]:
         app = web.Application()
-        app.add_routes(
-            [web.get("/healthz", self._live), web.get("/readyz", self._ready), web.get("/metrics", self._scrape)]
-        )
+        for path, handler in {"/healthz": self._live, "/readyz": self._ready, "/metrics": self._scrape}.items():
+            app.router.add_get(path, handler)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
         await runner.setup()
         try:
@@ -120,6 +119,5 @@ class _Process:
         if self._manager:
             self._metrics.leader.set(1)
             self._manager.measure()
-        return web.Response(
-            body=generate_latest(self._metrics.registry), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
-        )
+        text = generate_latest(self._metrics.registry)
+        return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})

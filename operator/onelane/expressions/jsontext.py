@@ -70,11 +70,7 @@ def _check_depth(value: Json, budget: Budget) -> None:
         if not level:
             return
         budget.spend(items=len(level))
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if not is_primitive(child)
-        ]
+        children = (child for parent in level for child in (parent.values() if isinstance(parent, dict) else parent))
+        level = [child for child in children if not is_primitive(child)]
     if level:
         raise ExpressionError(_TOO_DEEP)

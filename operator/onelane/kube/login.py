@@ -77,10 +77,9 @@ async def _load(files: list[Path], context: str | None, configuration: Configura
         raise ConfigException("it is missing or empty")
     # kubectl takes the first file's current context. The client would take the last's, and so reach another cluster.
     context = context or next(filter(None, (content.get("current-context") for content in contents.values())), None)
+    paths = os.pathsep.join(contents)
     with _raising_logged_errors():
-        loader = await kube_config.load_kube_config(
-            os.pathsep.join(contents), context, configuration, persist_config=False
-        )
+        loader = await kube_config.load_kube_config(paths, context, configuration, persist_config=False)
     return str(loader.current_context["context"].get("namespace") or "default")
 
 

@@ -49,10 +49,8 @@ def placeholder(name: str) -> str:
 
 def sample_events(workflow: Workflow, default_branch: str) -> list[Event]:
     if workflow.dialect is Dialect.RUN:
-        spec = workflow.document["spec"]
-        github, inputs = (
-            {key: node.value for key, node in spec[name].mapping().items()} for name in ("github", "inputs")
-        )
+        given = (workflow.document["spec"][name].mapping() for name in ("github", "inputs"))
+        github, inputs = ({key: node.value for key, node in nodes.items()} for nodes in given)
         return [Event("this run", github, inputs, to_text(github.get("ref")) or None, key=str(id(workflow)))]
     if workflow.dialect is Dialect.H2O:
         events = [Event("a submit", {}, inputs) for inputs in _input_sets(workflow.document["inputs"], workflow)]
@@ -121,10 +119,8 @@ def _events(name: str, trigger: Node, workflow: Workflow, default: str) -> Itera
 
 def _input_sets(declarations: Node, workflow: Workflow) -> list[dict[str, Json]]:
     """The defaults first, then other values of the inputs that matter."""
-    text = " ".join(workflow.texts)
-    choices = {
-        name: _values(name, node)[: None if name in text else 1] for name, node in declarations.mapping().items()
-    }
+    text, declared = " ".join(workflow.texts), declarations.mapping()
+    choices = {name: _values(name, node)[: None if name in text else 1] for name, node in declared.items()}
     combinations = itertools.islice(itertools.product(*choices.values()), _MAX_INPUT_SETS)
     return [dict(zip(choices, values, strict=True)) for values in combinations]
 

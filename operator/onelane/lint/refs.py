@@ -16,12 +16,8 @@ _NAMED_BRANCH = re.compile(r"refs/heads/([\w./-]*\w)|ref_name\s*[=!]=\s*\\?'([\w
 
 
 def default_branch(workflows: Iterable[Workflow]) -> str:
-    named = [
-        name
-        for workflow in workflows
-        for name in [*workflow.pushed_branches, *named_branches(workflow)]
-        if re.fullmatch(r"[\w./-]+", name)
-    ]
+    mentioned = (name for workflow in workflows for name in [*workflow.pushed_branches, *named_branches(workflow)])
+    named = [name for name in mentioned if re.fullmatch(r"[\w./-]+", name)]
     return next((name for name in (*_USUAL_DEFAULTS, *named) if name in named), "main")
 
 

@@ -25,9 +25,8 @@ def failing_blocks(rehearsal: Rehearsal) -> Iterator[Finding]:
         if is_proven or (block not in evaluated and failure.fault.code != "empty"):
             place = block.node.closest(failure.fault.field)
             better = usual_group(block.job) if place is block.place else block.template
-            yield Finding(
-                Rule.INVALID_BLOCK, place, f"{place.field}: for {event.title}, {failure.fault.cause}.", better
-            )
+            message = f"{place.field}: for {event.title}, {failure.fault.cause}."
+            yield Finding(Rule.INVALID_BLOCK, place, message, better)
 
 
 def jobs_in_their_own_group(rehearsal: Rehearsal) -> Iterator[Finding]:
@@ -72,9 +71,8 @@ def legs_that_evict_each_other(rehearsal: Rehearsal) -> Iterator[Finding]:
         # With queue: single, one leg holds and one waits, so it takes a third to supersede.
         room = 1 if any(member.cancels for member in sharing) or first.queue is QueueMode.NONE else 2
         if legs and min(len(legs), legs[0].parallel) > room:
-            yield _evicting_legs(
-                first, legs, "all but one are canceled" if room == 1 else "those that wait supersede each other"
-            )
+            harm = "all but one are canceled" if room == 1 else "those that wait supersede each other"
+            yield _evicting_legs(first, legs, harm)
 
 
 def deploys_that_can_be_canceled(rehearsal: Rehearsal) -> Iterator[Finding]:
@@ -154,9 +152,8 @@ def _blind_to_branches(member: Member, victim: Member) -> Finding:
     # For pull_request_target, github.ref is the base branch.
     ref = "github.head_ref || github.ref" if "pull_request_target" in ours.workflow.triggers else "github.ref"
     message = f"The group {_shown(member)} does not tell branches apart, so {harm}."
-    return Finding(
-        Rule.CANCELS_OTHER_BRANCHES, member.block.place, message, f"{member.block.template}-${{{{ {ref} }}}}"
-    )
+    better = f"{member.block.template}-${{{{ {ref} }}}}"
+    return Finding(Rule.CANCELS_OTHER_BRANCHES, member.block.place, message, better)
 
 
 def _evicting_legs(member: Member, legs: list[Leg], harm: str) -> Finding:

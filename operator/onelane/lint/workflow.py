@@ -139,9 +139,8 @@ def _block(owner: Node, job: str | None, rules: Rules, findings: list[Finding]) 
     if fault.code == "missing":
         message = f"{node.field}: it has no group."
     keeps_group = node["group"] and place is not node["group"]
-    findings.append(
-        Finding(Rule.INVALID_BLOCK, place, message, str(node["group"].value) if keeps_group else usual_group(job))
-    )
+    better = str(node["group"].value) if keeps_group else usual_group(job)
+    findings.append(Finding(Rule.INVALID_BLOCK, place, message, better))
     return None
 
 

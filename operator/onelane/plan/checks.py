@@ -73,9 +73,8 @@ class Rules:
 
     def _refuse_status_functions(self, expression: Expression, path: str) -> None:
         if expression.uses_status:
-            raise InvalidSpec(
-                path, "status functions only work in a job's if; use continueOnError, or a job with needs and this if"
-            )
+            cause = "status functions only work in a job's if; use continueOnError, or a job with needs and this if"
+            raise InvalidSpec(path, cause)
 
     def _check_references(self, expression: Expression, path: str, secrets: bool) -> bool:
         found = False

@@ -4,6 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from onelane.api.fields import InvalidSpec, Json, stored_size
 from onelane.api.spec import MAX_JOBS, MAX_MATRIX_BYTES
@@ -78,16 +79,10 @@ def _include(legs: list[Leg], include: list[Leg], axes: dict[str, list[Json]], b
 def _matches(pattern: Json, value: Json, budget: Budget) -> bool:
     """An object matches on the keys that the pattern names."""
     budget.spend(items=1, characters=text_size(pattern) + text_size(value))
-    if isinstance(pattern, dict):
-        return isinstance(value, dict) and all(
-            key in value and _matches(part, value[key], budget) for key, part in pattern.items()
-        )
-    if isinstance(pattern, list):
-        return (
-            isinstance(value, list)
-            and len(pattern) == len(value)
-            and all(_matches(part, item, budget) for part, item in zip(pattern, value, strict=True))
-        )
+    if isinstance(pattern, dict) and isinstance(value, dict):
+        return all(key in value and _matches(part, value[key], budget) for key, part in pattern.items())
+    if isinstance(pattern, list) and isinstance(value, list):
+        return len(pattern) == len(value) and all(map(partial(_matches, budget=budget), pattern, value))
     return values_equal(pattern, value)
 
 

@@ -170,7 +170,5 @@ def evaluate_concurrency(block: Concurrency, scope: Scope, path: str) -> Evaluat
 
 
 def _reads_workflow(expression: Expression) -> bool:
-    return any(
-        reference.context == "github" and [str(name).lower() for name in reference.path] == ["workflow"]
-        for reference in expression.references
-    )
+    paths = (reference.path for reference in expression.references if reference.context == "github")
+    return any([str(name).lower() for name in path] == ["workflow"] for path in paths)

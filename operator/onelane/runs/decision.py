@@ -110,12 +110,8 @@ def _sum_up(snapshot: Snapshot, status: RunStatus) -> None:
         ran = any(job.phase is Phase.SUCCEEDED for job in status.jobs.values())
         lifecycle.succeed(status, "No job failed." if ran else "Every job was skipped.", snapshot.now)
     status.observed_generation = snapshot.run.generation
-    holds = {
-        "Ready": status.phase is Phase.SUCCEEDED,
-        "Reconciling": not status.final,
-        "Stalled": status.phase is Phase.FAILED,
-        "Finished": status.final,
-    }
+    green, red = status.phase is Phase.SUCCEEDED, status.phase is Phase.FAILED
+    holds = {"Ready": green, "Reconciling": not status.final, "Stalled": red, "Finished": status.final}
     reason = status.reason or str(status.phase)
     status.conditions = set_conditions(status.conditions, holds, reason, status.message or "", snapshot.now)
     messages.fit(snapshot.plan, status.jobs.values())

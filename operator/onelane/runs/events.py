@@ -43,11 +43,8 @@ def status_events(run: Run, plan: Plan | None, old: RunStatus) -> Iterator[Event
 def collision_events(group: str, winner: tuple[Run, Plan], loser: tuple[Run, Plan]) -> Iterator[EventRecord]:
     """Warns both runs when one displaced the other although they seem to be unrelated work."""
     ours, theirs = _origin(winner[1]), _origin(loser[1])
-    differences = [
-        f"{name} ({quoted(ours[name])} and {quoted(theirs[name])})"
-        for name in ours
-        if ours[name] and theirs[name] and ours[name] != theirs[name]
-    ]
+    differing = [name for name in ours if ours[name] and theirs[name] and ours[name] != theirs[name]]
+    differences = [f"{name} ({quoted(ours[name])} and {quoted(theirs[name])})" for name in differing]
     if differences:
         message = brief(
             f"{winner[0].name} displaced {loser[0].name} in the group {quoted(group)}, but they differ in "

@@ -45,10 +45,9 @@ class Graph:
     def outcome(self, job_id: str, *, run_is_failing: bool) -> Outcome:
         """What the status functions say. As on GitHub they look at all ancestors, not only at direct needs."""
         results = {ancestor: self.result(ancestor) for ancestor in self.plan.ancestors[job_id]}
-        cancelled = self.status.stop is not None or any(
-            result == "cancelled" and all(leg.reason != Reason.SIBLING_FAILED for leg in self.legs[ancestor].values())
-            for ancestor, result in results.items()
-        )
+        canceled = (self.legs[ancestor].values() for ancestor, result in results.items() if result == "cancelled")
+        from_outside = any(all(leg.reason != Reason.SIBLING_FAILED for leg in legs) for legs in canceled)
+        cancelled = self.status.stop is not None or from_outside
         failure = run_is_failing or "failure" in results.values()
         success = not cancelled and not failure and all(result == "success" for result in results.values())
         return Outcome(success=success, failure=failure, cancelled=cancelled)

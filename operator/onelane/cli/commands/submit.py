@@ -67,9 +67,8 @@ def submit(
     bodies = []
     for draft in drafts:
         made_up = content_name(draft.spec) if dry_run else random_name(draft.spec.get("workflow"))
-        bodies.append(
-            run_body(draft.metadata.get("name", made_up) if name is None else name, draft.metadata, draft.spec)
-        )
+        chosen = draft.metadata.get("name", made_up) if name is None else name
+        bodies.append(run_body(chosen, draft.metadata, draft.spec))
     target = _target_for(bodies, Target(namespace, context, kubeconfig), file)
     for note in notes:
         terminal.note(note)

@@ -45,10 +45,8 @@ def draw(timeline: Timeline, now: datetime, width: int) -> list[Text]:
         lines.append(title)
         for row in members:
             state = plain(words.state_of(row.member), words.mark_of(row.member).style)
-            figures = _figures(row, now) if has_figures else ""
-            lines.append(
-                Text.assemble("  ", plain(_fit(row.title, titles)), "  ", _bar(row, axis, now), figures, "  ", state)
-            )
+            title, figures = plain(_fit(row.title, titles)), _figures(row, now) if has_figures else ""
+            lines.append(Text.assemble("  ", title, "  ", _bar(row, axis, now), figures, "  ", state))
 
     legend = _LEGEND | ({_FOLD: "idle time left out"} if axis.folds else {})
     lines += [Text(), Text("  ").join(Text.assemble(mark, f" {word}") for mark, word in legend.items())]

@@ -73,6 +73,5 @@ def _standing(run: Run, job: str | None, member: Progress, group: str, groups: S
     back = len(others) if words.is_waiting(member) else 0
     place = next((i for i, ref in enumerate(status.queue) if (ref.run, ref.job) == (run.name, job)), back)
     holders = [ref for ref in status.holders if (ref.run, ref.job) != (run.name, job)]
-    return Standing(
-        job, member, group, origin.derivation(run, job), declaration, holders, others[:place], others[place:]
-    )
+    ahead, behind = others[:place], others[place:]
+    return Standing(job, member, group, origin.derivation(run, job), declaration, holders, ahead, behind)

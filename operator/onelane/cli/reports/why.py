@@ -79,9 +79,8 @@ def _about_jobs(run: Run, now: datetime) -> Iterator[str]:
     lines, in_headline = [], status.final and job_to_blame(status)
     for key, job in sorted(status.jobs.items(), key=lambda item: (item[1].final, names.job_order(item[0]))):
         if words.is_waiting(job) and job.queued_at:
-            lines.append(
-                f"Job {key} has been waiting for the group {quoted(job.group)} for {words.span(job.queued_at, now)}."
-            )
+            waited = words.span(job.queued_at, now)
+            lines.append(f"Job {key} has been waiting for the group {quoted(job.group)} for {waited}.")
         elif job.message and job.phase is not Phase.SUCCEEDED and key != in_headline:
             deadline = None if job.final else job.queue_deadline
             limit = f" It gives up in {words.span(now, deadline)}." if deadline else ""

@@ -1,7 +1,6 @@
 """Looks for cycles in the cached Leases, and confirms them with live reads before a run is ended for one."""
 
 from dataclasses import replace
-from functools import partial
 
 from onelane.api.objects import Key, Run
 from onelane.controller.tracker import Tracker
@@ -16,14 +15,12 @@ def holds_and_waits(run: Run) -> bool:
 
 
 def suspected_deadlocks(tracker: Tracker, namespace: str) -> list[deadlock.Deadlock]:
-    is_active = partial(tracker.is_active, namespace)
-    return deadlock.find(
-        {
-            lease.group.name: replace(lease.ledger, entries=tuple(filter(is_active, lease.entries)))
-            for lease in tracker.cache.leases.items.values()
-            if lease.namespace == namespace and lease.ledger and any(entry.job for entry in lease.ledger.waiters)
-        }
-    )
+    ledgers = {}
+    for lease in tracker.cache.leases.items.values():
+        if lease.namespace == namespace and lease.ledger and any(entry.job for entry in lease.ledger.waiters):
+            active = tuple(entry for entry in lease.entries if tracker.is_active(namespace, entry))
+            ledgers[lease.group.name] = replace(lease.ledger, entries=active)
+    return deadlock.find(ledgers)
 
 
 async def confirm_deadlock(cluster: Cluster, tracker: Tracker, run: Run) -> tuple[str, ...]:
