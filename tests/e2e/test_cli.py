@@ -1,6 +1,7 @@
 """The commands as a user types them, on real pods."""
 
 import json
+import re
 import signal
 import subprocess
 
@@ -70,7 +71,7 @@ def test_an_h2o_file_goes_through_submit_logs_why_and_timeline(operator, space, 
     waiting = onelane("why", "second").out
     assert "train-${{ .inputs.model_type }}, where .inputs.model_type is 'xgboost'" in waiting
     assert "long (workflow 'train-model') has held it for" in waiting
-    assert "It gives up in 2h5" in waiting
+    assert re.search(r"It gives up in (3h|2h5\dm)\.", waiting)
     assert "kubectl onelane cancel long" in waiting.splitlines()[-1]
 
     third = plugin("submit", *TRAIN, "-i", "epochs=2", "--name", "third", "--wait")
