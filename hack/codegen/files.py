@@ -4,7 +4,8 @@ import json
 
 import yaml
 
-from hack.codegen import chart, crds, reference, values
+from hack.cluster.tools import CHECKOUT
+from hack.codegen import chart, crds, lifecycle, reference, values
 
 NOTICE = "Written by `make generate`; change its source in hack/codegen/ or operator/onelane/api/."
 CHART_NOTICE = "Written by `make generate`; change its source in helm/onelane/."
@@ -27,6 +28,7 @@ def generated_files():
         "crds/workflowruns.yaml": as_yaml(runs),
         "crds/concurrencygroups.yaml": as_yaml(groups),
         "crds/admission-policy.yaml": as_yaml(*policy),
+        "docs/architecture.md": lifecycle.with_generated_parts((CHECKOUT / "docs/architecture.md").read_text()),
         "docs/fields.md": f"<!-- {NOTICE} -->\n{reference.page()}",
         "helm/onelane/files/crds.yaml": definitions,
         "helm/onelane/values.schema.json": json.dumps({"$comment": NOTICE} | values.schema(), indent=2) + "\n",

@@ -11,6 +11,7 @@ from tests.unit.runs.story import WORK, Story
 _GIVES_A_LIST = {"steps": [{"id": "s", "run": "work"}], "outputs": {"list": "${{ steps.s.outputs.list || '[1]' }}"}}
 _FEATURES = [
     {"if": "always()"},
+    {"if": "!failure()"},
     {"if": "failure()"},
     {"if": "inputs.nothing"},
     {"if": "matrix.n != 2"},
@@ -23,7 +24,7 @@ _FEATURES = [
 ]
 
 
-def random_story(seed, cancels=tuple(CancelMode)):
+def random_story(seed, cancels=(*CancelMode, CancelMode.GRACEFUL)):
     """Yields the story after each of its decisions, until the run has ended."""
     dice = random.Random(seed)
     jobs = {"first": _GIVES_A_LIST}
@@ -36,7 +37,7 @@ def random_story(seed, cancels=tuple(CancelMode)):
         yield story
         if story.run.status.final:
             return
-        dice.choices([_pod_moves_on, _groups_decide, _time_passes, _user_acts], [30, 10, 2, 1])[0](story, dice, cancels)
+        dice.choices([_pod_moves_on, _groups_decide, _time_passes, _user_acts], [30, 10, 2, 3])[0](story, dice, cancels)
         story.decide(seconds=1)
 
 
@@ -62,4 +63,4 @@ def _time_passes(story, dice, _):
 
 
 def _user_acts(story, dice, cancels):
-    story.run = replace(story.run, **dice.choice([{"cancel": dice.choice(cancels)}, {"deleting": True}]))
+    story.run = replace(story.run, **dice.choice([{"deleting": True}, *({"cancel": mode} for mode in cancels)]))

@@ -26,9 +26,8 @@ class Story:
         self.ledgers = {}
         self.decide()
 
-    def decide(self, deadlocked_with=(), **later):
-        self.now += timedelta(**later)
-        snapshot = Snapshot(
+    def snapshot(self, deadlocked_with=()):
+        return Snapshot(
             run=self.run,
             plan=self.plan,
             first_version=1,
@@ -41,7 +40,10 @@ class Story:
             listed_in=lambda: {entry.job: group for group, ledger in self.ledgers.items() for entry in ledger.entries},
             deadlocked_with=deadlocked_with,
         )
-        self.run = replace(self.run, status=decide(snapshot))
+
+    def decide(self, deadlocked_with=(), **later):
+        self.now += timedelta(**later)
+        self.run = replace(self.run, status=decide(self.snapshot(deadlocked_with)))
         return self.run.status
 
     def pod(self, job="main", uid=None, step=None, **fields):
