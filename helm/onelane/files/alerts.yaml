@@ -23,7 +23,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: Onelane has a backlog of {{ $value }} passes.
+          summary: Onelane has a backlog of {{ $value }} reconciles.
           description: Check the leader's CPU and the API server's latency, or split the work by namespace.
 
       - alert: OnelanePodDoesNotStop
