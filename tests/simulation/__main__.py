@@ -4,21 +4,10 @@ import argparse
 import collections
 import multiprocessing
 import sys
-import traceback
 from contextlib import nullcontext
 
 from tests.simulation.safeguards import SAFEGUARDS, without
-from tests.simulation.schedule import play, violations
-
-
-def judge(seed):
-    try:
-        after = play(seed)
-    except Exception:
-        return seed, [("exception", traceback.format_exc())], collections.Counter()
-    endings = (after.last_status(uid) for uid in after.history.submissions)
-    tally = collections.Counter(str(status.reason or status.phase) if status.final else "deleted" for status in endings)
-    return seed, violations(after), tally
+from tests.simulation.schedule import judge, play, violations
 
 
 def narrate(seconds, kind, item, gone):

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-# Every tenth seed goes for the one race that a Lease's finalizer prevents.
-LEASE_HUNT = 10
+# Of each 20 seeds, these go for a race that the others hardly ever hit.
+_CYCLE = 20
+_HUNTS = {0: "leases", 10: "leases", 1: "queue limits", 2: "abandons", 3: "statuses", 4: "commits"}
 _ONLY_THE_SECOND = (0, 1, 0, 0)
 
 
@@ -29,7 +30,11 @@ class FaultProfile:
     declared: float = 0.5
     # Whether runs state a ref and a sha.
     commits: bool = False
-    hunts_leases: bool = False
+    hunt: str | None = None
+
+
+def seeds_for(hunt):
+    return [seed for seed in range(20_000) if _HUNTS.get(seed % _CYCLE) == hunt]
 
 
 def fault_profile_for(seed, dice):
@@ -51,13 +56,22 @@ def fault_profile_for(seed, dice):
         spread=dice.choice([0.1, 2, 6]),
         shapes=dice.choice([(8, 1, 1, 1, 1), (8, 1, 1, 1, 1), (1, 1, 1, 1, 1)]),
         levels=dice.choice([(2, 1, 1, 1), (2, 1, 1, 1), (1, 0, 0, 0), (0, 0, 1, 1)]),
+        commits=dice.random() < 0.2,
+        hunt=_HUNTS.get(seed % _CYCLE),
     )
-    if dice.random() < 0.15:
-        # An old commit reaches its group late only if its tests are slow.
-        faults = replace(faults, commits=True, shapes=(1, 6, 1, 1, 1), levels=(0, 6, 1, 1), claims=(6, 1, 2, 0))
-    if seed % LEASE_HUNT:
-        return faults
-    # Jobs that join late, by clocks that disagree, are the members whose order a new Lease cannot work out again.
-    late_jobs = {"shapes": (*_ONLY_THE_SECOND, 0), "levels": _ONLY_THE_SECOND, "claims": _ONLY_THE_SECOND, "skew": 2}
-    calm = {"stall": 0, "crash": 0, "freeze": 0, "timeout": 0, "denial": 0, "gap": 0, "max_queued": 0, "declared": 0}
-    return replace(faults, operators=2, spread=0.1, hunts_leases=True, **late_jobs, **calm)
+    match faults.hunt:
+        case "leases":
+            # A new Lease cannot work out again the order of jobs that joined late, by clocks that disagree.
+            late_jobs = {"shapes": (*_ONLY_THE_SECOND, 0), "levels": _ONLY_THE_SECOND, "claims": _ONLY_THE_SECOND}
+            calm = dict.fromkeys(("stall", "crash", "freeze", "timeout", "denial", "gap", "max_queued", "declared"), 0)
+            return replace(faults, operators=2, spread=0.1, skew=2, **late_jobs, **calm)
+        case "queue limits":
+            # The limit has to run out just as a pod finds its node.
+            return replace(faults, declared=1, max_queued=dice.uniform(0.05, 0.5), stall=0.15, spread=6, skew=0)
+        case "abandons" | "statuses":
+            # Someone has to be waiting.
+            return replace(faults, spread=0.1, claims=_ONLY_THE_SECOND, declared=0)
+        case "commits":
+            # An old commit reaches its group late only if its tests are slow.
+            return replace(faults, commits=True, shapes=(1, 6, 1, 1, 1), levels=(0, 6, 1, 1), claims=(6, 1, 2, 0))
+    return faults

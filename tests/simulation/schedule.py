@@ -2,6 +2,7 @@
 
 import collections
 import random
+import traceback
 
 from tests.simulation.api_model import ApiModel
 from tests.simulation.checks import CHECKS, Aftermath
@@ -43,3 +44,13 @@ def play(seed, narrate=None):
 
 def violations(after):
     return [(check.__name__, finding) for check in CHECKS for finding in check(after)]
+
+
+def judge(seed):
+    try:
+        after = play(seed)
+    except Exception:
+        return seed, [("exception", traceback.format_exc())], collections.Counter()
+    endings = (after.last_status(uid) for uid in after.history.submissions)
+    tally = collections.Counter(str(status.reason or status.phase) if status.final else "deleted" for status in endings)
+    return seed, violations(after), tally

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from tests.simulation.fault_profile import LEASE_HUNT
+from tests.simulation.fault_profile import seeds_for
 from tests.simulation.safeguards import without
-from tests.simulation.schedule import play, violations
+from tests.simulation.schedule import judge, play, violations
 
 SEEDS_PER_TEST = 300
 
@@ -18,27 +18,26 @@ def test_no_schedule_breaks_the_promise(first):
 
 
 @pytest.mark.parametrize(
-    ("safeguard", "harm"),
+    ("safeguard", "harm", "hunt"),
     [
-        ("compare-and-swap", "double_start"),
-        ("compare-and-swap", "overlap"),
-        ("gate", "double_start"),
-        ("lease-finalizer", "overlap"),
-        ("waiting-for-the-pod", "overlap"),
-        ("the-grace-period", "overlap"),
-        ("deleting-first", "unprotected"),
-        ("checking-the-status", "false_green"),
-        ("asking-the-ledger", "overlap"),
-        ("remembering-grants", "old_commit_follows_new"),
-        ("noticing-interference", "false_green"),
-        ("waiting-for-the-reason", "false_green"),
-        ("reading-events", "false_green"),
+        ("compare-and-swap", "double_start", None),
+        ("compare-and-swap", "overlap", None),
+        ("gate", "double_start", None),
+        ("lease-finalizer", "overlap", "leases"),
+        ("waiting-for-the-pod", "overlap", None),
+        ("the-grace-period", "overlap", "abandons"),
+        ("deleting-first", "unprotected", "queue limits"),
+        ("checking-the-status", "false_green", "statuses"),
+        ("asking-the-ledger", "overlap", "statuses"),
+        ("remembering-grants", "old_commit_follows_new", "commits"),
+        ("noticing-interference", "false_green", None),
+        ("waiting-for-the-reason", "false_green", None),
+        ("reading-events", "false_green", None),
     ],
 )
-def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm):
-    seeds = range(0, 20_000, LEASE_HUNT) if safeguard == "lease-finalizer" else range(2000)
+def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt):
     with without(safeguard):
-        harmful = next((seed for seed in seeds if harm in dict(violations(play(seed)))), None)
+        harmful = next((seed for seed in seeds_for(hunt)[:2000] if harm in dict(judge(seed)[1])), None)
     assert harmful is not None
     assert not violations(play(harmful))
 

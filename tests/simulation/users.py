@@ -56,11 +56,13 @@ class Users:
         for _ in range(dice.choice([0, 1, 2, 4])):
             deeds = [self._cancel, self._delete, self._delete_pod, self._delete_job, self._delete_lease, self._edit]
             timeline.at(dice.uniform(0, dice.choice([spread, duration])), dice.choice(deeds))
-        if self._faults.hunts_leases:
+        if self._faults.hunt == "leases":
             self._api.listeners.append(self._pounce_on_lease)
+        if self._faults.hunt == "abandons":
+            self._api.listeners.append(self._pounce_on_holder)
         if dice.random() < 0.1:
             self._api.listeners.append(self._overload_node)
-        if dice.random() < 0.1:
+        if dice.random() < 0.05 or self._faults.hunt == "statuses":
             timeline.at(dice.uniform(0, spread + 2), self._overwrite_status)
         if dice.random() < 0.05:
             timeline.at(dice.uniform(0, spread + 1), self._switch_off_a_node, duration)
@@ -71,6 +73,11 @@ class Users:
         if kind == "leases" and not gone and not item.deleting and self._timeline.chance(0.5):
             self._timeline.after(self._dice.uniform(0, 0.008), self._delete_lease)
             self._timeline.hiccup()
+
+    def _pounce_on_holder(self, kind, item, gone):
+        if kind == "pods" and item.containers[0].running and self._timeline.chance(0.5):
+            self.history.submissions[item.run_uid].disturbed = True
+            self._timeline.after(0, self._abandon, item)
 
     def _overload_node(self, kind, item, gone):
         if kind == "pods" and item.containers[0].running and self._timeline.chance(0.5):
@@ -185,7 +192,7 @@ class Users:
             "queue": dice.choice([None, None, "max", "single", "none"]),
             "maxPending": dice.choice([100, 100, 1]),
             "maxQueuedDuration": dice.choice([None] * 5 + ["2s"]),
-            "protected": dice.random() < 0.4,
+            "protected": dice.random() < 0.4 or self._faults.hunt == "queue limits",
             "paused": dice.random() < 0.15,
             "allowedWorkflows": dice.choice([None] * 7 + [["ship"]]),
         }
