@@ -12,7 +12,7 @@ _SUBJECTS = {"A run": RunStatus, "A job": JobStatus}
 _HELD_OFF = {
     Protection.NONE: "no",
     Protection.WITH_POD: "once it has a pod",
-    Protection.WITH_NODE: "once its pod has a node",
+    Protection.UNDER_WAY: "once a step may have begun",
 }
 
 

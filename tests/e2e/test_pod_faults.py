@@ -92,6 +92,7 @@ def test_abandoning_a_healthy_holder_lets_it_finish_cleaning_up(operator, space,
 
 def test_a_holder_whose_status_was_cut_keeps_its_group_until_its_pod_has_stopped(operator, space, journal):
     cuts = {"no-job": {"jobs": None}, "no-status": None, "ended": {"phase": "Succeeded"}}
+    cuts["failed"] = {"phase": "Failed", "finishedAt": "2030-01-01T00:00:00Z", "jobs": None}
     for name in cuts:
         for who, hold in {name: True, f"after-{name}": False}.items():
             space.create(who, concurrency=name, jobs={"main": journal.job(who, hold=hold, cleanup=3)})
@@ -99,11 +100,26 @@ def test_a_holder_whose_status_was_cut_keeps_its_group_until_its_pod_has_stopped
         journal.wait_for(f"start {name}")
         space.api.patch(RUNS.path(space.namespace, name, "status"), {"status": cut})
 
-    assert space.endings(*(f"after-{name}" for name in cuts)) == ["Succeeded"] * 3
-    assert space.endings(*cuts) == ["InvalidSpec"] * 3
+    assert space.endings(*(f"after-{name}" for name in cuts)) == ["Succeeded"] * len(cuts)
+    assert space.endings(*cuts) == ["InvalidSpec"] * len(cuts)
     for name in cuts:
         own = [line for line in journal.lines if line.endswith(name)]
         assert own == [f"start {name}", f"signal {name}", f"end {name}", *one_after_another(f"after-{name}")]
+
+
+def test_not_even_a_flawless_forged_end_frees_a_group_while_its_pod_executes(operator, space, journal, submit):
+    space.create("model", jobs={"main": script("false")})
+    submit("holder", IN_LINE, hold=True)
+    submit("next", IN_LINE)
+    journal.wait_for("start holder")
+    space.api.patch(RUNS.path(space.namespace, "holder", "status"), {"status": space.finished("model")})
+    # The group has been looked at since the forgery once it lists a later arrival.
+    submit("last", IN_LINE)
+    space.wait_for_queue("next", "last")
+    journal.release()
+
+    assert space.endings("next", "last") == ["Succeeded"] * 2
+    assert journal.lines == one_after_another("holder", "next", "last")
 
 
 def test_a_pod_that_vanished_while_the_operator_was_down_is_not_run_again(operator, space, journal, submit):

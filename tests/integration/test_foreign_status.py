@@ -1,5 +1,7 @@
 """A status that someone other than the operator wrote. No pod ever starts here."""
 
+import json
+
 import pytest
 
 from hack.harness.space import NEVER_SCHEDULED, script
@@ -14,9 +16,11 @@ def overwrite(space, name, status):
 
 
 def test_a_status_on_a_new_run_makes_it_invalid_and_never_green(start_operator, space):
+    green = {"phase": "Succeeded", "finishedAt": THEN}
     forged = {
         "running": ({"phase": "Running"}, "status.queuedAt"),
         "green": ({"phase": "Succeeded"}, "status.finishedAt"),
+        "other-job": (green | {"jobs": {"other": green}}, "status.finishedAt"),
         "granted": ({"grantedAt": THEN}, "status.phase"),
     }
     for name, (status, _) in forged.items():
@@ -25,7 +29,7 @@ def test_a_status_on_a_new_run_makes_it_invalid_and_never_green(start_operator, 
     start_operator()
 
     for name, (_, field) in forged.items():
-        status = space.wait(name, finishedAt=bool)
+        status = space.wait(name, reason=bool)
         assert (status["failureReason"], status["message"].partition(":")[0]) == ("Invalid", field)
         assert space.jobs(name) == []
     space.wait_for_no_leases()
@@ -49,3 +53,18 @@ def test_a_waiter_whose_status_was_changed_never_starts_beside_the_holder(operat
     assert [name for name in changes if space.jobs(name)] == []
     space.cancel("holder")
     space.wait("granted", "main", podName=bool)
+
+
+def test_what_changes_on_its_way_through_the_api_server_is_no_damage(operator, space):
+    odd = {"region": "eu", "cluster": {"b": None, "a": [1.0, 0.1, 1e18, 2**63 - 1]}, "empty": {}, "nothing": None}
+    legs = {"matrix": {"region": ["eu"], "include": "${{ fromJSON(inputs.include) }}"}}
+    job = script("true", strategy=legs, concurrency="${{ github.workflow }}-${{ toJSON(matrix) }}")
+    spec = {"inputs": {"include": json.dumps([odd])}, "podTemplate": NEVER_SCHEDULED, "jobs": {"main": job}}
+    space.create("odd", {"generateName": "ship-"}, **spec)
+    space.wait("odd", "main[0]", podName=bool)
+    operator.kill()
+    space.api.patch(RUNS.path(space.namespace, "odd"), {"metadata": {"generateName": None}})
+    space.cancel("odd")
+    operator.start()
+
+    assert space.endings("odd") == ["CanceledByUser"]

@@ -83,7 +83,7 @@ class Replica:
         if not kinds:
             self._cache.in_order = True
             for run in self._api.objects["runs"].values():
-                if run.status.final and (run.guarded or not run.status.has_ended):
+                if run.status.final and (run.guarded or not run.has_ended):
                     self._enqueue(Subject.RUN, run.key)
             return
         kind = kinds[0]

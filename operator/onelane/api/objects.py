@@ -91,10 +91,16 @@ class Run(Object):
     self_healed: bool = False
     # The bytes that its labels and annotations take when they are stored.
     marks_size: int = 0
+    # Whether `status` lacks something that a later release wrote.
+    partly_read: bool = False
 
     @property
     def guarded(self) -> bool:
         return names.FINALIZER in self.finalizers
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status.has_ended or (self.partly_read and self.status.final and self.status.finished_at is not None)
 
     @classmethod
     def read(cls, body: Body) -> Self:
@@ -102,11 +108,13 @@ class Run(Object):
         annotations = metadata.get("annotations") or {}
         marks = (metadata.get("labels") or {}) | annotations
         cancel = annotations.get(names.CANCEL_ANNOTATION, "").strip().lower()
+        status, faults = RunStatus.read_leniently(body.get("status"), "status")
         return cls(
             **_metadata(metadata),
             created=datetime.fromisoformat(metadata["creationTimestamp"]),
             spec=body.get("spec") or {},
-            status=RunStatus.read_leniently(body.get("status"), "status")[0],
+            status=status,
+            partly_read=bool(faults),
             generate_name=metadata.get("generateName"),
             generation=metadata["generation"],
             cancel=CancelMode(cancel) if cancel in list(CancelMode) else None,

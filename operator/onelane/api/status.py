@@ -153,7 +153,8 @@ class Progress(Model):
     @property
     def has_ended(self) -> bool:
         """Final, with all that the operator writes along with that. A phase alone may be someone else's."""
-        return self.final and self.finished_at is not None
+        is_explained = self.phase is not Phase.FAILED or bool(self.reason and self.failure_reason)
+        return self.final and self.finished_at is not None and is_explained
 
     @property
     def has_made_pods(self) -> bool:
@@ -215,8 +216,10 @@ class RunStatus(Progress):
 
     @property
     def has_ended(self) -> bool:
-        all_ended = all(job.has_ended for job in self.jobs.values())
-        return super().has_ended and all_ended and (self.phase is Phase.FAILED or bool(self.jobs))
+        if not (super().has_ended and all(job.has_ended for job in self.jobs.values())):
+            return False
+        is_finished = any((each.type, each.status) == ("Finished", "True") for each in self.conditions)
+        return is_finished and (self.phase is Phase.FAILED or bool(self.jobs))
 
     @property
     def has_made_pods(self) -> bool:

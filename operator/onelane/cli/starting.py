@@ -79,7 +79,7 @@ async def _wait(space: Namespace, runs: Sequence[Body]) -> list[Body]:
         async with aclosing(space.follow_run(body)) as states:
             async for body in states:
                 show(run := Run.read(body))
-                if run.status.has_ended:
+                if run.has_ended:
                     break
         return body
 

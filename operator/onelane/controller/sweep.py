@@ -35,7 +35,7 @@ async def sweep(connection: Connection, resync: Resync, tracker: Tracker, enqueu
 
 
 def _consider(run: Run, tracker: Tracker, enqueue: Enqueue) -> None:
-    if run.status.final and (run.guarded or not run.status.has_ended):
+    if run.status.final and (run.guarded or not run.has_ended):
         enqueue(Subject.RUN, run.key)
     elif (when := expiry(run, tracker.limits)) and (left := (when - tracker.clock()).total_seconds()) <= EXPIRY_HORIZON:
         enqueue(Subject.RUN, run.key, max(left, 0))

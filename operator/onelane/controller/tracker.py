@@ -44,6 +44,7 @@ class Tracked:
     # By pod UID, what its events say of a kill, once they have been read.
     kills: dict[str, str | None] = field(default_factory=dict)
     events_error: str | None = None
+    undeleted: dict[str, str] = field(default_factory=dict)
     # Every queue deadline that the run has had. Kopf's timer sleeps towards one, and cannot be told of another.
     deadlines: set[datetime | None] = field(default_factory=set)
 
@@ -108,6 +109,7 @@ class Tracker:
             damage=tracked.damage,
             blockers=tracked.blockers,
             events_error=tracked.events_error,
+            undeleted=tracked.undeleted,
         )
 
     def update(self, run: Run) -> Tracked:
@@ -144,8 +146,10 @@ def track(run: Run) -> Tracked:
     read = validate.validate if run.status.phase is None else validate.read_plan
     # A run that is found in mid-life may have come from a list, without the event that starts its timer.
     tracked = Tracked(run, run.version, deadlines={None} if run.status.phase else set())
+    # Unlike the spec, generateName can be edited.
+    generate_name = f"{run.status.workflow or ''}-" if run.status.phase else run.generate_name
     try:
-        tracked.plan = read(run.spec, generate_name=run.generate_name, run_id=run.uid, marks_size=run.marks_size)
+        tracked.plan = read(run.spec, generate_name=generate_name, run_id=run.uid, marks_size=run.marks_size)
     except InvalidSpec as error:
         tracked.fault = error.with_traceback(None)
     except RecursionError:

@@ -1,6 +1,7 @@
 """A valid run, and the evaluation of its groups, matrices and pods."""
 
 import graphlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -98,7 +99,9 @@ class Plan:
         map_strings(strategy.matrix, path, lambda text, field: known.append(scope.knows(text, field)))
         if not all(known):
             return None
-        return matrix.expand(map_strings(strategy.matrix, path, scope.value), path, scope.budget)
+        legs = matrix.expand(map_strings(strategy.matrix, path, scope.value), path, scope.budget)
+        # As the API server will return them, so that a leg evaluates alike before and after it is stored.
+        return [json.loads(json.dumps(leg, sort_keys=True)) for leg in legs]
 
     def leg_settings(self, job_id: str, scope: Scope) -> LegSettings:
         strategy, path = self.spec.jobs[job_id].strategy, f"spec.jobs.{job_id}.strategy"

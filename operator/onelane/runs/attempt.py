@@ -20,8 +20,8 @@ class Protection(Flag):
     NONE = 0
     # A recorded pod counts as started, because it can start at any moment without the operator knowing.
     WITH_POD = auto()
-    # Until then the API server can still prove that no step has begun.
-    WITH_NODE = auto()
+    # A step of the holder may have begun. While its first pod has no node, the API server can prove that none has.
+    UNDER_WAY = auto()
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,9 @@ class Attempt:
     def protection(self) -> Protection:
         if self.job.pod_uid is None or self.status.cancel or not self.has_protected_group:
             return Protection.NONE
-        return Protection.WITH_POD | (Protection.WITH_NODE if self.pod and self.pod.node else Protection.NONE)
+        has_begun = any(each.protected and each.progress.started_at for each in self.memberships)
+        may_have_begun = has_begun or (self.pod and self.pod.node) or self.job.pod_uid in self.snapshot.undeleted
+        return Protection.WITH_POD | (Protection.UNDER_WAY if may_have_begun else Protection.NONE)
 
     @property
     def timeout(self) -> timedelta | None:

@@ -59,7 +59,7 @@ def tick_run(snapshot: Snapshot, status: RunStatus) -> None:
     if status.group is None or status.started_at:
         return
     attempts = unfinished_attempts(snapshot, status)
-    if all(one.awaits_result for one in attempts) or any(Protection.WITH_NODE in one.protection for one in attempts):
+    if all(one.awaits_result for one in attempts) or any(Protection.UNDER_WAY in one.protection for one in attempts):
         status.queue_deadline = None
         return
     memberships = (snapshot.membership(status, key) for key in status.members)
@@ -74,7 +74,7 @@ def tick_job(attempt: Attempt) -> None:
     if blocker and blocker.severity in (Severity.FAULT, Severity.FATAL):
         # A failing pull flickers between states, so the clock only starts again once a step runs.
         job.blocked_since = job.blocked_since or attempt.snapshot.now
-    if Protection.WITH_NODE in attempt.protection:
+    if Protection.UNDER_WAY in attempt.protection:
         job.queue_deadline = None
     elif Wake.QUEUE_LIMIT in lifecycle.wakes(job):
         paused = bool(membership and membership.is_held_by_pause)

@@ -18,7 +18,7 @@ from onelane.runs.snapshot import Snapshot
 
 def decide(snapshot: Snapshot) -> RunStatus:
     stored = snapshot.run.status
-    if stored.has_ended:
+    if snapshot.run.has_ended:
         return stored
     if snapshot.damage:
         status = salvage(snapshot, snapshot.damage)

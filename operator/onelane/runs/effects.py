@@ -53,12 +53,12 @@ def job_manifest(run: Run, plan: Plan, key: str) -> Body:
 
 def expiry(run: Run, limits: Limits) -> datetime | None:
     """When a finished run is to be deleted."""
-    if not (run.status.finished_at and run.status.has_ended) or run.self_healed or run.deleting:
+    if not (run.status.finished_at and run.has_ended) or run.self_healed or run.deleting:
         return None
     try:
         # Read from the raw spec, because an invalid run expires too.
         own = run.spec.get("ttlAfterFinished")
         ttl = limits.ttl_after_finished if own is None else parse_duration(own)
-    except ValueError:
+        return None if ttl is None else run.status.finished_at + ttl
+    except (ValueError, OverflowError):
         return None
-    return None if ttl is None else run.status.finished_at + ttl

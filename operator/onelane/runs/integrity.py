@@ -4,6 +4,9 @@ A grant is not checked here: a start asks the ledger itself, in `Membership.hold
 """
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from pydantic.alias_generators import to_camel
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec
@@ -35,8 +38,13 @@ def find_forgotten_pod(run: Run, plan: Plan | None, pods: Iterable[Pod]) -> Inva
         job = jobs.get(pod.job_name or "")
         return job is not None and (not job.final or result.has_stopped(pod) or run.status.cancel is CancelMode.ABANDON)
 
-    strays = {pod.job_name for pod in pods if not (pod.gated or pod.ownerless or is_remembered(pod))}
+    strays = {pod.job_name for pod in past_the_gate(pods) if not is_remembered(pod)}
     return InvalidSpec("status.jobs", _CAUSE) if strays and strays & keys_by_job_name(run, plan).keys() else None
+
+
+def past_the_gate(pods: Iterable[Pod]) -> list[Pod]:
+    """Without the copies that people make, which have no owner."""
+    return [pod for pod in pods if not (pod.gated or pod.ownerless)]
 
 
 def keys_by_job_name(run: Run, plan: Plan | None) -> dict[str, str]:
@@ -91,8 +99,12 @@ def _suspect_fields(run: Run, plan: Plan | None) -> Iterator[str]:
 def _suspect_progress_fields(member: Progress, *, has_moved_on: bool) -> Iterator[str]:
     if (member.final and not member.has_ended) or (member.finished_at and not member.final):
         yield "finishedAt"
-    if (member.phase is Phase.FAILED) != bool(member.reason) or bool(member.reason) != bool(member.failure_reason):
+    if (member.reason or member.failure_reason) and member.phase is not Phase.FAILED:
         yield "reason"
+    # A deadline could not be added to these.
+    if not 0 <= member.paused_seconds < 1e10:
+        yield "pausedSeconds"
+    yield from (to_camel(name) for name, time in member if isinstance(time, datetime) and time.year > 9000)
     if member.final:
         return
     if member.phase is None or (member.phase is Phase.PENDING) != (member.queued_at is None):
@@ -106,7 +118,10 @@ def _suspect_progress_fields(member: Progress, *, has_moved_on: bool) -> Iterato
 
 
 def _asks_for(member: Progress, concurrency: EvaluatedConcurrency | None) -> bool:
-    return (member.group, member.claim) == ((concurrency.group, concurrency.claim) if concurrency else (None, None))
+    if concurrency is None:
+        return member.group is None
+    # The first release could join a matrix's values in another order than they are stored in.
+    return sorted(member.group or "") == sorted(concurrency.group) and member.claim == concurrency.claim
 
 
 def _follows_plan(graph: Graph, job_id: str) -> bool:
@@ -125,8 +140,8 @@ def _has_every_leg(graph: Graph, job_id: str) -> bool:
         # A matrix that has not been expanded cannot have begun.
         return list(legs) == [job_id] and not (plan.spec.jobs[job_id].strategy and legs[job_id].queued_at)
     planned = plan.legs(job_id, graph.needs_scope(job_id) if graph.is_due(job_id) else plan.needs_scope(job_id, None))
-    expected = {names.leg_key(job_id, index): bool(values) for index, values in enumerate(planned or ())}
-    return bool(legs) and {key: bool(leg.matrix) for key, leg in legs.items()} == expected
+    expected = {names.leg_key(job_id, index): values for index, values in enumerate(planned or ())}
+    return bool(legs) and {key: leg.matrix or {} for key, leg in legs.items()} == expected
 
 
 def _is_proven(graph: Graph, key: str) -> bool:

@@ -20,4 +20,4 @@ class MemberKind(Protocol):
         """Whether a stored status, however old, proves that the member will never execute again."""
 
     def has_stopped(self, entry: Entry, pods: Collection[Pod]) -> bool:
-        """The same for a holder whose run is gone, from a live list of that run's pods."""
+        """Whether none of these pods of a holder's run is its own and can execute."""

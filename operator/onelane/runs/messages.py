@@ -28,6 +28,8 @@ def describe_run(snapshot: Snapshot, status: RunStatus) -> str:
 
 def describe_job(attempt: Attempt) -> str:
     job, pod, snapshot, run = attempt.job, attempt.pod, attempt.snapshot, attempt.snapshot.run
+    if job.stop and pod and not pod.deletion_deadline and pod.uid in snapshot.undeleted:
+        return f"Pod {pod.name} cannot be deleted, so its groups stay held: {snapshot.undeleted[pod.uid]}"
     if attempt.status.cancel is CancelMode.ABANDON:
         return f"Waiting for pod {job.pod_name} to stop; it is abandoned if it outlasts its grace period."
     if pod and result.is_unconfirmed(pod, snapshot.now):

@@ -37,7 +37,7 @@ def stop(status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
 
 
 def has_ended(run: Run, job: str | None) -> bool:
-    return run.status.has_ended or (job in run.status.jobs and run.status.jobs[job].has_ended)
+    return run.has_ended or (job in run.status.jobs and run.status.jobs[job].has_ended)
 
 
 def has_stopped(entry: Entry, pods: Collection[Pod]) -> bool:

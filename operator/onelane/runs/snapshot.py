@@ -43,6 +43,8 @@ class Snapshot:
     pods: Mapping[str, Pod] = field(default_factory=dict)
     # By job key: what the API server or its events last said against a Job or pod.
     blockers: Mapping[str, StartBlocker] = field(default_factory=dict)
+    # By UID, why a pod could not be deleted.
+    undeleted: Mapping[str, str] = field(default_factory=dict)
     # Why the events that a result waits for could not be read.
     events_error: str | None = None
     # The other runs in a confirmed cycle of which this one is the youngest.

@@ -39,7 +39,7 @@ def for_run(snapshot: Snapshot, status: RunStatus) -> Stop | None:
     is_protected = membership and membership.protected and status.has_made_pods
     protection = Protection.WITH_POD if is_protected else Protection.NONE
     for attempt in attempts:
-        protection |= attempt.protection & Protection.WITH_NODE
+        protection |= attempt.protection & Protection.UNDER_WAY
     return None if _is_too_late(status, *attempts) else _first(RUN_RULES, protection, snapshot, status)
 
 
@@ -143,7 +143,7 @@ RUN_RULES = (
     Rule(run_deleted, held_off=Protection.WITH_POD),
     Rule(run_refused_by_group, held_off=Protection.NONE),
     Rule(youngest_in_deadlock, held_off=Protection.NONE),
-    Rule(run_queued_too_long, held_off=Protection.WITH_NODE),
+    Rule(run_queued_too_long, held_off=Protection.UNDER_WAY),
 )
 JOB_RULES = (
     Rule(pod_disrupted, held_off=Protection.NONE),
@@ -154,7 +154,7 @@ JOB_RULES = (
     Rule(fail_fast, held_off=Protection.WITH_POD),
     Rule(timed_out, held_off=Protection.NONE),
     Rule(cannot_start, held_off=Protection.NONE),
-    Rule(queued_too_long, held_off=Protection.WITH_NODE),
+    Rule(queued_too_long, held_off=Protection.UNDER_WAY),
 )
 
 

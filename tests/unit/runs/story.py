@@ -36,7 +36,7 @@ class Story:
             policy=lambda _: self.policy,
             ledger=lambda group: self.ledgers.get(group, NO_LEDGER),
             pods=self.pods,
-            damage=None if self.run.status.has_ended else find_damage(self.run, self.plan),
+            damage=None if self.run.has_ended else find_damage(self.run, self.plan),
             listed_in=lambda: {entry.job: group for group, ledger in self.ledgers.items() for entry in ledger.entries},
             deadlocked_with=deadlocked_with,
         )

@@ -165,6 +165,16 @@ def test_the_queue_limit_spares_a_protected_holder_once_its_pod_has_a_node(holde
     assert (stop and stop.reason) == ("QueueTimeout" if times_out else None)
 
 
+def test_the_queue_limit_spares_a_later_pod_of_a_protected_run_whose_steps_have_begun():
+    story = Story(concurrency="prod", jobs={"migrate": WORK, "deploy": WORK | {"needs": "migrate"}})
+    story.policy = Policy(protected=True)
+    story.verdict("prod", State.HOLDING)
+    story.pod("migrate", step={"exit_code": 0, "started": START})
+    story.pod("deploy", node=None)
+
+    assert story.decide(hours=4).jobs["deploy"].stop is None
+
+
 def test_a_runs_queue_limit_spares_its_job_in_another_group_that_is_protected():
     story = Story(concurrency="branch", jobs={"main": WORK | {"concurrency": "prod"}})
     story.verdict("branch", State.HOLDING)

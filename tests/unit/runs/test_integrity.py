@@ -7,6 +7,7 @@ import pytest
 
 from onelane.api.group import Policy
 from onelane.api.ledger import State
+from onelane.api.objects import Run
 from onelane.api.status import Phase, Stop
 from onelane.runs import integrity, own_pod
 from onelane.runs.effects import Action
@@ -68,6 +69,9 @@ def test_no_single_edit_crashes_a_decision_or_makes_unproven_work_green():
         (lambda story: overwrite(story, "test[1]", phase=Phase.SKIPPED, finished_at=START), "status.jobs.test"),
         (lambda story: overwrite(story, "test[1]", phase=Phase.SUCCEEDED, finished_at=START), "status.jobs.test"),
         (lambda story: overwrite(story, "test[0]", job_name="of-another-run"), "status.jobs.test[0].jobName"),
+        (lambda story: overwrite(story, "test[1]", matrix={"n": 1}), "status.jobs.test"),
+        (lambda story: overwrite(story, "test[0]", paused_seconds=1e18), "status.jobs.test[0].pausedSeconds"),
+        (lambda story: overwrite(story, queued_at=START.replace(year=9999)), "status.queuedAt"),
         (lambda story: overwrite(story, workflow="allowed"), "status.workflow"),
     ],
 )
@@ -75,6 +79,14 @@ def test_success_needs_proof_for_every_planned_job(edit, field):
     legs = {"strategy": {"matrix": {"n": [1, 2]}, "maxParallel": 1}}
     status = edit(Story(jobs={"test": WORK | legs, "ship": WORK | {"needs": "test"}}))
     assert (status.failure_reason, status.message.partition(":")[0]) == ("Invalid", field)
+
+
+def test_a_finished_run_that_can_be_read_only_in_part_keeps_its_result():
+    stored = Story().pod(step={"exit_code": 0}).to_json()
+    stored["jobs"]["main"]["phase"] = "Neutral"
+    metadata = {"name": "run", "namespace": "ci", "uid": "uid", "resourceVersion": 1, "generation": 1}
+    run = Run.read({"metadata": metadata | {"creationTimestamp": START.isoformat()}, "status": stored})
+    assert (run.has_ended, run.status.phase) == (True, "Succeeded")
 
 
 def test_outputs_that_were_cut_do_not_reach_the_next_job_as_blanks():

@@ -86,7 +86,7 @@ class RunCache(ObjectCache[Run]):
             return
         if (old := self.items.get(item.key)) and old.uid != item.uid:
             self.drop(old, for_good=True)
-        if item.status.has_ended:
+        if item.has_ended:
             self.drop(item, for_good=True, finished=True)
             return
         if not (self.holds(item) or item.status.final):
@@ -107,5 +107,5 @@ class RunCache(ObjectCache[Run]):
         """Takes in a live read. An unknown run is left to the watch, which delivers runs in their order."""
         if live is None or live.uid != known.uid:
             self.drop(known, for_good=True)
-        elif live.status.has_ended or self.holds(live):
+        elif live.has_ended or self.holds(live):
             self.put(live)

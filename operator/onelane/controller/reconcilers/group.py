@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from onelane.api import names
 from onelane.api.group import Policy
 from onelane.api.ledger import Entry, Ledger, MemberId
-from onelane.api.objects import Key, Lease
+from onelane.api.objects import Key, Lease, Run
+from onelane.api.status import CancelMode
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.deadlocks import holds_and_waits, suspected_deadlocks
 from onelane.groups import commits, queue
@@ -14,6 +15,7 @@ from onelane.groups.membership import Request
 from onelane.groups.policy import effective_policy
 from onelane.kube.errors import Conflict, NotFound
 from onelane.runs.events import EventRecord, collision_events
+from onelane.runs.integrity import past_the_gate
 
 log = logging.getLogger(__name__)
 
@@ -51,8 +53,8 @@ class GroupReconciler(Reconciler):
         requests = sorted(self._tracker.requests(group), key=lambda request: request.order)
         ledger = lease.ledger if lease and lease.ledger else Ledger(1, requests[0].group if requests else "")
         terminating = lease is not None and lease.deleting
-        knows_older_runs = await self._knows_older_runs(group, ledger)
-        ended = await self._ended(group, ledger)
+        knows_older_runs = await self._confirm_older_runs(group, ledger)
+        ended = await self._confirm_ends(group, ledger)
         arriving = [request for request in requests if request.member not in ledger.by_member]
         size = queue.batch_size(ledger, ended)
 
@@ -73,8 +75,8 @@ class GroupReconciler(Reconciler):
         if not queue.is_spent(decision.ledger, terminating=terminating):
             if not queue.is_worth_writing(ledger, decision.ledger):
                 return
-            newcomers = await self._confirm(group, arriving[:size])
-            decision = decide(await self._live_policy(group), newcomers)
+            newcomers = await self._confirm_requests(group, arriving[:size])
+            decision = decide(await self._refresh_policy(group), newcomers)
 
         if queue.is_spent(decision.ledger, terminating=terminating):
             await self._retire(lease)
@@ -88,8 +90,8 @@ class GroupReconciler(Reconciler):
             for warning in warnings:
                 self._observer.record(warning)
 
-    async def _knows_older_runs(self, group: Key, ledger: Ledger) -> bool:
-        """Whether the cache has every unfinished run that is older than a commit in the ledger."""
+    async def _confirm_older_runs(self, group: Key, ledger: Ledger) -> bool:
+        """Makes sure that the cache has each unfinished run that is older than a commit in the ledger, if it can."""
         runs, namespace = self._cache.runs, group.namespace
         newest = max((each.born.version for each in (*ledger.grants, *commits.grants_of(ledger.entries))), default=0)
         if newest <= runs.complete_up_to.get(namespace, 0):
@@ -100,35 +102,44 @@ class GroupReconciler(Reconciler):
         self._enqueue(Subject.GROUP, group, _RECHECK)
         return False
 
-    async def _ended(self, group: Key, ledger: Ledger) -> set[MemberId]:
-        """A cached final is as good as a live one, since it is irreversible."""
-        ended, unknown = set(), []
+    async def _confirm_ends(self, group: Key, ledger: Ledger) -> set[MemberId]:
+        """A cached end is as good as a live one, since it is irreversible. The rest are read live."""
+        ended, doubtful = set(), []
         for entry in ledger.entries:
             tracked = self._tracker.of(group.namespace, entry)
-            if entry.uid in self._cache.runs.finished or (tracked and self._kind.has_ended(tracked.run, entry.job)):
+            if tracked and not self._kind.has_ended(tracked.run, entry.job):
+                continue
+            if (tracked or entry.uid in self._cache.runs.finished) and not self._seems_to_execute(group, entry):
                 ended.add(entry.member)
-            elif not tracked:
-                unknown.append(entry)
-        runs = await self._cluster.get_runs([Key(group.namespace, entry.run) for entry in unknown])
-        for entry, run in zip(unknown, runs, strict=True):
-            if run and run.uid == entry.uid:
+            else:
+                doubtful.append(entry)
+        runs = await self._cluster.get_runs([Key(group.namespace, entry.run) for entry in doubtful])
+        for entry, live in zip(doubtful, runs, strict=True):
+            run = live if live and live.uid == entry.uid else None
+            if run:
                 self._cache.runs.refresh(run, run)
-                if self._kind.has_ended(run, entry.job):
-                    ended.add(entry.member)
-            elif not entry.occupies or await self._pods_have_stopped(group, entry):
+                if not self._kind.has_ended(run, entry.job):
+                    continue
+            if await self._has_left_nothing(group, entry, run):
                 ended.add(entry.member)
+            else:
+                self._enqueue(Subject.RUN, Key(group.namespace, entry.run))
+                self._enqueue(Subject.GROUP, group, _RECHECK)
         return ended
 
-    async def _pods_have_stopped(self, group: Key, entry: Entry) -> bool:
-        """For a holder whose run is gone: a delete can beat the finalizer."""
-        pods = await self._cluster.get_pods_of(group.namespace, entry.uid)
-        if self._kind.has_stopped(entry, pods):
-            return True
-        self._enqueue(Subject.RUN, Key(group.namespace, entry.run))
-        self._enqueue(Subject.GROUP, group, _RECHECK)
-        return False
+    def _seems_to_execute(self, group: Key, entry: Entry) -> bool:
+        """Someone else may have written its end."""
+        pods = (pod for pod in self._cache.pods.index[Key(group.namespace, entry.run)] if pod.run_uid == entry.uid)
+        return entry.occupies and not self._kind.has_stopped(entry, past_the_gate(pods))
 
-    async def _confirm(self, group: Key, newcomers: Sequence[Request]) -> list[Request]:
+    async def _has_left_nothing(self, group: Key, entry: Entry, ended: Run | None) -> bool:
+        """A delete can beat the finalizer. A gated pod of a run that is gone may yet be let in by a slow operator."""
+        if not entry.occupies or (ended and ended.status.cancel is CancelMode.ABANDON):
+            return True
+        pods = await self._cluster.get_pods_of(group.namespace, entry.uid)
+        return self._kind.has_stopped(entry, past_the_gate(pods) if ended else pods)
+
+    async def _confirm_requests(self, group: Key, newcomers: Sequence[Request]) -> list[Request]:
         """A cached request may be that of a member which has come and gone, and would displace others twice."""
         tracked = filter(None, (self._tracker.get(request.run, request.uid) for request in newcomers))
         known = {each.run.key: each.run for each in tracked}
@@ -137,7 +148,7 @@ class GroupReconciler(Reconciler):
         members = {request.member for request in newcomers}
         return [request for request in self._tracker.requests(group) if request.member in members]
 
-    async def _live_policy(self, group: Key) -> Policy:
+    async def _refresh_policy(self, group: Key) -> Policy:
         known = {group.name, *(each.name for each in self._cache.groups.index[group])}
         objects = await self._cluster.get_declarations(group, sorted(known))
         for each in objects:

@@ -8,15 +8,14 @@ from onelane.api import names
 from onelane.api.objects import Key, Pod, Run
 from onelane.api.status import CancelMode, RunStatus
 from onelane.controller.reconcile import Reconciler, Subject
-from onelane.controller.reconcilers.deadlocks import confirm_deadlock
-from onelane.controller.reconcilers.kills import read_kills, with_known_kills
+from onelane.controller.reconcilers.kills import read_kills
 from onelane.controller.reconcilers.launcher import Launcher
+from onelane.controller.reconcilers.reader import Reader
 from onelane.controller.tracker import Tracked
 from onelane.kube.errors import Conflict, NotFound, Refused
 from onelane.runs import clocks, effects, events
 from onelane.runs.decision import decide
 from onelane.runs.effects import Action, Effect
-from onelane.runs.integrity import find_forgotten_pod
 from onelane.runs.snapshot import Snapshot
 from onelane.runs.stop_rules import stopped_for_not_starting
 from onelane.workload.manifest import owner_reference
@@ -24,12 +23,17 @@ from onelane.workload.manifest import owner_reference
 # A sweep finds the finished runs that expire later than this.
 EXPIRY_HORIZON = 3600.0
 _ABANDON_RECHECK = 0.5
+_WITHDRAW_AGAIN = 5.0
 
 
 class RunReconciler(Reconciler):
     @cached_property
     def _launcher(self) -> Launcher:
         return Launcher(self._cluster, self._tracker, self._enqueue, self._observer)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self._cluster, self._tracker, self._enqueue, self._observer)
 
     async def reconcile(self, key: Key) -> None:
         tracked = self._tracker.get(key)
@@ -45,7 +49,7 @@ class RunReconciler(Reconciler):
         try:
             if tracked:
                 await self._advance(tracked)
-            elif run.status.has_ended:
+            elif run.has_ended:
                 await self._settle(run, set())
             elif run.status.final:
                 # Someone else's final phase has taken it out of the watch.
@@ -59,7 +63,11 @@ class RunReconciler(Reconciler):
             self._enqueue(Subject.RUN, key)
 
     async def _advance(self, tracked: Tracked) -> None:
-        snapshot, status = await self._decide(tracked)
+        status = decide(snapshot := await self._reader.snapshot(tracked))
+        if stopped_for_not_starting(snapshot, status):
+            # The cache may not have heard of a start.
+            status = decide(snapshot := await self._reader.snapshot(tracked, live_pods=True))
+            status = await self._withdraw_protected_pods(snapshot, status)
         run, pods = snapshot.run, snapshot.pods
         if status != run.status:
             tracked.writing = status
@@ -84,48 +92,25 @@ class RunReconciler(Reconciler):
         refusals = await self._attempt(run.namespace, due, tracked.done, run)
         gates = {each.uid: refusals.get(each) for each in due if each.action is Action.OPEN_GATE}
         self._launcher.note_gates(tracked, run, gates)
+        for effect, error in refusals.items():
+            if effect.action is Action.DELETE_POD and effect.uid not in tracked.undeleted:
+                tracked.undeleted[effect.uid] = str(error)
+                self._enqueue(Subject.RUN, run.key)
         await self._launcher.launch(tracked, run, pods)
         await read_kills(self._cluster, tracked, pods, self._enqueue)
         _raise_any(refusals)
 
-    async def _decide(self, tracked: Tracked) -> tuple[Snapshot, RunStatus]:
-        # The cache moves on during every await. The write is conditional on the version that was decided on.
-        run, plan, damage = tracked.run, tracked.plan, tracked.damage
-        deadlocked_with = await confirm_deadlock(self._cluster, self._tracker, run)
-
-        async def decide_on(known: dict[str, Pod]) -> tuple[Snapshot, RunStatus]:
-            pods = with_known_kills(tracked, run, await self._with_recorded_pods(run, known))
-            snapshot = self._tracker.snapshot(tracked)
-            snapshot = replace(snapshot, run=run, damage=damage, pods=pods, deadlocked_with=deadlocked_with)
-            return snapshot, decide(snapshot)
-
-        known = self._cache.pods_of(run)
-        # A finalizer without a status is either on a copy of a run, or all that is left of a wiped one.
-        if damage or (run.guarded and not run.status.phase) or find_forgotten_pod(run, plan, known.values()):
-            known = await self._live_pods(run)
-            damage = damage or find_forgotten_pod(run, plan, known.values())
-        snapshot, status = await decide_on(known)
-        if stopped_for_not_starting(snapshot, status):
-            # The cache may not have heard of a start.
-            snapshot, status = await decide_on(await self._live_pods(run))
-            for attempt in stopped_for_not_starting(snapshot, status):
-                if attempt.protection and attempt.pod and not attempt.pod.node:
-                    # The one action before a write: it fails if the pod has found a node, and so may be starting.
+    async def _withdraw_protected_pods(self, snapshot: Snapshot, status: RunStatus) -> RunStatus:
+        """The one action before a write. The delete fails if the pod has found a node, and so may be starting."""
+        undeleted = {}
+        for attempt in stopped_for_not_starting(snapshot, status):
+            if attempt.protection and attempt.pod and not attempt.pod.node:
+                try:
                     await self._cluster.delete_unchanged_pod(attempt.pod)
-        return snapshot, status
-
-    async def _live_pods(self, run: Run) -> dict[str, Pod]:
-        return {pod.uid: pod for pod in await self._cluster.get_pods_of(run.namespace, run.uid)}
-
-    async def _with_recorded_pods(self, run: Run, known: dict[str, Pod]) -> dict[str, Pod]:
-        """Reads live each recorded pod that is not known."""
-        pods = dict(known)
-        for job in run.status.jobs.values():
-            if job.pod_uid and job.pod_name and not job.final and job.pod_uid not in known:
-                pod = await self._cluster.get_pod(Key(run.namespace, job.pod_name))
-                if pod and pod.uid == job.pod_uid:
-                    pods[pod.uid] = pod
-        return pods
+                except (Conflict, NotFound, Refused) as error:
+                    undeleted[attempt.pod.uid] = str(error)
+                    self._enqueue(Subject.RUN, snapshot.run.key, _WITHDRAW_AGAIN)
+        return decide(replace(snapshot, undeleted=undeleted)) if undeleted else status
 
     async def _settle(self, run: Run, done: set[Effect]) -> None:
         """Tidies up after a finished run. Its finalizer goes last, and so marks the work for after a crash."""
