@@ -110,7 +110,7 @@ class RunReconciler(Reconciler):
                 except (Conflict, NotFound, Refused) as error:
                     undeleted[attempt.pod.uid] = str(error)
                     self._enqueue(Subject.RUN, snapshot.run.key, _WITHDRAW_AGAIN)
-        return decide(replace(snapshot, undeleted=undeleted)) if undeleted else status
+        return decide(replace(snapshot, undeleted={**snapshot.undeleted, **undeleted})) if undeleted else status
 
     async def _settle(self, run: Run, done: set[Effect]) -> None:
         """Tidies up after a finished run. Its finalizer goes last, and so marks the work for after a crash."""
