@@ -30,6 +30,9 @@ class FaultProfile:
     declared: float = 0.5
     # Whether runs state a ref and a sha.
     commits: bool = False
+    # The usual seconds from a pod's open gate to its node, and from there to its step.
+    scheduling: float = 0.02
+    starting: float = 0.2
     hunt: str | None = None
 
 
@@ -67,7 +70,8 @@ def fault_profile_for(seed, dice):
             return replace(faults, operators=2, spread=0.1, skew=2, **late_jobs, **calm)
         case "queue limits":
             # The limit has to run out just as a pod finds its node.
-            return replace(faults, declared=1, max_queued=dice.uniform(0.05, 0.5), stall=0.15, spread=6, skew=0)
+            limit = dice.uniform(0.1, 0.5)
+            return replace(faults, declared=1, max_queued=limit, scheduling=limit, starting=0.005, spread=6, skew=0)
         case "abandons" | "statuses":
             # Someone has to be waiting.
             return replace(faults, spread=0.1, claims=_ONLY_THE_SECOND, declared=0)

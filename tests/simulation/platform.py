@@ -26,11 +26,12 @@ class Execution:
 
 
 class Platform:
-    def __init__(self, timeline, api):
+    def __init__(self, timeline, api, faults):
         self.executions = {}
         self._timeline = timeline
         self._dice = timeline.dice
         self._api = api
+        self._faults = faults
         self._seen = set()
         self._numbers = itertools.count()
         # By pod name, whether its eviction is for a storage limit.
@@ -54,7 +55,7 @@ class Platform:
                 self._soon(0.05, self._terminate, item.name)
                 self._soon(0.05, self._notice_lost_pod, item.job_name)
             if not item.gated and self._first_time("open", item.uid):
-                self._soon(0.02, self._bind, item.name)
+                self._soon(self._faults.scheduling, self._bind, item.name)
         if (kind == "runs" and item.deleting) or (kind != "leases" and gone):
             self._soon(0.05, self._collect_garbage)
 
@@ -100,7 +101,7 @@ class Platform:
     def _bind(self, name):
         if (pod := self._api.find("pods", name)) and not pod.deletion_deadline:
             self._api.put("pods", pod, node="node")
-            self._soon(0.2, self._start, name)
+            self._soon(self._faults.starting, self._start, name)
 
     def _start(self, name):
         pod = self._api.find("pods", name)

@@ -31,7 +31,7 @@ def play(seed, narrate=None):
             narrate(timeline.seconds, kind, item, gone)
 
     api = ApiModel(timeline, trace)
-    platform = Platform(timeline, api)
+    platform = Platform(timeline, api, faults)
     users = Users(timeline, api, platform, faults)
     users.plan(_STORM_SECONDS)
     for _ in range(faults.operators):

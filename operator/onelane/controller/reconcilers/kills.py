@@ -12,14 +12,18 @@ from onelane.controller.tracker import Tracked
 from onelane.kube.cluster import Cluster
 from onelane.kube.errors import ApiError
 from onelane.runs.attempt import ends_in_command
+from onelane.runs.integrity import keys_by_job_name
 from onelane.workload import result
 
 
-def with_known_kills(tracked: Tracked, run: Run, pods: Mapping[str, Pod]) -> dict[str, Pod]:
+def with_known_kills(tracked: Tracked, run: Run, pods: Mapping[str, Pod], *, damaged: bool = False) -> dict[str, Pod]:
     marked, plan = dict(pods), tracked.plan
-    for key, job in run.status.jobs.items():
-        pod = pods.get(job.pod_uid or "")
-        if pod and not (job.final or job.stop) and result.may_hide_a_kill(pod) and ends_in_command(plan, key, pod):
+    keys = {job.pod_uid: key for key, job in run.status.jobs.items() if not (job.final or job.stop)}
+    # A damaged status may have lost the record of any pod.
+    by_job_name = keys_by_job_name(run, plan) if damaged else {}
+    for pod in pods.values():
+        key = by_job_name.get(pod.job_name or "") if damaged else keys.get(pod.uid)
+        if key and result.may_hide_a_kill(pod) and ends_in_command(plan, key, pod):
             unread = pod.uid not in tracked.kills
             marked[pod.uid] = replace(pod, disruption=tracked.kills.get(pod.uid), events_unread=unread)
     return marked

@@ -22,7 +22,7 @@ class Reader(Reconciler):
         if live_pods or damage or may_be_wiped or find_forgotten_pod(run, tracked.plan, pods.values()):
             pods = {pod.uid: pod for pod in await self._cluster.get_pods_of(run.namespace, run.uid)}
             damage = damage or find_forgotten_pod(run, tracked.plan, pods.values())
-        pods = with_known_kills(tracked, run, pods | await self._missing_pods(run, pods))
+        pods = with_known_kills(tracked, run, pods | await self._missing_pods(run, pods), damaged=bool(damage))
         snapshot = self._tracker.snapshot(tracked)
         return replace(snapshot, run=run, damage=damage, pods=pods, deadlocked_with=deadlocked_with)
 
