@@ -17,7 +17,8 @@ from onelane.cli.data import print_data
 from onelane.cli.options import RunFormat
 from onelane.cli.reports import progress
 from onelane.errors import CommandError
-from onelane.kube.errors import Conflict
+from onelane.kube.errors import Conflict, Refused
+from onelane.kube.kinds import RUNS
 from onelane.kube.namespace import Namespace
 
 
@@ -60,11 +61,23 @@ async def _create(space: Namespace, body: Body) -> tuple[Body, bool]:
         return await space.create_run(body), True
     except Conflict:
         existing = await space.get_run(name)
+    except Refused as error:
+        if not error.is_over_quota:
+            raise
+        # The server asks the quota before it looks at the name, and this very run may be what fills it.
+        if (existing := await space.get_run(name)) is None:
+            raise CommandError(_over_quota(error)) from None
     if existing is None or "deletionTimestamp" in existing["metadata"]:
         raise CommandError(f"the run {name} is being deleted; try again once it is gone, or pass another --name")
     if not _is_same_spec(existing["spec"], body["spec"]):
         raise CommandError(f"a run {name} exists with another spec, and a spec cannot change; pass another --name")
     return existing, False
+
+
+def _over_quota(error: Refused) -> str:
+    if f"count/{RUNS.plural}.{RUNS.group}=" not in str(error):
+        return str(error)
+    return f"{error}; finished runs count too, so delete some, or set ttlAfterFinished to have them deleted"
 
 
 def _is_same_spec(one: Body, other: Body) -> bool:

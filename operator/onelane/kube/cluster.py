@@ -11,7 +11,7 @@ from onelane.api.group import GroupStatus
 from onelane.api.ledger import Ledger
 from onelane.api.objects import Body, Event, GroupObject, Key, Lease, Object, Pod, Run, read_identity
 from onelane.api.status import RunStatus
-from onelane.kube.connection import JSON_PATCH, METADATA_ONLY, STRATEGIC_PATCH, Connection
+from onelane.kube.connection import JSON_PATCH, METADATA_ONLY, STRATEGIC_PATCH, Connection, Query
 from onelane.kube.errors import Conflict, NotFound, Refused, Unavailable
 from onelane.kube.kinds import EVENTS, GROUPS, JOBS, LEASES, PODS, RUNS, UNFINISHED, Kind
 
@@ -63,7 +63,7 @@ class Cluster:
     async def create_lease(self, group: Key, ledger: Ledger) -> Lease:
         metadata = {"name": names.lease_name(group.name), "finalizers": [names.FINALIZER], **_marks(group, ledger)}
         body = {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": metadata, "spec": _holder(ledger)}
-        return Lease.read(await self._api.request("POST", LEASES.path(group.namespace), body))
+        return Lease.read(await self._create(LEASES, group.namespace, body))
 
     async def write_lease(self, lease: Lease, ledger: Ledger) -> Lease:
         metadata = _marks(lease.group, ledger)
@@ -100,7 +100,7 @@ class Cluster:
             "metadata": {"name": group.name, "labels": {names.AUTOMATIC_LABEL: "true"}},
             "spec": {"group": title},
         }
-        return GroupObject.read(await self._api.request("POST", GROUPS.path(group.namespace), body))
+        return GroupObject.read(await self._create(GROUPS, group.namespace, body))
 
     async def write_group_status(self, group: GroupObject, status: GroupStatus) -> GroupObject:
         return GroupObject.read(await self._replace_status(GROUPS, group, status.to_json()))
@@ -119,10 +119,9 @@ class Cluster:
 
     async def create_job(self, manifest: Body) -> bool:
         """False if it exists already."""
-        path = JOBS.path(manifest["metadata"]["namespace"])
         try:
             # Without Strict, a misspelled field in a template would be dropped in silence.
-            await self._api.request("POST", path, manifest, query={"fieldValidation": "Strict"})
+            await self._create(JOBS, manifest["metadata"]["namespace"], manifest, {"fieldValidation": "Strict"})
         except Conflict:
             return False
         return True
@@ -167,6 +166,16 @@ class Cluster:
             raise Unavailable(f"listing events took longer than {_EVENTS_TIMEOUT} s") from None
         events.sort(key=lambda event: int(event["metadata"]["resourceVersion"]), reverse=True)
         return [Event.read(event) for event in events]
+
+    async def _create(self, kind: Kind, namespace: str, body: Body, query: Query | None = None) -> Body:
+        name = body["metadata"]["name"]
+        try:
+            return await self._api.request("POST", kind.path(namespace), body, query=query)
+        except Refused as error:
+            # The server asks the quota before it looks at the name, and this very object may be what fills it.
+            if error.is_over_quota and await self._api.get(kind.path(namespace, name)):
+                raise Conflict(f'{kind.plural} "{name}" already exists') from None
+            raise
 
     async def _patch(self, kind: Kind, target: Object, metadata: Body, **rest: Json) -> Body:
         # The version alone would do, since no two objects ever share one. A patch, unlike a PUT, never creates.

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import Self
 from urllib.parse import urlencode
@@ -14,7 +14,7 @@ from kubernetes.aio.client import ApiClient
 from onelane.api import names
 from onelane.api.fields import Json
 from onelane.api.objects import Body
-from onelane.kube.errors import ApiError, Conflict, Expired, NotFound, NotInstalled, Refused, Unavailable
+from onelane.kube.errors import ApiError, Conflict, Expired, NotFound, NotInstalled, QuotaBusy, Refused, Unavailable
 from onelane.kube.login import Login, log_in
 
 JSON = "application/json"
@@ -28,6 +28,8 @@ Query = Mapping[str, str]
 _TIMEOUT = 30
 _CONNECT_TIMEOUT = 5
 _PAGE_SIZE = 250
+# Writers that race for one quota take turns, so each may lose many times while the cluster is healthy.
+_QUOTA_ATTEMPTS = 20
 _BACKOFF = tenacity.wait_random_exponential(multiplier=0.2, max=2)
 _NETWORK_ERRORS = (aiohttp.ClientError, TimeoutError, OSError)
 
@@ -43,7 +45,7 @@ class Connection:
         self._login_lock = asyncio.Lock()
         self._retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception_type(Unavailable),
-            stop=tenacity.stop_after_attempt(attempts),
+            stop=_give_up_after(attempts),
             wait=_pause,
             reraise=True,
         )
@@ -140,6 +142,14 @@ class Connection:
             raise Unavailable(f"cannot reach the cluster at {host}: {str(error) or 'no answer in time'}") from None
 
 
+def _give_up_after(attempts: int) -> Callable[[tenacity.RetryCallState], bool]:
+    def is_last(state: tenacity.RetryCallState) -> bool:
+        error = state.outcome.exception() if state.outcome else None
+        return state.attempt_number >= (_QUOTA_ATTEMPTS if isinstance(error, QuotaBusy) else attempts)
+
+    return is_last
+
+
 def _pause(state: tenacity.RetryCallState) -> float:
     error = state.outcome.exception() if state.outcome else None
     return max(_BACKOFF(state), error.retry_after if isinstance(error, Unavailable) else 0)
@@ -155,7 +165,9 @@ def _error(response: aiohttp.ClientResponse, content: bytes, path: str) -> ApiEr
             return NotFound(message)
         return NotInstalled(f"the cluster does not serve {path}; install Onelane's CRDs with: kubectl apply -f crds/")
     if code == 409:
-        return Conflict(message)
+        # A conflict on a quota says nothing about the object that was sent.
+        is_quota = (details.get("details") or {}).get("kind") == "resourcequotas"
+        return QuotaBusy(message) if is_quota else Conflict(message)
     if code == 410:
         return Expired(message)
     if code == 401:

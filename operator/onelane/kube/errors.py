@@ -1,8 +1,15 @@
 """What a call to the API server can end in. Importing these does not load the client."""
 
+import re
+
 
 class ApiError(Exception):
     """One line that says what went wrong, in the server's words where it gave any."""
+
+    @property
+    def is_over_quota(self) -> bool:
+        """A ResourceQuota refused the object. The message names the quota."""
+        return False
 
 
 class Unavailable(ApiError):
@@ -11,6 +18,10 @@ class Unavailable(ApiError):
     def __init__(self, message: str, retry_after: float = 0) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class QuotaBusy(Unavailable):
+    """Others changed a ResourceQuota while the server was charging it. Nothing was written."""
 
 
 class NotFound(ApiError):
@@ -37,3 +48,8 @@ class Refused(ApiError):
         self.status = status
         # The reason codes and the fields that the server names.
         self.causes = causes
+
+    @property
+    def is_over_quota(self) -> bool:
+        # The server has no reason code for this. A new quota's status is unknown until its objects are counted.
+        return self.status == 403 and bool(re.search("is forbidden: (exceeded|status unknown for) quota: ", str(self)))
