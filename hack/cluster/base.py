@@ -12,6 +12,7 @@ from pathlib import Path
 
 from . import tools
 from .commands import run
+from .errors import ClusterError
 from .waiting import wait_until
 
 CRDS = tools.CHECKOUT / "crds"
@@ -29,6 +30,7 @@ class Cluster(abc.ABC):
         # Pods mount it by hostPath, so that tests can read what steps wrote.
         self.shared_dir = self.state / "shared"
         self.shared_dir_on_node = str(self.shared_dir)
+        self._kubelet_stopped = self.state / "kubelet-stopped"
 
     def __enter__(self):
         return self
@@ -74,8 +76,42 @@ class Cluster(abc.ABC):
 
     def restart_api_server(self):
         """Kills the API server, and returns once the next one is ready."""
+        # Every kind of cluster refuses, so that a test which passes on one does not hang on another.
+        if self._kubelet_stopped.exists():
+            raise ClusterError("start the kubelet first: under kind, it is what starts the next API server")
         self._replace_api_server()
         self._wait_for_api_server()
+
+    def stop_kubelet(self):
+        """As if the node were cut off: its pods keep running, and nothing reports on them or stops them."""
+        self._kubelet_stopped.touch()
+        self._stop_kubelet()
+
+    def start_kubelet(self):
+        self._start_kubelet()
+        self._kubelet_stopped.unlink(missing_ok=True)
+
+    @contextlib.contextmanager
+    def node_down(self, forget=False):
+        """Cuts the node's power: the kubelet, the runtime and every pod's processes die, with no signal to catch.
+
+        The control plane goes on, and volumes keep their files. The node starts again at the end of the block, and
+        reports on its pods some seconds later. With `forget`, the runtime then knows none of its containers, like
+        CRI-O after a boot.
+        """
+        self.stop_kubelet()
+        self._kill_runtime()
+        try:
+            yield
+        finally:
+            self._start_runtime()
+            if forget:
+                self._forget_containers()
+            self.start_kubelet()
+
+    def reboot_node(self, forget=False):
+        with self.node_down(forget):
+            pass
 
     def down(self):
         """Stops everything and removes `state`. Safe to repeat, also from two processes at once."""
@@ -94,11 +130,21 @@ class Cluster(abc.ABC):
         """Puts the images of a docker-archive on the node."""
 
     @abc.abstractmethod
-    def stop_kubelet(self):
-        """As if the node were cut off: its pods keep running, and nothing reports on them or stops them."""
+    def _stop_kubelet(self): ...
 
     @abc.abstractmethod
-    def start_kubelet(self): ...
+    def _start_kubelet(self): ...
+
+    @abc.abstractmethod
+    def _kill_runtime(self):
+        """Ends the runtime and its containers, so that it records the end of none."""
+
+    @abc.abstractmethod
+    def _start_runtime(self):
+        """Returns once it would answer a kubelet."""
+
+    @abc.abstractmethod
+    def _forget_containers(self): ...
 
     @abc.abstractmethod
     def _replace_api_server(self): ...

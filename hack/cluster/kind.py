@@ -39,6 +39,8 @@ class KindCluster(Cluster):
             "apiVersion": "kind.x-k8s.io/v1alpha4",
             "kind": "Cluster",
             "nodes": [node],
+            "featureGates": {"MutatingAdmissionPolicy": True},
+            "runtimeConfig": {"admissionregistration.k8s.io/v1beta1": "true"},
             "kubeadmConfigPatches": [json.dumps(patch) for patch in KUBEADM_PATCHES],
         }
         self._kind("create", "cluster", "--config=-", "--wait=3m", input=json.dumps(config))
@@ -50,11 +52,34 @@ class KindCluster(Cluster):
     def load_image(self, tar):
         self._kind("load", "image-archive", tar)
 
-    def stop_kubelet(self):
+    def _stop_kubelet(self):
         self._on_node("systemctl", "stop", "kubelet")
 
-    def start_kubelet(self):
+    def _start_kubelet(self):
         self._on_node("systemctl", "start", "kubelet")
+
+    def _kill_runtime(self):
+        spared = self._system_sandboxes()
+        # The shims outlive it, and with them the control plane.
+        self._on_node("systemctl", "stop", "containerd")
+        # A shim has its sandbox's ID on its command line, and the first process of each container as a child.
+        listed = self._on_node("pgrep", "--list-full", "containerd-shim").stdout.splitlines()
+        if shims := [line.split()[0] for line in listed if spared.isdisjoint(line.split())]:
+            self._on_node("sh", "-c", f"kill -KILL {' '.join(shims)} $(pgrep --parent {','.join(shims)})")
+
+    def _start_runtime(self):
+        self._on_node("systemctl", "start", "containerd")
+        self._wait(lambda: self._on_node("crictl", "pods", check=False).returncode == 0, "containerd")
+
+    def _forget_containers(self):
+        if sandboxes := self._sandboxes() - self._system_sandboxes():
+            self._on_node("crictl", "rmp", "--force", *sandboxes)
+
+    def _system_sandboxes(self):
+        return self._sandboxes("--namespace", "kube-system")
+
+    def _sandboxes(self, *filters):
+        return set(self._on_node("crictl", "pods", "--quiet", *filters).stdout.split())
 
     def _replace_api_server(self):
         # It is a static pod, which the kubelet starts again.
@@ -66,5 +91,5 @@ class KindCluster(Cluster):
     def _kind(self, *args, input=""):
         run(tools.path("kind"), *args, "--name", self.state.name, input=input, env=self.env)
 
-    def _on_node(self, *argv):
-        run("docker", "exec", f"{self.state.name}-control-plane", *argv)
+    def _on_node(self, *argv, check=True):
+        return run("docker", "exec", f"{self.state.name}-control-plane", *argv, check=check)

@@ -6,21 +6,9 @@ A killed owner runs no clean-up of its own, and a signal to its process group do
 import os
 import sys
 import time
-from pathlib import Path
 
 from .lifecycle import attach
-
-
-def is_running(pid):
-    try:
-        if sys.platform == "linux":
-            # A zombie still takes signals, and a container's first process may never reap it.
-            return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-        os.kill(pid, 0)
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-    return True
-
+from .processes import is_running
 
 if __name__ == "__main__":
     cluster, owner = attach(sys.argv[1]), int(sys.argv[2])

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from hack.cluster import attach, tools, wait_until
+from hack.cluster.admission import mutating_pods
 from hack.cluster.base import BUSYBOX
+from hack.cluster.errors import ClusterError
 
 
 def pod(script, shared_dir=None):
@@ -23,6 +25,10 @@ def pod(script, shared_dir=None):
 
 def wait_for_phase(cluster, namespace, phase):
     cluster.kubectl("-n", namespace, "wait", "pod/probe", f"--for=jsonpath={{.status.phase}}={phase}", "--timeout=90s")
+
+
+def status_of_probe(cluster, namespace):
+    return json.loads(cluster.kubectl("-n", namespace, "get", "pod/probe", "-ojson").stdout)["status"]
 
 
 def processes_in(folder):
@@ -77,17 +83,72 @@ def test_the_kubeconfig_also_works_on_the_clusters_network(api_server):
     assert process.communicate()[0] == b"ok"
 
 
+def test_a_policy_mutates_new_pods_for_as_long_as_it_is_in_force(api_server, namespace):
+    def gates_of_a_new_pod():
+        made = api_server.kubectl("-n", namespace, "create", "-f-", "--dry-run=server", "-ojson", input=pod("true"))
+        return json.loads(made.stdout)["spec"].get("schedulingGates")
+
+    patch = '[JSONPatch{op: "add", path: "/spec/schedulingGates", value: [{"name": "example.com/gate"}]}]'
+    with mutating_pods(api_server, namespace, patch):
+        assert gates_of_a_new_pod() == [{"name": "example.com/gate"}]
+    assert gates_of_a_new_pod() is None
+
+
 def test_a_pod_made_during_an_outage_runs_afterwards(own_cluster, namespace):
+    own_cluster.restart_api_server()
     own_cluster.stop_kubelet()
     own_cluster.kubectl(
         "-n", namespace, "create", "-f-", input=pod("touch /shared/ran", own_cluster.shared_dir_on_node)
     )
-    own_cluster.restart_api_server()
+    own_cluster.kubectl("-n", namespace, "wait", "pod/probe", "--for=condition=PodScheduled", "--timeout=90s")
+    with pytest.raises(ClusterError, match="start the kubelet first"):
+        own_cluster.restart_api_server()
     assert not (own_cluster.shared_dir / "ran").exists()
 
     own_cluster.start_kubelet()
     wait_for_phase(own_cluster, namespace, "Succeeded")
     assert (own_cluster.shared_dir / "ran").exists()
+
+
+def test_a_reboot_kills_a_container_without_a_signal_and_unseen(own_cluster, namespace):
+    script = "cd /shared; trap 'echo signal >>log' TERM; echo start >log; until [ -e go ]; do sleep 0.1; done; rm log"
+    log = own_cluster.shared_dir / "log"
+    own_cluster.kubectl("-n", namespace, "create", "-f-", input=pod(script, own_cluster.shared_dir_on_node))
+    wait_for_phase(own_cluster, namespace, "Running")
+    wait_until(lambda: log.exists() and log.read_text(), "the start")
+
+    with own_cluster.node_down():
+        # A process that had survived would now end well.
+        (own_cluster.shared_dir / "go").touch()
+        assert status_of_probe(own_cluster, namespace)["phase"] == "Running"
+
+    wait_for_phase(own_cluster, namespace, "Failed")
+    assert status_of_probe(own_cluster, namespace)["containerStatuses"][0]["state"]["terminated"]["exitCode"] == 255
+    assert log.read_text() == "start\n"
+
+
+def test_a_reboot_between_two_containers_repeats_the_first_only_if_the_runtime_forgets(own_cluster, namespace):
+    manifest = json.loads(pod("echo ran >>/scratch/log; cp /scratch/log /shared", own_cluster.shared_dir_on_node))
+    spec, first = manifest["spec"], manifest["spec"]["containers"][0]
+    spec["volumes"].append({"name": "scratch", "emptyDir": {}})
+    first["volumeMounts"].append({"name": "scratch", "mountPath": "/scratch"})
+    spec |= {"initContainers": [first], "containers": [{"name": "next", "image": "absent", "imagePullPolicy": "Never"}]}
+
+    def first_has_ended(restarts):
+        statuses = status_of_probe(own_cluster, namespace).get("initContainerStatuses", [])
+        return any("terminated" in each["state"] and each["restartCount"] == restarts for each in statuses)
+
+    own_cluster.kubectl("-n", namespace, "create", "-f-", input=json.dumps(manifest))
+    wait_until(lambda: first_has_ended(restarts=0), "the first end")
+    own_cluster.reboot_node(forget=True)
+    wait_until(lambda: first_has_ended(restarts=1), "the second end")
+
+    own_cluster.reboot_node()
+    no_sandbox = "--for=condition=PodReadyToStartContainers=False"
+    own_cluster.kubectl("-n", namespace, "wait", "pod/probe", no_sandbox, "--timeout=90s")
+    assert status_of_probe(own_cluster, namespace)["phase"] == "Pending"
+    # The second start found what the first had left in the volume.
+    assert (own_cluster.shared_dir / "log").read_text() == "ran\nran\n"
 
 
 @pytest.mark.usefixtures("api_server")

@@ -15,6 +15,8 @@ from ..errors import ClusterError
 from ..waiting import wait_until
 from . import busybox, control_plane, node
 
+RUNTIME_IS_READY = (b"containerd successfully booted", b"Start streaming server")
+
 
 class NativeCluster(Cluster):
     @staticmethod
@@ -26,7 +28,8 @@ class NativeCluster(Cluster):
         self._ask("start", "etcd")
         self._ask("start", "kube-apiserver")
         if self.has_node:
-            self._start_containerd()
+            self._start_runtime()
+            self.load_image(busybox.write_images(self.state / "busybox.tar"))
         self._wait_for_api_server()
         if self.has_node:
             self.start_kubelet()
@@ -42,11 +45,30 @@ class NativeCluster(Cluster):
     def load_image(self, tar):
         run(*self._ctr(), "images", "import", tar)
 
-    def stop_kubelet(self):
+    def _stop_kubelet(self):
         self._ask("stop", "kubelet")
 
-    def start_kubelet(self):
+    def _start_kubelet(self):
         self._ask("start", "kubelet")
+
+    def _kill_runtime(self):
+        self._ask("stop", "containerd")
+        self._ask("kill_containers")
+
+    def _start_runtime(self):
+        log = self.state / "containerd.log"
+        log.touch()
+        earlier = log.stat().st_size
+        self._ask("start", "containerd")
+        # Its socket opens before it has recovered its containers, and a kubelet that calls in between exits.
+        self._wait(lambda: all(sign in log.read_bytes()[earlier:] for sign in RUNTIME_IS_READY), "containerd")
+
+    def _forget_containers(self):
+        if containers := run(*self._ctr(), "containers", "list", "--quiet").stdout.split():
+            run(*self._ctr(), "containers", "delete", *containers)
+        # What it tells the kubelet comes from its memory.
+        self._ask("stop", "containerd")
+        self._start_runtime()
 
     def _replace_api_server(self):
         self._ask("stop", "kube-apiserver")
@@ -86,11 +108,6 @@ class NativeCluster(Cluster):
                 start_new_session=True,
                 check=True,
             )
-
-    def _start_containerd(self):
-        self._ask("start", "containerd")
-        self._wait((self.state / "containerd.sock").exists, "containerd")
-        self.load_image(busybox.write_images(self.state / "busybox.tar"))
 
     def _ctr(self):
         # Unpacking a layer mounts folders that exist only in the node's own view.

@@ -6,12 +6,14 @@ It takes one request a connection, a JSON list of a method's name and arguments.
 import contextlib
 import ctypes
 import json
+import os
 import signal
 import socket
 import subprocess
 import sys
 from pathlib import Path
 
+from ..processes import is_running
 from . import relay, sandbox
 
 PR_SET_PDEATHSIG = 1
@@ -42,6 +44,19 @@ class Supervisor:
             process.kill()
             process.wait()
 
+    def kill_containers(self):
+        """Kills all that the programs have left behind in the node's PID namespace: shims, sandboxes and containers."""
+        # Anywhere else, /proc would list the whole machine.
+        if not self.has_node:
+            return
+        spared = {1, os.getpid(), *(process.pid for process in self.running.values())}
+        while doomed := _living_processes() - spared:
+            # All halt before any dies, or a shell would go on to its next line when its child is killed.
+            for number in (signal.SIGSTOP, signal.SIGKILL):
+                for pid in doomed:
+                    with contextlib.suppress(ProcessLookupError):
+                        os.kill(pid, number)
+
     def crashed(self):
         return [name for name, process in self.running.items() if process.poll() is not None]
 
@@ -56,6 +71,10 @@ class Supervisor:
                 if line := requests.readline():
                     method, *args = json.loads(line)
                     client.sendall(json.dumps(getattr(self, method)(*args)).encode() + b"\n")
+
+
+def _living_processes():
+    return {pid for entry in Path("/proc").glob("[0-9]*") if is_running(pid := int(entry.name))}
 
 
 def _die_with_parent():
