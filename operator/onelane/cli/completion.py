@@ -3,10 +3,12 @@
 import asyncio
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import typer
 
 from onelane.api.objects import Run
+from onelane.cli import login_flags
 from onelane.cli.target import Target
 from onelane.errors import CommandError
 from onelane.kube.errors import ApiError
@@ -25,10 +27,12 @@ def group_names(ctx: typer.Context, incomplete: str) -> list[str]:
 
 
 def _complete(ctx: typer.Context, incomplete: str, names_of: Callable[[Run], Iterable[str | None]]) -> list[str]:
-    flags = (ctx.params.get(key) or ctx.find_root().params.get(key) for key in ("namespace", "context", "kubeconfig"))
+    flags = ctx.find_root().params | {name: value for name, value in ctx.params.items() if value}
     try:
-        runs = Target(*flags).run(lambda space: asyncio.wait_for(space.runs(), _SECONDS))
-    except (ApiError, CommandError, TimeoutError):
+        overrides = replace(login_flags.overrides_in(flags), may_prompt=False)
+        target = Target(flags.get("namespace"), flags.get("context"), flags.get("kubeconfig"), overrides)
+        runs = target.run(lambda space: asyncio.wait_for(space.runs(), _SECONDS))
+    except (ApiError, CommandError, TimeoutError, typer.BadParameter):
         return []
     found = {name for run in runs for name in names_of(run) if name}
     return sorted(name for name in found if name.startswith(incomplete) and _ONE_WORD.fullmatch(name))

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from onelane.cli import options, terminal
+from onelane.cli import login_flags, options, terminal
 from onelane.cli.commands.cancel import cancel
 from onelane.cli.commands.lint import lint
 from onelane.cli.commands.logs import logs
@@ -46,13 +46,13 @@ def onelane(
     """
     # As with kubectl, these flags may also stand before the command.
     namespaces = [namespace] if namespace and ctx.invoked_subcommand == "operator" else namespace
-    given = {"namespace": namespaces, "context": context, "kubeconfig": kubeconfig}
+    given = ctx.params | {"namespace": namespaces}
     ctx.default_map = {str(ctx.invoked_subcommand): {flag: value for flag, value in given.items() if value}}
 
 
 def build_app(*, as_plugin: bool = False) -> typer.Typer:
     app = typer.Typer(
-        callback=onelane,
+        callback=login_flags.added_to(onelane),
         no_args_is_help=True,
         # kubectl completes its plugins itself, through complete_for_kubectl.
         add_completion=not as_plugin,
@@ -61,7 +61,7 @@ def build_app(*, as_plugin: bool = False) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     for command in COMMANDS:
-        app.command()(command)
+        app.command()(command if command is lint else login_flags.added_to(command))
     return app
 
 

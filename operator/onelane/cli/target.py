@@ -4,13 +4,15 @@ import asyncio
 import re
 import shlex
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from onelane.api.objects import Body
+from onelane.cli import login_flags
 from onelane.cli.new_runs import check_name
 from onelane.errors import CommandError
 from onelane.kube.namespace import Namespace
+from onelane.kube.overrides import Overrides
 
 _Result = TypeVar("_Result")
 _KIND_PREFIX = re.compile(r"^(wr|workflowruns?(\.onelane\.dev)?)/", re.IGNORECASE)
@@ -21,11 +23,15 @@ class Target:
     namespace: str | None = None
     context: str | None = None
     kubeconfig: str | None = None
+    overrides: Overrides = field(default_factory=login_flags.current)
 
     def run(self, work: Callable[[Namespace], Awaitable[_Result]]) -> _Result:
+        # The client is slow to load, and a command that needs no cluster must not pay for it.
+        from onelane.kube.connection import Connection
+
         async def connected() -> _Result:
-            async with Namespace.open(self.kubeconfig, self.context, self.namespace) as space:
-                return await work(space)
+            async with Connection.open(self.kubeconfig, self.context, self.overrides, attempts=3) as connection:
+                return await work(Namespace(connection, self.namespace or connection.login.namespace))
 
         if self.namespace:
             check_name(self.namespace, "a namespace")
@@ -33,9 +39,11 @@ class Target:
 
     @property
     def flags(self) -> str:
-        """What a suggested command needs in order to reach the same place."""
-        given = {"-n": self.namespace, "--context": self.context, "--kubeconfig": self.kubeconfig}
-        return "".join(f" {flag} {shlex.quote(value)}" for flag, value in given.items() if value)
+        """What a suggested command needs in order to reach the same place as the same user."""
+        given = [("-n", self.namespace), ("--context", self.context), ("--kubeconfig", self.kubeconfig)]
+        given += [("--as", self.overrides.as_user), ("--as-uid", self.overrides.as_uid)]
+        given += [("--as-group", group) for group in self.overrides.as_groups]
+        return "".join(f" {flag} {shlex.quote(value)}" for flag, value in given if value)
 
 
 async def find_run(space: Namespace, reference: str) -> Body:

@@ -15,6 +15,7 @@ from onelane.controller.election import Election
 from onelane.controller.manager import Manager
 from onelane.controller.metrics import Metrics
 from onelane.kube.connection import Connection
+from onelane.kube.overrides import Overrides
 from onelane.runs.snapshot import Limits
 
 log = logging.getLogger(__name__)
@@ -31,11 +32,12 @@ class Settings:
     http_host: str | None
     kubeconfig: str | None
     context: str | None
+    overrides: Overrides
 
 
 async def serve(settings: Settings) -> None:
     """Returns after SIGTERM or SIGINT."""
-    async with Connection.open(settings.kubeconfig, settings.context) as connection:
+    async with Connection.open(settings.kubeconfig, settings.context, settings.overrides) as connection:
         await _Process(settings, connection).run()
 
 

@@ -16,6 +16,7 @@ from onelane.api.fields import Json
 from onelane.api.objects import Body
 from onelane.kube.errors import ApiError, Conflict, Expired, NotFound, NotInstalled, QuotaBusy, Refused, Unavailable
 from onelane.kube.login import Login, log_in
+from onelane.kube.overrides import NO_OVERRIDES, Overrides
 
 JSON = "application/json"
 MERGE_PATCH = "application/merge-patch+json"
@@ -37,10 +38,12 @@ _NETWORK_ERRORS = (aiohttp.ClientError, TimeoutError, OSError)
 class Connection:
     """Every write that Onelane makes names its object or has a precondition, so all of them can be retried."""
 
-    def __init__(self, login: Login, kubeconfig: str | None, context: str | None, attempts: int) -> None:
+    def __init__(self, login: Login, kubeconfig: str | None, overrides: Overrides, attempts: int) -> None:
         self.login = login
-        self._source = (kubeconfig, context)
-        self._client = ApiClient(login.configuration)
+        # By the context's name, so that a later `kubectl config use-context` does not lead to another cluster.
+        self._source = (kubeconfig, login.context, overrides)
+        self._timeout = _TIMEOUT if overrides.request_timeout is None else overrides.request_timeout or None
+        self._client = login.open_client()
         self._retired: list[ApiClient] = []
         self._login_lock = asyncio.Lock()
         self._retrying = tenacity.AsyncRetrying(
@@ -53,13 +56,14 @@ class Connection:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, kubeconfig: str | None = None, context: str | None = None, *, attempts: int = 4
+        cls,
+        kubeconfig: str | None = None,
+        context: str | None = None,
+        overrides: Overrides = NO_OVERRIDES,
+        *,
+        attempts: int = 4,
     ) -> AsyncIterator[Self]:
-        login = await log_in(kubeconfig, context)
-        try:
-            connection = cls(login, kubeconfig, context, attempts)
-        except OSError as error:
-            raise ApiError(f"cannot use the kubeconfig's certificates: {error}") from None
+        connection = cls(await log_in(kubeconfig, context, overrides), kubeconfig, overrides, attempts)
         try:
             yield connection
         finally:
@@ -70,7 +74,7 @@ class Connection:
         self, method: str, path: str, body: Json = None, *, query: Query | None = None, headers: Query | None = None
     ) -> Body:
         async def attempt() -> Body:
-            async with self._call(method, path, body, query, headers or {}, _TIMEOUT) as response:
+            async with self._call(method, path, body, query, headers or {}, self._timeout) as response:
                 if response.content_type != JSON:
                     raise Unavailable(f"something other than the API server answered, with {response.content_type}")
                 answer: Body = json.loads(await response.read())
@@ -107,7 +111,7 @@ class Connection:
                 yield chunk
 
     async def log_in_again(self, stale: Login) -> None:
-        """The asyncio client never renews a kubeconfig's token or certificate by itself."""
+        """Reads the kubeconfig anew, for credentials that were refused before they were due to expire."""
         async with self._login_lock:
             if self.login is not stale:
                 return
@@ -116,11 +120,11 @@ class Connection:
             while self._retired:
                 await self._retired.pop().close()
             self._retired.append(self._client)
-            self._client = ApiClient(self.login.configuration)
+            self._client = self.login.open_client()
 
     @asynccontextmanager
     async def _call(
-        self, method: str, path: str, body: Json, query: Query | None, headers: Mapping[str, str], seconds: int | None
+        self, method: str, path: str, body: Json, query: Query | None, headers: Mapping[str, str], seconds: float | None
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         login = self.login
         host = login.configuration.host
@@ -128,8 +132,8 @@ class Connection:
         headers = {"Accept": JSON, "Content-Type": JSON, **headers, "User-Agent": names.FIELD_MANAGER}
         limits = aiohttp.ClientTimeout(total=seconds, sock_connect=_CONNECT_TIMEOUT)
         try:
-            if authorization := await login.authorization():
-                headers["Authorization"] = authorization
+            # Renewing may wait for a person, which must not count against the request's time.
+            await login.authorization()
             answer = await self._client.call_api(method, url, headers, body, _request_timeout=limits)
             async with answer.response as response:
                 if response.status >= 400:

@@ -1,108 +1,169 @@
 """Finds the cluster and the credentials as kubectl does: a kubeconfig, else the pod's service account."""
 
-import logging
+import asyncio
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import aiohttp
 import yaml
-from kubernetes.aio.client import Configuration
-from kubernetes.aio.client.rest import RESTClientObject
-from kubernetes.aio.config import ConfigException, kube_config, load_incluster_config
-from requests.utils import get_environ_proxies, select_proxy
+from kubernetes.aio.client import ApiClient, Configuration
+from kubernetes.aio.config import ConfigException, load_incluster_config
+from yarl import URL
 
+from onelane.kube import kubeconfig, transport
+from onelane.kube.credentials import Credential, stored_credential
 from onelane.kube.errors import ApiError
+from onelane.kube.exec_plugin import run_plugin
+from onelane.kube.impersonation import impersonation_headers
+from onelane.kube.kubeconfig import Cluster, Context, KubeconfigError, Selection, User
+from onelane.kube.overrides import NO_OVERRIDES, Overrides
+from onelane.kube.proxies import proxy_for
 
 _POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+# A credential that is born expired still serves the requests that waited for it.
+_SHORTEST_USE = 1
 
 
-@dataclass(frozen=True)
 class Login:
-    configuration: Configuration
-    # The namespace of the context, or of the pod.
-    namespace: str
+    """The client and Kopf both send through its sessions, so that no setting holds for just one of them."""
+
+    def __init__(
+        self,
+        source: str,
+        selection: Selection,
+        configuration: Configuration,
+        overrides: Overrides,
+        get_credential: Callable[[], Awaitable[Credential]],
+    ) -> None:
+        self.configuration = configuration
+        # Empty in a pod.
+        self.context = selection.name
+        # The namespace of the context, or of the pod.
+        self.namespace = selection.context.namespace
+        self.proxy = proxy_for(URL(configuration.host), selection.cluster.proxy_url, os.environ)
+        if selection.cluster.tls_server_name and transport.is_socks(self.proxy):
+            raise KubeconfigError("tls-server-name is not supported through a socks5 proxy")
+        self._source = source
+        self._cluster = selection.cluster
+        self._tls = transport.tls_context(configuration, "certificate-authority")
+        self._impersonation = impersonation_headers(selection.user, overrides)
+        self._request_timeout = overrides.request_timeout
+        self._get_credential = get_credential
+        self._credential = Credential(expires=0)
+        self._renewal = asyncio.Lock()
 
     async def authorization(self) -> str | None:
-        """The Authorization header. In a pod, the client reads a rotated token again by itself."""
-        header: str | None = await self.configuration.get_api_key_with_prefix("BearerToken", alias="authorization")
-        return header and header.strip()
+        """The Authorization header. A token or certificate that has expired is renewed first."""
+        async with self._renewal:
+            if time.time() >= self._credential.expires:
+                fresh = await self._renew()
+                self._credential = replace(fresh, expires=max(fresh.expires, time.time() + _SHORTEST_USE))
+            return self._credential.authorization
 
-    def open_session(self) -> aiohttp.ClientSession:
-        """For Kopf, whose own sessions know neither tls-server-name nor a token that rotates."""
+    def open_client(self) -> ApiClient:
+        client = ApiClient(self.configuration)
+        client.rest_client.pool_manager = self.open_session(limit=self.configuration.connection_pool_maxsize or 0)
+        return client
 
-        async def sign(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
-            request.server_hostname = self.configuration.tls_server_name
+    def open_session(self, limit: int = 0) -> aiohttp.ClientSession:
+        return transport.open_session(self._tls, self.proxy, self._sign, limit=limit)
+
+    async def _renew(self) -> Credential:
+        try:
+            with _blaming(self._source):
+                fresh = await self._get_credential()
+                if fresh.certificate and fresh.certificate != self._credential.certificate:
+                    transport.present(self._tls, fresh.certificate)
+        except ApiError:
+            if not self._credential.is_stored:
+                raise
+            # Its file may be in the middle of a rotation, and what was last read is likely still good.
+            return self._credential
+        return fresh
+
+    async def _sign(self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+        # A redirect to another server gets no token.
+        if _endpoint(request.url) == _endpoint(URL(self.configuration.host)):
+            request.server_hostname = self._cluster.tls_server_name
+            request.headers.extend(self._impersonation)
             if authorization := await self.authorization():
                 request.headers["Authorization"] = authorization
+        if self._cluster.disable_compression:
+            request.headers.popall("Accept-Encoding", None)
+        # This ends when the answer begins, so it never cuts a watch or a log.
+        async with asyncio.timeout(self._request_timeout or None):
             return await send(request)
 
-        connector = aiohttp.TCPConnector(limit=0, ssl=RESTClientObject(self.configuration).ssl_context)
-        return aiohttp.ClientSession(connector=connector, proxy=self.configuration.proxy, middlewares=[sign])
 
-
-async def log_in(kubeconfig: str | None, context: str | None) -> Login:
-    paths = kubeconfig or os.environ.get("KUBECONFIG") or "~/.kube/config"
-    files = _existing(paths)
-    configuration = Configuration()
-    try:
-        if not (files or kubeconfig or context) and "KUBERNETES_SERVICE_HOST" in os.environ:
-            namespace = _load_from_pod(configuration)
+async def log_in(path: str | None, context: str | None, overrides: Overrides = NO_OVERRIDES) -> Login:
+    source = path or os.environ.get("KUBECONFIG") or "~/.kube/config"
+    files = _existing(source)
+    with _blaming(source):
+        if not (files or path or context) and "KUBERNETES_SERVICE_HOST" in os.environ:
+            login = _from_pod(source, overrides)
         else:
-            namespace = await _load(files, context, configuration)
-    except (ConfigException, OSError, ValueError, TypeError, AttributeError, KeyError, yaml.YAMLError) as error:
-        cause = " ".join(str(error).split())
-        raise ApiError(f"cannot use the kubeconfig {paths}: {cause}") from None
-    # aiohttp's own reading of the environment ignores address ranges in NO_PROXY, and opens ~/.netrc for each request.
-    configuration.client_session_kwargs = {"trust_env": False}
-    configuration.proxy = configuration.proxy or _proxy_for(configuration.host)
-    return Login(configuration, namespace)
+            login = _from_kubeconfig(source, kubeconfig.select(kubeconfig.read(files), context), overrides)
+    await login.authorization()
+    return login
 
 
 def _existing(paths: str) -> list[Path]:
     return [file for path in paths.split(os.pathsep) if (file := Path(path).expanduser()).is_file()]
 
 
-def _load_from_pod(configuration: Configuration) -> str:
+def _from_pod(source: str, overrides: Overrides) -> Login:
+    configuration = Configuration()
     load_incluster_config(configuration)
-    return _POD_NAMESPACE.read_text().strip()
+
+    async def token() -> Credential:
+        # The client itself knows when to read a rotated token.
+        header = await configuration.get_api_key_with_prefix("BearerToken", alias="authorization")
+        return Credential(header and header.strip(), expires=0)
+
+    context = Context(cluster="in-cluster", namespace=_POD_NAMESPACE.read_text().strip())
+    selection = Selection("", context, Cluster(server=configuration.host), User.model_validate({}), None)
+    return Login(source, selection, configuration, overrides, token)
 
 
-async def _load(files: list[Path], context: str | None, configuration: Configuration) -> str:
-    """Returns the context's namespace."""
-    contents = {str(file): content for file in files if (content := yaml.safe_load(file.read_bytes()))}
-    if not contents:
-        raise ConfigException("it is missing or empty")
-    # kubectl takes the first file's current context. The client would take the last's, and so reach another cluster.
-    context = context or next(filter(None, (content.get("current-context") for content in contents.values())), None)
-    paths = os.pathsep.join(contents)
-    with _raising_logged_errors():
-        loader = await kube_config.load_kube_config(paths, context, configuration, persist_config=False)
-    return str(loader.current_context["context"].get("namespace") or "default")
+def _from_kubeconfig(source: str, selection: Selection, overrides: Overrides) -> Login:
+    cluster = selection.cluster
+    configuration = transport.trusting(cluster.read_authority())
+    configuration.host = cluster.server.rstrip("/")
+    configuration.verify_ssl = not cluster.insecure_skip_tls_verify
+    return Login(source, selection, configuration, overrides, partial(_credential, selection, overrides))
+
+
+async def _credential(selection: Selection, overrides: Overrides) -> Credential:
+    """Of several ways to log in, the one that kubectl would take. Like kubectl, it sends none in the clear."""
+    if not selection.cluster.is_encrypted:
+        return Credential()
+    user = selection.user
+    stored = stored_credential(user)
+    if user.plugin and not (stored.authorization or stored.certificate):
+        return await run_plugin(user.plugin, selection.cluster, may_prompt=overrides.may_prompt)
+    if user.auth_provider and selection.user_file and not stored.authorization:
+        # Few logins need this, and its YAML writer is slow to load.
+        from onelane.kube.oidc import oidc_credential
+
+        return replace(
+            await oidc_credential(selection.user_file, selection.context.user), certificate=stored.certificate
+        )
+    return stored
+
+
+def _endpoint(url: URL) -> tuple[str, str | None, int | None]:
+    return url.scheme, url.host, url.port
 
 
 @contextmanager
-def _raising_logged_errors() -> Iterator[None]:
-    """The client only logs that a credential plugin has failed, and goes on as nobody."""
-    errors: list[str] = []
-
-    def divert(record: logging.LogRecord) -> bool:
-        if record.levelno >= logging.ERROR:
-            errors.append(record.getMessage())
-        return False
-
-    kube_config.logger.addFilter(divert)
+def _blaming(source: str) -> Iterator[None]:
     try:
         yield
-    finally:
-        kube_config.logger.removeFilter(divert)
-    if errors:
-        raise ConfigException(f"its credential plugin failed: {errors[0]}")
-
-
-def _proxy_for(server: str) -> str | None:
-    """Like kubectl, it never uses one for this machine."""
-    exempt = os.environ.get("NO_PROXY") or os.environ.get("no_proxy", "")
-    return select_proxy(server, get_environ_proxies(server, f"localhost,127.0.0.0/8,{exempt}"))
+    except (KubeconfigError, ConfigException, OSError, ValueError, yaml.YAMLError) as error:
+        cause = " ".join(str(error).split())
+        raise ApiError(f"cannot use the kubeconfig {source}: {cause}") from None

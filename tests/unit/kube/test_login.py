@@ -3,9 +3,13 @@
 import asyncio
 import json
 import os
+from types import SimpleNamespace
 
+import certifi
 import pytest
+from kubernetes.aio.config import incluster_config
 
+from onelane.kube import login as logins
 from onelane.kube.errors import ApiError
 from onelane.kube.login import log_in
 
@@ -36,7 +40,7 @@ def test_of_several_files_the_first_current_context_counts(kubeconfig, tmp_path)
 
 
 def test_a_credential_plugin_that_fails_is_an_error(kubeconfig, caplog):
-    plugin = {"apiVersion": "client.authentication.k8s.io/v1", "command": "no-such-helper"}
+    plugin = {"apiVersion": "client.authentication.k8s.io/v1", "command": "no-such-helper", "interactiveMode": "Never"}
     with pytest.raises(ApiError, match=r"credential plugin failed: .*no-such-helper"):
         login(kubeconfig("prod", user={"exec": plugin}))
     assert not caplog.records
@@ -47,11 +51,68 @@ def test_a_token_file_may_end_in_a_newline(kubeconfig, tmp_path):
     assert asyncio.run(login(kubeconfig("prod", user={"tokenFile": "token"})).authorization()) == "Bearer secret"
 
 
-@pytest.mark.parametrize(("address", "proxied"), [("192.0.2.1", False), ("198.51.100.1", True), ("127.0.0.1", False)])
-def test_no_proxy_may_hold_address_ranges(kubeconfig, monkeypatch, address, proxied):
-    for name in ("https_proxy", "HTTPS_PROXY"):
-        monkeypatch.setenv(name, "http://proxy.invalid")
-    for name in ("no_proxy", "NO_PROXY"):
-        monkeypatch.setenv(name, "192.0.2.0/24")
-    proxy = login(kubeconfig("prod", server=f"https://{address}:6443")).configuration.proxy
-    assert proxy == ("http://proxy.invalid" if proxied else None)
+def test_a_token_file_is_read_again_and_may_be_missing_for_a_while(kubeconfig, tmp_path, monkeypatch):
+    (token := tmp_path / "token").write_text("first")
+    user = login(kubeconfig("prod", user={"tokenFile": "token"}))
+
+    def an_hour_later():
+        now = logins.time.time() + 3600
+        monkeypatch.setattr(logins, "time", SimpleNamespace(time=lambda: now))
+        return asyncio.run(user.authorization())
+
+    token.unlink()
+    assert an_hour_later() == "Bearer first"
+    token.write_text("second")
+    assert an_hour_later() == "Bearer second"
+
+
+def test_a_pod_logs_in_with_its_service_account(tmp_path, monkeypatch):
+    for name, content in {"token": "secret\n", "namespace": "ci"}.items():
+        (tmp_path / name).write_text(content)
+    monkeypatch.setattr(incluster_config, "SERVICE_TOKEN_FILENAME", str(tmp_path / "token"))
+    monkeypatch.setattr(incluster_config, "SERVICE_CERT_FILENAME", certifi.where())
+    monkeypatch.setattr(logins, "_POD_NAMESPACE", tmp_path / "namespace")
+    monkeypatch.setenv("KUBECONFIG", str(tmp_path / "missing"))
+    monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "api.invalid")
+    monkeypatch.setenv("KUBERNETES_SERVICE_PORT", "443")
+
+    pod = login()
+
+    assert (pod.configuration.host, pod.namespace) == ("https://api.invalid:443", "ci")
+    assert asyncio.run(pod.authorization()).lower() == "bearer secret"
+
+
+@pytest.mark.parametrize(
+    ("user", "cause"),
+    [
+        ({"token": "hush\nhush"}, "token: the token is empty, or is not one line"),
+        ({"token": ["hush"]}, "the user prod: token: .*string"),
+        ({"as": "one\ntwo"}, "as must be one line"),
+        ({"as": "jane", "as-groups": "admins"}, "the user prod: as-groups: .*list"),
+        ({"exec": "hush"}, "the user prod: exec: must be a map"),
+        ({"client-certificate-data": "hush", "client-key-data": "hush"}, "client-certificate and client-key are not"),
+        ({"auth-provider": {"name": "oidc", "config": {"id-token": "hush"}}}, "config.idp-issuer-url: Field required"),
+    ],
+)
+def test_a_bad_setting_is_named_and_its_value_is_not(kubeconfig, user, cause):
+    with pytest.raises(ApiError, match=cause) as refusal:
+        login(kubeconfig("prod", user=user))
+    assert "hush" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("users: [{user: {token: hush: }", "line 1"),
+        ("- hush", "is not a map"),
+        ("kind: Config", "current-context is not set"),
+        ("current-context: prod", "no context named prod"),
+        ("{current-context: prod, contexts: {prod: hush}}", "contexts must be a list"),
+        ("{current-context: prod, contexts: [name: prod, name: prod]}", "several contexts named prod"),
+    ],
+)
+def test_a_malformed_file_is_refused_without_quoting_it(tmp_path, text, cause):
+    (tmp_path / "config").write_text(text)
+    with pytest.raises(ApiError, match=cause) as refusal:
+        login(str(tmp_path / "config"))
+    assert "hush" not in str(refusal.value)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from onelane.api.fields import parse_duration
-from onelane.cli import options
+from onelane.cli import login_flags, options
 from onelane.kube.errors import ApiError
 
 LogFormat = Literal["text", "json"]
@@ -81,6 +81,7 @@ def operator(
         http_host=http_host,
         kubeconfig=kubeconfig,
         context=context,
+        overrides=login_flags.current(),
     )
     logs.configure(as_json=log_format == "json", level=log_level.upper())
     try:
