@@ -181,6 +181,14 @@ spec:
                       type: object
                       additionalProperties:
                         x-kubernetes-preserve-unknown-fields: true
+                    jobTemplate:
+                      type: object
+                      description: Merged over the run's jobTemplate.
+                      properties:
+                        metadata:
+                          description: Labels and annotations for the Kubernetes Job. They cannot override Onelane's own.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                     podTemplate:
                       type: object
                       description: Merged over the run's podTemplate.
@@ -277,6 +285,15 @@ spec:
                 x-kubernetes-validations:
                 - message: a duration needs a unit, as in 90s or 20m
                   rule: type(self) in [string] || self in [0]
+              jobTemplate:
+                type: object
+                description: Labels and annotations for each Kubernetes Job, as Kueue and cost tools read them. Strings take
+                  expressions.
+                properties:
+                  metadata:
+                    description: Labels and annotations for the Kubernetes Job. They cannot override Onelane's own.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
               podTemplate:
                 type: object
                 description: 'Settings for each pod: service account, volumes, nodes, grace period, sidecars. Strings take

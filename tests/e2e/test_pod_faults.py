@@ -14,6 +14,9 @@ def test_a_job_that_cannot_start_fails_in_the_clusters_own_words(start_operator,
     start_operator("--max-start-duration", "3s")
     secret_volume = {"volumes": [{"name": "keys", "secret": {"secretName": "absent-volume"}}]}
     mount = {"volumeMounts": [{"name": "keys", "mountPath": "/keys"}]}
+    claim = {"name": "data", "persistentVolumeClaim": {"claimName": "absent-claim"}}
+    crashing = {"name": "proxy", "image": IMAGE, "command": ["false"], "restartPolicy": "Always"}
+    crashing["startupProbe"] = {"exec": {"command": ["false"]}}
     faults = {
         "image": ({"image": "absent.invalid/app:1"}, "absent.invalid/app:1"),
         "secret": (
@@ -22,7 +25,8 @@ def test_a_job_that_cannot_start_fails_in_the_clusters_own_words(start_operator,
         ),
         "volume": ({"podTemplate": {"spec": secret_volume}, "stepTemplate": mount}, 'secret "absent-volume" not found'),
         "account": ({"podTemplate": {"spec": {"serviceAccountName": "nobody"}}}, '"nobody" not found'),
-        "misspelled": ({"podTemplate": {"spec": {"nodeSelecter": {}}}}, "nodeSelecter"),
+        "claim": ({"podTemplate": {"spec": {"volumes": [claim]}}}, 'persistentvolumeclaim "absent-claim" not found'),
+        "sidecar": ({"podTemplate": {"spec": {"initContainers": [crashing]}}}, "the sidecar proxy keeps stopping"),
     }
     for name, (spec, _) in faults.items():
         space.create(name, concurrency=name, **spec)

@@ -19,6 +19,11 @@ AUTOMATIC_LABEL = "onelane.dev/automatic"
 CANCEL_ANNOTATION = "onelane.dev/cancel"
 RUN_ANNOTATION = "onelane.dev/run"
 LEDGER_ANNOTATION = "onelane.dev/ledger"
+LATE_CONTAINERS_ANNOTATION = "onelane.dev/late-containers"
+# While a pod has it, its first step can be started.
+UNSTARTED_ANNOTATION = "onelane.dev/unstarted"
+# How Karpenter and the Cluster Autoscaler are asked to leave a pod alone.
+SPARING_ANNOTATIONS = {"karpenter.sh/do-not-disrupt": "true", "cluster-autoscaler.kubernetes.io/safe-to-evict": "false"}
 
 FINALIZER = "onelane.dev/wait-for-pods"
 SCHEDULING_GATE = "onelane.dev/recorded"

@@ -1,6 +1,7 @@
 """Slim, immutable views of the objects that the API server returns. They keep only what decisions read."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, Self
 
@@ -23,6 +24,7 @@ _GITOPS_MARKS = (
     "kustomize.toolkit.fluxcd.io/name",
     "helm.toolkit.fluxcd.io/name",
 )
+_POD_ANNOTATIONS = (names.LATE_CONTAINERS_ANNOTATION, names.UNSTARTED_ANNOTATION, *names.SPARING_ANNOTATIONS)
 
 
 class Key(NamedTuple):
@@ -201,27 +203,50 @@ class Container:
     name: str
     # The step's position in its job, or None for a container that is no step.
     step: int | None = None
+    is_init: bool = False
     # Whether the kubelet stops it by itself once the steps have ended.
     native_sidecar: bool = False
     # Whether it has a probe or hook whose failure makes the kubelet kill it.
     probed: bool = False
     running: bool = False
+    # Whether it runs and has passed its startup probe, if it has one.
+    up: bool = False
+    # Whether the kubelet has started it again or tried to, and how it ended before that.
+    restarted: bool = False
+    previous_exit_code: int | None = None
     exit_code: int | None = None
     started: datetime | None = None
     reason: str = ""
     message: str = ""
 
+    @property
+    def has_begun(self) -> bool:
+        return self.running or self.restarted or self.exit_code is not None
+
+    @property
+    def out_of_memory(self) -> bool:
+        """Its exit code can still be 0, as when the process that was killed stood in a pipe."""
+        return self.reason == "OOMKilled"
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.exit_code) or self.out_of_memory
+
     @classmethod
-    def read(cls, spec: Body, status: Body) -> Self:
-        state = status.get("state") or {}
+    def read(cls, spec: Body, status: Body, *, is_init: bool) -> Self:
+        state, previous = status.get("state") or {}, (status.get("lastState") or {}).get("terminated") or {}
         detail = state.get("terminated") or state.get("running") or state.get("waiting") or {}
         started = _time(detail.get("startedAt"))
         return cls(
             name=spec["name"],
             step=names.step_index(spec["name"]),
+            is_init=is_init,
             native_sidecar=spec.get("restartPolicy") == "Always",
             probed="livenessProbe" in spec or "startupProbe" in spec or "postStart" in spec.get("lifecycle", ()),
             running="running" in state,
+            up=bool(status.get("started")),
+            restarted=bool(previous or status.get("restartCount")),
+            previous_exit_code=previous.get("exitCode"),
             exit_code=detail.get("exitCode"),
             # A container that could not be started reports the epoch.
             started=started if started and started.timestamp() > 0 else None,
@@ -236,17 +261,24 @@ class Pod(Object):
     run_uid: str
     job_name: str | None
     containers: tuple[Container, ...]
+    # How many containers kubectl debug has added.
+    debuggers: int = 0
+    # Only those that Onelane reads.
+    annotations: Mapping[str, str] = field(default_factory=dict)
     # Its Job was deleted without it, or it is someone's copy of a pod.
     ownerless: bool = False
     phase: str = "Pending"
     gated: bool = False
+    foreign_gates: tuple[str, ...] = ()
     node: str | None = None
     # When its grace period ends, if it has been deleted.
     deletion_deadline: datetime | None = None
     # The cluster's words for an eviction, a preemption or the like.
     disruption: str | None = None
     unschedulable: str | None = None
+    # Neither holds before the kubelet's first report.
     sandbox_ready: bool = False
+    sandbox_down: bool = False
     # The node has stopped reporting, so the containers' states may be out of date.
     node_silent: bool = False
     # Its events are needed to judge it, and have not been read.
@@ -270,25 +302,31 @@ class Pod(Object):
         if status.get("phase") == "Failed" and status.get("reason"):
             disruption = status
         scheduling = conditions.get("PodScheduled", {})
-        labels = metadata.get("labels") or {}
+        labels, annotations = metadata.get("labels") or {}, metadata.get("annotations") or {}
+        gates = [gate["name"] for gate in spec.get("schedulingGates") or ()]
         owner = next((each["name"] for each in metadata.get("ownerReferences") or () if each["kind"] == "Job"), None)
         return cls(
             **_metadata(metadata),
-            run_name=(metadata.get("annotations") or {}).get(names.RUN_ANNOTATION, ""),
+            run_name=annotations.get(names.RUN_ANNOTATION, ""),
             run_uid=labels.get(names.RUN_UID_LABEL, ""),
             job_name=owner or labels.get("batch.kubernetes.io/job-name"),
             ownerless=owner is None,
             containers=tuple(
-                Container.read(container, states.get(container["name"], {}))
-                for container in spec.get("initContainers", []) + spec["containers"]
+                Container.read(container, states.get(container["name"], {}), is_init=kind == "initContainers")
+                for kind in ("initContainers", "containers")
+                for container in spec.get(kind, ())
             ),
+            debuggers=len(spec.get("ephemeralContainers") or ()),
+            annotations={name: annotations[name] for name in _POD_ANNOTATIONS if name in annotations},
             phase=status.get("phase", "Pending"),
-            gated=any(gate["name"] == names.SCHEDULING_GATE for gate in spec.get("schedulingGates") or ()),
+            gated=names.SCHEDULING_GATE in gates,
+            foreign_gates=tuple(gate for gate in gates if gate != names.SCHEDULING_GATE),
             node=spec.get("nodeName"),
             deletion_deadline=_time(metadata.get("deletionTimestamp")),
             disruption=(disruption.get("message") or disruption.get("reason") or "disrupted") if disruption else None,
             unschedulable=scheduling.get("message") if scheduling.get("reason") == "Unschedulable" else None,
             sandbox_ready="PodReadyToStartContainers" in holds,
+            sandbox_down="PodReadyToStartContainers" in conditions.keys() - holds,
             # Only the node controller turns Ready off while the kubelet's own ContainersReady stays on.
             node_silent="ContainersReady" in holds and "Ready" not in holds and not spec.get("readinessGates"),
         )

@@ -72,6 +72,11 @@ class PodTemplate(Input):
     """A pod spec, without containers, restartPolicy, nodeName, shareProcessNamespace and hostPID."""
 
 
+class JobTemplate(Input):
+    metadata: JsonObject = {}
+    """Labels and annotations for the Kubernetes Job. They cannot override Onelane's own."""
+
+
 class Step(Input):
     id: Identifier | None = None
     """Names the step in the job's outputs, as steps.<id>."""
@@ -136,6 +141,8 @@ class Job(Input):
     """The image of the job's steps. Default: the run's."""
     env: Env = {}
     """Environment variables, over the run's."""
+    job_template: JobTemplate = JobTemplate()
+    """Merged over the run's jobTemplate."""
     pod_template: PodTemplate = PodTemplate()
     """Merged over the run's podTemplate."""
     step_template: JsonObject = {}
@@ -167,6 +174,8 @@ class RunSpec(Input):
     """Cancel the other jobs when one fails, except those whose if asks for failure."""
     ttl_after_finished: Duration | None = None
     """Delete the run this long after it ends; 0 deletes it at once. Default: the operator's, which keeps runs."""
+    job_template: JobTemplate = JobTemplate()
+    """Labels and annotations for each Kubernetes Job, as Kueue and cost tools read them. Strings take expressions."""
     pod_template: PodTemplate = PodTemplate()
     """Settings for each pod: service account, volumes, nodes, grace period, sidecars. Strings take expressions."""
     step_template: JsonObject = {}

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from cachetools import TTLCache
+
 from onelane.api import names
 from onelane.api.fields import InvalidSpec
 from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Grant
-from onelane.api.objects import Key, Run
+from onelane.api.objects import Key, Pod, Run
 from onelane.api.status import RunStatus
 from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.objects import Index
@@ -31,6 +33,8 @@ class Tracked:
     first_version: int
     plan: Plan | None = None
     fault: InvalidSpec | None = None
+    # Whether the API server has been shown its templates.
+    probed: bool = False
     requests: tuple[Request, ...] = ()
     # What shows that someone else wrote its status. The status that this process is writing needs no such check.
     damage: InvalidSpec | None = None
@@ -45,6 +49,8 @@ class Tracked:
     kills: dict[str, str | None] = field(default_factory=dict)
     events_error: str | None = None
     undeleted: dict[str, str] = field(default_factory=dict)
+    # The UIDs of the pods that were reported for lacking the gate.
+    unguarded: set[str] = field(default_factory=set)
     # Every queue deadline that the run has had. Kopf's timer sleeps towards one, and cannot be told of another.
     deadlines: set[datetime | None] = field(default_factory=set)
 
@@ -69,6 +75,10 @@ class Tracker:
         self._tracked: dict[Key, Tracked] = {}
         self._requesters: Index[Tracked] = Index(lambda tracked: [each.group_key for each in tracked.requests])
         self._by_lineage: Index[Tracked] = Index(lambda tracked: tracked.lineages)
+        # By group, why its Lease could not be created.
+        self.lease_refusals: dict[Key, str] = {}
+        # By a digest of a probe Job, what the API server said against it. A burst of like runs then costs one request.
+        self.complaints: TTLCache[str, str | None] = TTLCache(1000, 60, timer=lambda: clock().timestamp())
 
     def get(self, key: Key, uid: str | None = None) -> Tracked | None:
         found = self._tracked.get(key)
@@ -76,6 +86,11 @@ class Tracker:
 
     def of(self, namespace: str, entry: Entry) -> Tracked | None:
         return self.get(Key(namespace, entry.run), entry.uid)
+
+    def has_recorded(self, pod: Pod) -> bool:
+        """Goes by the UID alone, as anyone can change what else ties a pod to its run."""
+        runs = (each.run for key, each in self._tracked.items() if key.namespace == pod.namespace)
+        return any(job.pod_uid == pod.uid for run in runs for job in run.status.jobs.values())
 
     def is_active(self, namespace: str, entry: Entry) -> bool:
         tracked = self.of(namespace, entry)
@@ -106,6 +121,7 @@ class Tracker:
             policy=lambda group: effective_policy(self.cache.groups.index[key(group)]),
             ledger=lambda group: self.cache.ledger(key(group)),
             listed_in=listed_in,
+            lease_refusal=lambda group: self.lease_refusals.get(key(group)),
             damage=tracked.damage,
             blockers=tracked.blockers,
             events_error=tracked.events_error,
@@ -126,6 +142,12 @@ class Tracker:
             tracked.requests = requests
             self._requesters.update(None, tracked)
         return tracked
+
+    def invalidate(self, tracked: Tracked, fault: InvalidSpec) -> None:
+        """For a new run whose spec has turned out to be bad after all."""
+        self._by_lineage.update(tracked, None)
+        tracked.plan, tracked.fault = None, fault
+        self.update(tracked.run)
 
     def _requests_of(self, tracked: Tracked) -> tuple[Request, ...]:
         if tracked.damage:

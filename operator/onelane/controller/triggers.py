@@ -56,8 +56,10 @@ class Triggers:
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         is_live = new and not (new.deletion_deadline or (result.has_stopped(new) and not result.lingers(new)))
-        if (pod := new or old) and pod.run_name and (is_live or self._tracker.get(pod.run)):
-            self._enqueue(Subject.RUN, pod.run)
+        # The two differ if someone has edited the pod's annotations.
+        for run in dict.fromkeys(pod.run for pod in (old, new) if pod and pod.run_name):
+            if is_live or self._tracker.get(run):
+                self._enqueue(Subject.RUN, run)
 
     def _lease_changed(self, old_lease: Lease | None, new_lease: Lease | None) -> None:
         [group] = {lease.group for lease in (old_lease, new_lease) if lease}

@@ -1,9 +1,10 @@
 """Makes a valid run from a document and the flags of `submit`."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from onelane.api.fields import InvalidSpec, Json
+from onelane.api.objects import Body
 from onelane.errors import CommandError
 from onelane.importers.dialects import Dialect, dialect_of, identity_of
 from onelane.importers.github import import_github
@@ -14,6 +15,7 @@ from onelane.importers.parse import parse_documents
 from onelane.importers.translation import Translation
 from onelane.plan.plan import EvaluatedConcurrency, Plan
 from onelane.plan.preview import preview_legs
+from onelane.plan.probes import probes, slip
 from onelane.plan.templates import merge
 from onelane.plan.validate import validate
 
@@ -26,6 +28,8 @@ class Flags:
     secrets: Mapping[str, str] = field(default_factory=dict)
     image: str | None = None
     ignored: Collection[str] = ()
+    # Says what is wrong with a Job, where no operator will ask the API server.
+    judge_job: Callable[[Body], str | None] = lambda _: None
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,9 @@ def _draft_run(document: Node, dialect: Dialect, flags: Flags) -> Draft:
     spec = root.holding({key: node for key, node in fields.items() if node.value not in (None, {})})
     try:
         plan = validate(spec.value, generate_name=None, run_id="run-id")
+        for probe in probes(plan):
+            if complaint := flags.judge_job(probe.manifest):
+                raise slip(plan, probe, complaint)
     except InvalidSpec as error:
         raise _locate(error, spec) from None
     metadata = own_metadata(document) if dialect is Dialect.RUN else {}

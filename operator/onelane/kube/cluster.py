@@ -22,7 +22,9 @@ _EVENTS_TIMEOUT = 20
 
 class JobState(NamedTuple):
     uid: str
+    # Whether the Job controller will make no more pods for it.
     finished: bool
+    suspended: bool = False
 
 
 class Cluster:
@@ -115,7 +117,14 @@ class Cluster:
         if body is None:
             return None
         holds = {c["type"] for c in (body.get("status") or {}).get("conditions") or () if c["status"] == "True"}
-        return JobState(body["metadata"]["uid"], finished=bool(holds & {"Failed", "Complete"}))
+        finished = bool(holds & {"Failed", "Complete"}) or "deletionTimestamp" in body["metadata"]
+        return JobState(body["metadata"]["uid"], finished, suspended=bool(body["spec"].get("suspend")))
+
+    async def try_job(self, namespace: str, manifest: Body) -> None:
+        """Creates nothing, and raises what creating it would."""
+        query = {"dryRun": "All", "fieldValidation": "Strict"}
+        with suppress(Conflict):
+            await self._api.request("POST", JOBS.path(namespace), manifest, query=query)
 
     async def create_job(self, manifest: Body) -> bool:
         """False if it exists already."""
@@ -144,11 +153,14 @@ class Cluster:
         return [Pod.read(body) for body in bodies]
 
     async def open_gate(self, key: Key, uid: str) -> None:
-        await self._patch_pod(key, uid, {"schedulingGates": [{"name": names.SCHEDULING_GATE, "$patch": "delete"}]})
+        await self._patch_pod(key, uid, spec={"schedulingGates": [{"name": names.SCHEDULING_GATE, "$patch": "delete"}]})
 
-    async def stop_sidecars(self, key: Key, uid: str) -> None:
+    async def annotate_pod(self, key: Key, uid: str, name: str, value: str | None) -> None:
+        await self._patch_pod(key, uid, annotations={name: value})
+
+    async def halt_pod(self, key: Key, uid: str) -> None:
         """A deadline that has passed stops the containers and, unlike a delete, keeps the steps' logs."""
-        await self._patch_pod(key, uid, {"activeDeadlineSeconds": 1})
+        await self._patch_pod(key, uid, spec={"activeDeadlineSeconds": 1})
 
     async def delete_pod(self, key: Key, uid: str) -> None:
         with suppress(Conflict):
@@ -189,10 +201,11 @@ class Cluster:
         ]
         return await self._api.patch(kind.path(*target.key, "status"), patch, JSON_PATCH)
 
-    async def _patch_pod(self, key: Key, uid: str, spec: Body) -> None:
+    async def _patch_pod(self, key: Key, uid: str, *, spec: Body | None = None, **metadata: Json) -> None:
+        patch = {"metadata": {"uid": uid, **metadata}, "spec": spec or {}}
         try:
             with suppress(NotFound):
-                await self._api.patch(PODS.path(*key), {"metadata": {"uid": uid}, "spec": spec}, STRATEGIC_PATCH)
+                await self._api.patch(PODS.path(*key), patch, STRATEGIC_PATCH)
         except Refused as error:
             # The UID cannot change, so this is how the server says that the name now belongs to another pod.
             if "metadata.uid" not in error.causes:

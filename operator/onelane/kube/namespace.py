@@ -56,11 +56,16 @@ class Namespace:
 
     async def live_pods(self, run: Run) -> list[Pod]:
         """The recorded pods of a run's unfinished jobs. Someone who may read only runs gets none."""
-        uids = {job.pod_uid for job in run.status.jobs.values() if job.pod_uid and not job.final}
-        query, pods = {"labelSelector": f"{names.RUN_UID_LABEL}={run.uid}"}, []
+        uids = {job.pod_uid: job.pod_name or "" for job in run.status.jobs.values() if job.pod_uid and not job.final}
+        query, pods = {"labelSelector": f"{names.RUN_UID_LABEL}={run.uid}"}, {}
         with suppress(Refused):
-            pods = await self._api.items(PODS.path(self.name), query) if uids else []
-        return [pod for pod in map(Pod.read, pods) if pod.uid in uids]
+            listed = await self._api.items(PODS.path(self.name), query) if uids else []
+            pods = {pod.uid: pod for pod in map(Pod.read, listed) if pod.uid in uids}
+            for uid in uids.keys() - pods.keys():
+                # Someone may have taken its labels off.
+                if pod := await self.get_pod(uids[uid], uid):
+                    pods[uid] = pod
+        return list(pods.values())
 
     def log_lines(self, pod: str, container: str, *, follow: bool, since: str = "") -> AsyncGenerator[bytes]:
         """Each line starts with its time and a space."""

@@ -8,7 +8,7 @@ from typing import Self
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json
-from onelane.api.spec import Concurrency, Job, PodTemplate, QueueMode, RunSpec, Step
+from onelane.api.spec import Concurrency, Job, QueueMode, RunSpec, Step
 from onelane.expressions import Expression, Reference, parse_condition, parse_template
 from onelane.plan.scope import blame
 from onelane.plan.script import ScriptError, parse_shell
@@ -127,7 +127,7 @@ def check_spec(spec: RunSpec) -> None:
         secret_env |= _check_job(spec, job, f"spec.jobs.{job_id}", rules)
     shared = replace(rules, contexts=JOB_CONTEXTS, secret_env=secret_env, needs=frozenset(map(str.lower, spec.jobs)))
     shared.check(spec.image, "spec.image")
-    _check_templates(spec.pod_template, spec.step_template, "spec", shared)
+    _check_templates(spec, "spec", shared)
 
 
 def check_concurrency(block: Concurrency | None, path: str, rules: Rules) -> None:
@@ -167,7 +167,7 @@ def _check_job(spec: RunSpec, job: Job, path: str, run_rules: Rules) -> frozense
     rules.check_condition(job.condition, f"{path}.if")
     check_concurrency(job.concurrency, f"{path}.concurrency", rules)
     rules.check(job.image, f"{path}.image")
-    _check_templates(job.pod_template, job.step_template, path, rules)
+    _check_templates(job, path, rules)
 
     step_ids: set[str] = set()
     for index, step in enumerate(job.steps):
@@ -197,9 +197,11 @@ def _check_step(step: Step, path: str, job_rules: Rules) -> None:
         raise InvalidSpec(f"{path}.shell", str(error)) from None
 
 
-def _check_templates(pod: PodTemplate, step: Mapping[str, Json], parent: str, rules: Rules) -> None:
+def _check_templates(owner: RunSpec | Job, parent: str, rules: Rules) -> None:
+    pod, step = owner.pod_template, owner.step_template
     pod_path, step_path = f"{parent}.podTemplate", f"{parent}.stepTemplate"
-    rules.check_all(pod.metadata, f"{pod_path}.metadata")
+    _check_metadata(owner.job_template.metadata, f"{parent}.jobTemplate.metadata", rules)
+    _check_metadata(pod.metadata, f"{pod_path}.metadata", rules)
     rules.check_all(pod.spec, f"{pod_path}.spec")
     rules.check_all(step, step_path)
     for fields, owned, path in [
@@ -209,9 +211,6 @@ def _check_templates(pod: PodTemplate, step: Mapping[str, Json], parent: str, ru
         for name in owned:
             if fields.get(name) not in (None, False):
                 raise InvalidSpec(f"{path}.{name}", "Onelane sets this field itself or cannot work with it")
-    for name, value in pod.metadata.items():
-        if name not in ("labels", "annotations") or not isinstance(value, dict):
-            raise InvalidSpec(f"{pod_path}.metadata.{name}", "only maps of labels and annotations can be set")
     for name in ("initContainers", "volumes", "schedulingGates"):
         check_list(pod.spec.get(name), f"{pod_path}.spec.{name}")
     for name in ("env", "volumeMounts"):
@@ -224,6 +223,13 @@ def _check_templates(pod: PodTemplate, step: Mapping[str, Json], parent: str, ru
         if container.get("restartPolicyRules"):
             cause = "such a rule can restart the whole pod, and so run its steps twice"
             raise InvalidSpec(f"{pod_path}.spec.initContainers[{index}].restartPolicyRules", cause)
+
+
+def _check_metadata(metadata: Mapping[str, Json], path: str, rules: Rules) -> None:
+    rules.check_all(metadata, path)
+    for name, value in metadata.items():
+        if name not in ("labels", "annotations") or not isinstance(value, dict):
+            raise InvalidSpec(f"{path}.{name}", "only maps of labels and annotations can be set")
 
 
 def check_list(value: Json, path: str) -> None:

@@ -7,16 +7,28 @@ from dataclasses import dataclass
 from onelane.api import names
 from onelane.api.fields import InvalidSpec
 from onelane.api.objects import Body
-from onelane.api.spec import Job, RunSpec, SecretKey, Step
+from onelane.api.spec import RunSpec, SecretKey, Step
 from onelane.expressions import MAX_TEXT, parse_condition
 from onelane.plan.scope import Pieces, Scope, plain_text
 from onelane.plan.script import MAX_STRING_BYTES, ScriptError, Value, build_command
-from onelane.plan.templates import escape_dollars, fill, merge
+from onelane.plan.templates import escape_dollars, filled_templates, merge
 
 WORKSPACE = "/onelane/workspace"
 _WORKSPACE_VOLUME = "workspace"
 _WORKSPACE_VARIABLE = re.compile(r"\A\$(?:ONELANE_WORKSPACE\b|\{ONELANE_WORKSPACE\})")
 _OUTPUT_FILE = "/dev/termination-log"
+# Each `run` step leaves a file here as it starts. The workspace would not do: steps clean it, and pods may share it.
+_STARTED = {"name": "onelane-started", "mountPath": "/onelane/started"}
+# The kubelet refuses to start a container whose subPathExpr comes out empty, as this one does without the annotation.
+_START_ONCE = {
+    "env": [
+        {
+            "name": "ONELANE_UNSTARTED",
+            "valueFrom": {"fieldRef": {"fieldPath": f"metadata.annotations['{names.UNSTARTED_ANNOTATION}']"}},
+        }
+    ],
+    "volumeMounts": [_STARTED | {"subPathExpr": "$(ONELANE_UNSTARTED)"}],
+}
 
 
 @dataclass(frozen=True)
@@ -40,14 +52,9 @@ def choose_steps(spec: RunSpec, job_id: str, scope: Scope) -> list[ChosenStep]:
 def build_pod(spec: RunSpec, job_id: str, scope: Scope) -> Body | None:
     """The pod template for a job, or None if every step is skipped."""
     path = f"spec.jobs.{job_id}"
-    owners: list[tuple[RunSpec | Job, str]] = [(spec, "spec"), (spec.jobs[job_id], path)]
-    pod: Body = {}
-    template: Body = {}
-    for owner, field in owners:
-        pod = merge(pod, fill(dict(owner.pod_template), f"{field}.podTemplate", scope))
-        template = merge(template, fill(owner.step_template, f"{field}.stepTemplate", scope)) or {}
-    containers, size = [], 0
-    for chosen in choose_steps(spec, job_id, scope):
+    _, pod, template = filled_templates(spec, job_id, scope)
+    steps, containers, size = choose_steps(spec, job_id, scope), [], 0
+    for chosen in steps:
         scope.spend_on(template, chosen.path)
         scope.spend(chosen.path, items=sum(map(len, chosen.scope.env.values())))
         containers.append(_container(chosen, _image(spec, job_id, scope, chosen), template))
@@ -56,8 +63,18 @@ def build_pod(spec: RunSpec, job_id: str, scope: Scope) -> Body | None:
             raise InvalidSpec(path, "its steps add up to more than 1 MiB of evaluated text")
     if not containers:
         return None
+    if len(steps) > 1 and steps[0].step.command:
+        # A kubelet that has forgotten the pod starts again at its first step, and a `command` has no shell to refuse.
+        containers[0] = merge(containers[0], _START_ONCE)
+        pod = merge(pod, {"metadata": {"annotations": {names.UNSTARTED_ANNOTATION: "true"}}})
+    return assemble_pod(pod, containers)
+
+
+def assemble_pod(pod: Body, containers: list[Body]) -> Body:
+    """Adds the steps' containers, and all else that is Onelane's own, to a merged podTemplate."""
+    volumes = [{"name": name, "emptyDir": {}} for name in (_WORKSPACE_VOLUME, _STARTED["name"])]
     own = {"spec": {"restartPolicy": "Never", "schedulingGates": [{"name": names.SCHEDULING_GATE}]}}
-    pod = merge(merge({"spec": {"volumes": [{"name": _WORKSPACE_VOLUME, "emptyDir": {}}]}}, pod), own)
+    pod = merge(merge({"spec": {"volumes": volumes}}, pod), own)
     pod["spec"]["initContainers"] = [*pod["spec"].get("initContainers", []), *containers[:-1]]
     pod["spec"]["containers"] = containers[-1:]
     # With 0 every delete is a forced one, and the pod would vanish while its step still runs.
@@ -88,8 +105,11 @@ def _container(chosen: ChosenStep, image: str, template: Body) -> Body:
         "terminationMessagePath": _OUTPUT_FILE,
         "terminationMessagePolicy": "File",
     }
+    mounts = [] if step.command else [_STARTED]
     if not any(mount.get("mountPath") == WORKSPACE for mount in template.get("volumeMounts", ())):
-        container["volumeMounts"] = [{"name": _WORKSPACE_VOLUME, "mountPath": WORKSPACE}]
+        mounts.insert(0, {"name": _WORKSPACE_VOLUME, "mountPath": WORKSPACE})
+    if mounts:
+        container["volumeMounts"] = mounts
     if folder.startswith("/"):
         container["workingDir"] = folder
     for word in argv:
@@ -125,6 +145,7 @@ def _command(chosen: ChosenStep, folder: str) -> tuple[list[str], dict[str, Piec
             shell=step.shell,
             continue_on_error=scope.flag(step.continue_on_error, f"{path}.continueOnError"),
             folder=folder,
+            marker=f"{_STARTED['mountPath']}/{chosen.index + 1}",
         )
     except ScriptError as error:
         raise InvalidSpec(f"{path}.run", str(error)) from None

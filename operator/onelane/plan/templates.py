@@ -1,9 +1,12 @@
-"""Fills in and merges podTemplate and stepTemplate."""
+"""Fills in and merges jobTemplate, podTemplate and stepTemplate."""
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from onelane.api.fields import Json
+from onelane.api.objects import Body
+from onelane.api.spec import Job, RunSpec
 from onelane.plan.scope import Pieces, Scope, check_text_size, plain_text
 
 # The lists that a strategic merge joins item by item, with their keys. It replaces any other list.
@@ -25,6 +28,28 @@ _REPLACE_ALL = {"$patch": "replace"}
 _EXPANDED_BY_KUBELET = re.compile(
     r"(?:(?:(?<!postStart\.exec)(?<!preStop\.exec)\.command|\.args)\[\d+\]|\.env\[\d+\]\.value|\.subPathExpr)$"
 )
+
+
+class Templates(NamedTuple):
+    job: Body
+    pod: Body
+    step: Body
+
+
+def merge_templates(spec: RunSpec, job_id: str, evaluate: Callable[[Json, str], Json]) -> Templates:
+    """A job's templates over its run's. `evaluate` takes each with its path."""
+    owners: list[tuple[RunSpec | Job, str]] = [(spec, "spec"), (spec.jobs[job_id], f"spec.jobs.{job_id}")]
+    job, pod, step = Templates({}, {}, {})
+    for owner, path in owners:
+        if owner.job_template.metadata:
+            job = merge(job, evaluate(dict(owner.job_template), f"{path}.jobTemplate"))
+        pod = merge(pod, evaluate(dict(owner.pod_template), f"{path}.podTemplate"))
+        step = merge(step, evaluate(owner.step_template, f"{path}.stepTemplate")) or {}
+    return Templates(job, pod, step)
+
+
+def filled_templates(spec: RunSpec, job_id: str, scope: Scope) -> Templates:
+    return merge_templates(spec, job_id, lambda template, path: fill(template, path, scope))
 
 
 def escape_dollars(text: str) -> str:

@@ -6,12 +6,13 @@ from enum import Flag, auto
 
 from onelane.api import names
 from onelane.api.objects import Pod
-from onelane.api.status import JobStatus, RunStatus
+from onelane.api.status import JobStatus, RunStatus, Stop
 from onelane.groups.membership import Membership
 from onelane.plan.plan import Plan
 from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
 from onelane.workload.blockers import StartBlocker, pod_blocker
+from onelane.workload.injectors import late_container
 
 
 class Protection(Flag):
@@ -39,9 +40,23 @@ class Attempt:
     @property
     def candidate(self) -> Pod | None:
         """The pod to record. The Job controller may make more than one, and one that is past its gate comes first."""
-        pods = (pod for pod in self.snapshot.pods.values() if pod.job_name == self.job.job_name)
-        usable = (pod for pod in pods if not (pod.deletion_deadline or pod.ownerless))
-        return min(usable, key=lambda pod: (pod.gated, pod.name), default=None)
+        return min(self._viable_pods, key=lambda pod: (pod.gated, pod.name), default=None)
+
+    @property
+    def _viable_pods(self) -> list[Pod]:
+        """Its Job's pods that can execute or may have. A deleted pod may still start if it has a node."""
+        pods = self.snapshot.pods_by_job.get(self.job.job_name, [])
+        return [pod for pod in pods if not pod.ownerless and (pod.node or not pod.deletion_deadline)]
+
+    @property
+    def interference(self) -> Stop | None:
+        """Set if someone else ended its pod, or let a second one past the gate."""
+        if self.pod is None:
+            return None
+        for pod in self._viable_pods:
+            if not pod.gated and pod.uid != self.job.pod_uid:
+                return result.lost(f"A second pod, {pod.name}, was born without its gate, so steps may have run twice")
+        return result.interference(self.pod)
 
     @property
     def membership(self) -> Membership | None:
@@ -72,14 +87,16 @@ class Attempt:
     def blocker(self) -> StartBlocker | None:
         pod, reported = self.pod, self.snapshot.blockers.get(self.key)
         if pod is None:
-            return None if self.job.job_name is None or self.candidate else reported
+            if self.job.job_name is None:
+                return None
+            return late_container(candidate) if (candidate := self.candidate) else reported
         return pod_blocker(pod) or (None if pod.sandbox_ready or self.job.started_at else reported)
 
     @property
     def awaits_result(self) -> bool:
         """Whether its steps have ended, and it is not yet known if the kubelet killed them."""
         pod = self.pod
-        if pod is None or self.job.stop or not result.has_stopped(pod) or result.interference(pod):
+        if pod is None or self.job.stop or not result.has_stopped(pod) or self.interference:
             return False
         if result.awaits_reason(pod):
             return result.failure(pod) is not None or ends_in_command(self.snapshot.plan, self.key, pod)

@@ -30,6 +30,9 @@ def decide(snapshot: Snapshot) -> RunStatus:
 
     # Pods are read before any new stop, so that finished work keeps its result.
     for attempt in unfinished_attempts(snapshot, status):
+        if state_of(attempt.job) is State.CREATING and (pod := attempt.candidate) and not pod.gated:
+            # Admission has stripped its gate. It executes unasked, so a stop must find it recorded and wait for it.
+            lifecycle.record_pod(attempt.job, pod)
         if attempt.job.pod_uid:
             outcome.observe(attempt, graph)
     if status.started_at is None and (starts := [job.started_at for job in status.jobs.values() if job.started_at]):

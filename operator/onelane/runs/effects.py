@@ -11,6 +11,7 @@ from onelane.api.objects import Body, Pod, Run
 from onelane.api.status import RunStatus
 from onelane.plan.plan import Plan
 from onelane.plan.pod_template import build_pod
+from onelane.plan.templates import filled_templates
 from onelane.runs.graph import Graph
 from onelane.runs.snapshot import Limits
 from onelane.workload.manifest import build_job
@@ -19,7 +20,8 @@ from onelane.workload.manifest import build_job
 class Action(Enum):
     OPEN_GATE = auto()
     DELETE_POD = auto()
-    STOP_SIDECARS = auto()
+    ANNOTATE_POD = auto()
+    HALT_POD = auto()
     DELETE_JOB = auto()
     DETACH_JOB = auto()
     ADOPT_JOB = auto()
@@ -30,6 +32,8 @@ class Effect(NamedTuple):
     name: str
     # Set for a pod, so that the effect cannot reach another pod of the same name.
     uid: str = ""
+    # A name and its value, or None to remove it.
+    annotation: tuple[str, str | None] | None = None
 
 
 def orphan_effects(pod: Pod) -> Iterator[Effect]:
@@ -46,9 +50,11 @@ def needs_finalizer(status: RunStatus) -> bool:
 
 
 def job_manifest(run: Run, plan: Plan, key: str) -> Body:
-    pod = build_pod(plan.spec, names.job_id_of(key), Graph(plan, run.status).job_scope(key))
+    job_id, graph = names.job_id_of(key), Graph(plan, run.status)
+    pod = build_pod(plan.spec, job_id, graph.job_scope(key))
     assert pod is not None
-    return build_job(run, key, pod, owned=not run.status.jobs[key].detached)
+    template = filled_templates(plan.spec, job_id, graph.job_scope(key)).job
+    return build_job(run, key, template, pod, protected=run.status.jobs[key].detached)
 
 
 def expiry(run: Run, limits: Limits) -> datetime | None:

@@ -1,15 +1,15 @@
 """The Events that a change is worth."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from onelane.api import names
 from onelane.api.fields import brief, quoted
-from onelane.api.objects import Object, Run
+from onelane.api.objects import Object, Pod, Run
 from onelane.api.status import Phase, Reason, RunStatus
 from onelane.plan.plan import EvaluatedConcurrency, Plan
 from onelane.runs.graph import Graph
-from onelane.runs.integrity import has_given_up
+from onelane.runs.integrity import has_given_up, past_the_gate
 
 _ROUTINE = (Reason.SUPERSEDED, Reason.CANCELED_IN_PROGRESS, Reason.CANCELED_BY_USER)
 
@@ -38,6 +38,18 @@ def status_events(run: Run, plan: Plan | None, old: RunStatus) -> Iterator[Event
         for key, job in new.jobs.items():
             if job.canceled_by and not (key in old.jobs and old.jobs[key].final):
                 yield EventRecord(run, f"Job{job.reason}", f"Job {key}: {job.message}")
+
+
+def unguarded_events(run: Run, known: RunStatus, pods: Collection[Pod]) -> dict[str, EventRecord]:
+    """By UID, for each pod that is past its gate though `known` does not record it: Onelane never let that one in."""
+    recorded = {job.job_name: job.pod_uid for job in known.jobs.values() if job.job_name}
+    cause = f"was born without the scheduling gate {names.SCHEDULING_GATE}, so it could start unasked"
+    mend = "make the admission policy or webhook that sets schedulingGates append to them"
+    return {
+        pod.uid: EventRecord(run, "Unguarded", f"Pod {pod.name} {cause}; {mend}.", warning=True)
+        for pod in past_the_gate(pods)
+        if pod.job_name in recorded and pod.uid != recorded[pod.job_name]
+    }
 
 
 def collision_events(group: str, winner: tuple[Run, Plan], loser: tuple[Run, Plan]) -> Iterator[EventRecord]:

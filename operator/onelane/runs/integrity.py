@@ -36,7 +36,11 @@ def find_forgotten_pod(run: Run, plan: Plan | None, pods: Iterable[Pod]) -> Inva
 
     def is_remembered(pod: Pod) -> bool:
         job = jobs.get(pod.job_name or "")
-        return job is not None and (not job.final or result.has_stopped(pod) or run.status.cancel is CancelMode.ABANDON)
+        if job is None:
+            return False
+        # Admission can strip the gate of a late pod, and a reboot can bring a pod back. Both are deleted.
+        is_stray = ((job.stop or job.pod_uid) and pod.uid != job.pod_uid) or result.restarted_step(pod)
+        return bool(is_stray) or not job.final or result.has_stopped(pod) or run.status.cancel is CancelMode.ABANDON
 
     strays = {pod.job_name for pod in past_the_gate(pods) if not is_remembered(pod)}
     return InvalidSpec("status.jobs", _CAUSE) if strays and strays & keys_by_job_name(run, plan).keys() else None

@@ -19,5 +19,8 @@ class MemberKind(Protocol):
     def has_ended(self, run: Run, job: str | None) -> bool:
         """Whether a stored status, however old, proves that the member will never execute again."""
 
+    def jobs_to_outwait(self, run: Run, job: str | None) -> list[str]:
+        """The Jobs of an ended holder that may yet make a pod, which executes at once if admission strips its gate."""
+
     def has_stopped(self, entry: Entry, pods: Collection[Pod]) -> bool:
         """Whether none of these pods of a holder's run is its own and can execute."""

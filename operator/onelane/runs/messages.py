@@ -68,6 +68,8 @@ def _describe_wait(snapshot: Snapshot, membership: Membership | None) -> str:
     waiting = f"Waiting for the group {quoted(membership.progress.group if membership else None)}"
     if membership and membership.policy is UNREADABLE_POLICY:
         return f"{waiting}, whose policy cannot be read; the conditions of its ConcurrencyGroup say why."
+    if membership and (refusal := snapshot.lease_refusal(membership.progress.group or "")):
+        return f"{waiting}, whose Lease cannot be created: {refusal}"
     if membership and membership.is_held_by_pause:
         return f"{waiting}, which is paused; unpause its ConcurrencyGroup."
     return f"{waiting}; kubectl onelane why {snapshot.run.name} shows who is ahead."

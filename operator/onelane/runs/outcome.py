@@ -27,7 +27,7 @@ def observe(attempt: Attempt, graph: Graph | None) -> None:
         lifecycle.start(job, max(job.granted_at or job.queued_at or started, min(now, started + timedelta(seconds=1))))
     if result.has_stopped(pod) and not attempt.awaits_result:
         job.exit_code = result.last_exit_code(pod)
-        conclude(attempt, graph, job.stop or result.interference(pod) or result.failure(pod), "All steps succeeded.")
+        conclude(attempt, graph, job.stop or attempt.interference or result.failure(pod), "All steps succeeded.")
 
 
 def conclude(attempt: Attempt, graph: Graph | None, failure: Stop | None, success: str) -> None:

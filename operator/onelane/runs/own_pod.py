@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from onelane.api import names
 from onelane.api.ledger import Entry
 from onelane.api.objects import Pod, Run
-from onelane.api.status import JobStatus, RunStatus
+from onelane.api.status import JobStatus, Reason, RunStatus
 from onelane.runs.effects import Action, Effect, orphan_effects
 from onelane.runs.integrity import has_given_up
 from onelane.workload import result
@@ -14,8 +14,11 @@ from onelane.workload import result
 def let_in(status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
     for job, pod in _with_their_jobs(status, pods):
         # A second pod stays behind its gate. Deleting it would fail the Job, and so kill the first.
-        if pod.gated and pod.uid == job.pod_uid and not (job.stop or job.final):
+        if pod.uid != job.pod_uid or job.stop or job.final:
+            continue
+        if pod.gated:
             yield Effect(Action.OPEN_GATE, pod.name, pod.uid)
+        yield from (Effect(Action.ANNOTATE_POD, pod.name, pod.uid, each) for each in _annotations_due(job, pod))
     for job in status.jobs.values():
         if job.job_name and job.detached and job.pod_uid and not job.final:
             yield Effect(Action.DETACH_JOB, job.job_name)
@@ -23,13 +26,15 @@ def let_in(status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
 
 def stop(status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
     for job, pod in _with_their_jobs(status, pods):
-        if job.stop or (job.final and pod.uid != job.pod_uid):
+        is_stray = pod.uid != job.pod_uid or (result.restarted_step(pod) and not result.has_stopped(pod))
+        # Only a pod that was deleted can be abandoned.
+        if _is_cut_short(job) or (is_stray and (job.stop or job.final)) or (job.stop and status.cancel):
             yield Effect(Action.DELETE_POD, pod.name, pod.uid)
-        elif job.final and result.lingers(pod):
-            yield Effect(Action.STOP_SIDECARS, pod.name, pod.uid)
+        elif (job.stop and not job.final) or (job.final and result.lingers(pod)):
+            yield Effect(Action.HALT_POD, pod.name, pod.uid)
     for job in status.jobs.values():
-        if job.job_name and job.final and (job.stop or job.detached):
-            yield Effect(Action.DELETE_JOB if job.stop else Action.ADOPT_JOB, job.job_name)
+        if job.job_name and job.final and (_is_cut_short(job) or job.detached):
+            yield Effect(Action.DELETE_JOB if _is_cut_short(job) else Action.ADOPT_JOB, job.job_name)
     if has_given_up(status):
         # A status that was cut may have lost the name of a Job whose pod came later.
         known = {job.job_name for job in status.jobs.values()}
@@ -40,9 +45,27 @@ def has_ended(run: Run, job: str | None) -> bool:
     return run.has_ended or (job in run.status.jobs and run.status.jobs[job].has_ended)
 
 
+def jobs_to_outwait(run: Run, job: str | None) -> list[str]:
+    members = [each for key, each in run.status.jobs.items() if job in (None, key)]
+    return [each.job_name for each in members if each.job_name and _is_cut_short(each)]
+
+
 def has_stopped(entry: Entry, pods: Collection[Pod]) -> bool:
     job_name = names.job_name(entry.run, entry.uid, entry.job) if entry.job else None
     return all(result.has_stopped(pod) for pod in pods if job_name in (None, pod.job_name))
+
+
+def _is_cut_short(job: JobStatus) -> bool:
+    """A job that is stopped for a failed step keeps its pod, whose logs explain the failure."""
+    return job.stop is not None and job.stop.reason != Reason.STEP_FAILED
+
+
+def _annotations_due(job: JobStatus, pod: Pod) -> Iterator[tuple[str, str | None]]:
+    if names.UNSTARTED_ANNOTATION in pod.annotations and pod.steps[0].has_begun:
+        yield names.UNSTARTED_ANNOTATION, None
+    if job.detached:
+        # The pod was born with these, unless its group became protected later.
+        yield from (each for each in names.SPARING_ANNOTATIONS.items() if each[0] not in pod.annotations)
 
 
 def _with_their_jobs(status: RunStatus, pods: Collection[Pod]) -> list[tuple[JobStatus, Pod]]:

@@ -16,8 +16,7 @@ def salvage(snapshot: Snapshot, damage: InvalidSpec) -> RunStatus:
     old = run.status
     status = RunStatus(arrival=old.arrival, workflow=plan.workflow if plan else None, cancel=old.cancel)
     for job_name, key in integrity.keys_by_job_name(run, plan).items():
-        pods = [pod for pod in snapshot.pods.values() if pod.job_name == job_name]
-        if job := _salvage_job(snapshot, key, job_name, pods, cause):
+        if job := _salvage_job(snapshot, key, job_name, snapshot.pods_by_job.get(job_name, []), cause):
             status.jobs[key] = job
     _rejoin(snapshot, status, None, old, granted=status.has_made_pods)
     lifecycle.stop(status, cause, snapshot.now)

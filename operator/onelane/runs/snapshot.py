@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from onelane.api.fields import InvalidSpec
 from onelane.api.group import Policy
@@ -37,6 +38,8 @@ class Snapshot:
     ledger: Callable[[str], Ledger]
     # By job key, or None for the run itself: the group whose ledger lists that member.
     listed_in: Callable[[], Mapping[str | None, str]] = dict
+    # By a group's name, why the API server refuses to create its Lease.
+    lease_refusal: Callable[[str], str | None] = lambda _: None
     # Set if the stored status is not one that the operator can have written. `pods` is then a live list.
     damage: InvalidSpec | None = None
     # By UID. A recorded pod of an unfinished job is missing only if a live read did not find it.
@@ -49,6 +52,13 @@ class Snapshot:
     events_error: str | None = None
     # The other runs in a confirmed cycle of which this one is the youngest.
     deadlocked_with: tuple[str, ...] = ()
+
+    @cached_property
+    def pods_by_job(self) -> Mapping[str | None, list[Pod]]:
+        found: dict[str | None, list[Pod]] = {}
+        for pod in self.pods.values():
+            found.setdefault(pod.job_name, []).append(pod)
+        return found
 
     def membership(self, status: RunStatus, key: str | None = None) -> Membership | None:
         """That of the job `key`, or of the run itself."""

@@ -54,6 +54,12 @@ def stopped_for_not_starting(snapshot: Snapshot, decided: RunStatus) -> list[Att
     return [each for each in new if each.job.stop and each.job.stop.reason in _NOT_STARTED]
 
 
+def stopped_without_a_pod(stored: RunStatus, decided: RunStatus) -> bool:
+    """Whether a decision has just ended a job on the word that its Job has no pod past the gate."""
+    creating = (decided.jobs.get(key) for key, job in stored.jobs.items() if state_of(job) is State.CREATING)
+    return any(job and job.stop and not job.pod_uid for job in creating)
+
+
 def _is_too_late(status: RunStatus, *attempts: Attempt) -> bool:
     """Once the steps have ended nothing is left to stop, and finished work keeps its result."""
     return status.cancel is not CancelMode.ABANDON and all(attempt.awaits_result for attempt in attempts)
@@ -90,7 +96,11 @@ def run_queued_too_long(snapshot: Snapshot, status: RunStatus) -> Stop | None:
 
 
 def pod_disrupted(attempt: Attempt, _: Siblings) -> Stop | None:
-    return result.interference(attempt.pod) if attempt.pod else None
+    return attempt.interference
+
+
+def pod_given_up(attempt: Attempt, _: Siblings) -> Stop | None:
+    return result.dead_end(attempt.pod) if attempt.pod else None
 
 
 def run_gave_up(attempt: Attempt, _: Siblings) -> Stop | None:
@@ -147,6 +157,7 @@ RUN_RULES = (
 )
 JOB_RULES = (
     Rule(pod_disrupted, held_off=Protection.NONE),
+    Rule(pod_given_up, held_off=Protection.NONE),
     Rule(run_gave_up, held_off=Protection.NONE),
     Rule(refused_by_group, held_off=Protection.WITH_POD),
     Rule(run_stopped, held_off=Protection.WITH_POD),
@@ -168,6 +179,7 @@ def _queue_timeout(snapshot: Snapshot, member: Progress, group: str | None, bloc
         return None
     waited_for = f"the group {quoted(member.group)}" if state_of(member) is State.WAITING else "its first step to start"
     limit = format_duration(clocks.queue_limit(snapshot, group))
-    cause = next((f" (the cluster said: {blocker.message})" for blocker in blockers if blocker), "")
+    said = [member.group and snapshot.lease_refusal(member.group), *(each.message for each in blockers if each)]
+    cause = next((f" (the cluster said: {words})" for words in said if words), "")
     message = f"Waited {limit} for {waited_for}; run it again, or raise maxQueuedDuration{cause}."
     return Stop(reason=Reason.QUEUE_TIMEOUT, message=brief(message))

@@ -4,12 +4,13 @@ Events and admission refusals carry no code for their cause, so Kubernetes' own 
 """
 
 import itertools
+import re
 from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from onelane.api.objects import Event, Pod
-from onelane.workload.result import runtime_words
+from onelane.api.objects import Container, Event, Pod
+from onelane.workload.result import logs_command, runtime_words
 
 
 class Severity(Enum):
@@ -41,15 +42,58 @@ _WAITING_REASONS = {
     "CrashLoopBackOff": Severity.FAULT,
 }
 _HOPELESS_REFUSALS = ("violates PodSecurity", "is invalid", "being terminated", "cannot be handled as a Job")
+_MISSING_CLAIM = re.compile(
+    r'claim\S* "[^"]*" (not found|is being deleted|bound to non-existent)|could not find ResourceClaim', re.IGNORECASE
+)
+# Unlike the quota `pods`, these count what has finished too.
+_FILLED_BY_HISTORY = re.compile(r"exceeded quota.*count/(jobs\.batch|pods)=")
 
 
 def pod_blocker(pod: Pod) -> StartBlocker | None:
     if any(step.running for step in pod.steps):
         return None
+    return _awaited_container(pod) or _waiting_reason(pod) or _scheduling(pod)
+
+
+def _awaited_container(pod: Pod) -> StartBlocker | None:
+    """The kubelet takes init containers in order, so the last that has begun is the one that the steps wait for."""
+    begun = [each for each in pod.containers if each.has_begun and (each.is_init or each.step is not None)]
+    if not begun or (last := begun[-1]).step is not None:
+        return None
+    hint = f"see {logs_command(pod, last)}"
+    if last.native_sidecar and not last.up and (last.restarted or last.exit_code is not None):
+        return StartBlocker(Severity.FAULT, f"the sidecar {last.name} keeps stopping{_last_exit(last)}; {hint}")
+    if not last.running or (last.native_sidecar and last.up):
+        return None
+    # Before the first step the queue limit counts. After it, only the limit for a fault would end the wait.
+    severity = Severity.FAULT if any(step.has_begun for step in pod.steps) else Severity.DELAY
+    state = "passed its startup probe" if last.native_sidecar else "finished"
+    return StartBlocker(severity, f"the init container {last.name} has not {state}; {hint}")
+
+
+def _last_exit(container: Container) -> str:
+    code = container.previous_exit_code if container.exit_code is None else container.exit_code
+    return "" if code is None else f" (exit code {code})"
+
+
+def _waiting_reason(pod: Pod) -> StartBlocker | None:
     for container in pod.containers:
         if container.exit_code is None and (severity := _WAITING_REASONS.get(container.reason)):
             return StartBlocker(severity, f"{container.reason}: {runtime_words(container)}")
-    return StartBlocker(Severity.DELAY, pod.unschedulable) if pod.unschedulable else None
+    return None
+
+
+def _scheduling(pod: Pod) -> StartBlocker | None:
+    if pod.foreign_gates:
+        return StartBlocker(Severity.DELAY, f"its pod is held by the scheduling gate {', '.join(pod.foreign_gates)}")
+    if not pod.unschedulable:
+        return None
+    severity = Severity.FAULT if _MISSING_CLAIM.search(pod.unschedulable) else Severity.DELAY
+    return StartBlocker(severity, pod.unschedulable)
+
+
+def suspension(job_name: str) -> StartBlocker:
+    return StartBlocker(Severity.DELAY, f"Job {job_name} is suspended, as by a queueing controller such as Kueue")
 
 
 def creation_blocker(http_status: int, message: str) -> StartBlocker:
@@ -59,6 +103,9 @@ def creation_blocker(http_status: int, message: str) -> StartBlocker:
 
 def _refusal_blocker(message: str) -> StartBlocker:
     """Weighs the API server's reason for refusing a Job or its pod."""
+    if _FILLED_BY_HISTORY.search(message):
+        hint = "finished runs keep their Jobs and pods until they are deleted, which ttlAfterFinished does"
+        return StartBlocker(Severity.DELAY, f"{message}; {hint}")
     if "exceeded quota" in message:
         return StartBlocker(Severity.DELAY, message)
     is_hopeless = any(sign in message for sign in _HOPELESS_REFUSALS)

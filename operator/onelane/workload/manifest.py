@@ -5,7 +5,10 @@ from onelane.api.objects import Body, Run
 from onelane.plan.templates import merge
 
 
-def build_job(run: Run, key: str, pod: Body, *, owned: bool) -> Body:
+def build_job(run: Run, key: str, template: Body, pod: Body, *, protected: bool) -> Body:
+    """`template` is the merged jobTemplate."""
+    if protected:
+        pod = merge({"metadata": {"annotations": names.SPARING_ANNOTATIONS}}, pod)
     # Nothing is copied from the run's own metadata: Argo CD prunes whatever carries its tracking label.
     labels = {
         names.RUN_LABEL: names.label_value(run.name),
@@ -19,8 +22,8 @@ def build_job(run: Run, key: str, pod: Body, *, owned: bool) -> Body:
         "metadata": {
             "name": names.job_name(run.name, run.uid, key),
             "namespace": run.namespace,
-            "ownerReferences": [owner_reference(run)] if owned else [],
-            **marks,
+            "ownerReferences": [] if protected else [owner_reference(run)],
+            **merge(template.get("metadata"), marks),
         },
         "spec": {"backoffLimit": 0, "podReplacementPolicy": "Failed", "template": merge(pod, {"metadata": marks})},
     }

@@ -43,16 +43,15 @@ def parse_output_file(text: str) -> dict[str, str]:
 
 def _steps_context(job: Job, path: str, pod: Pod | None, read: set[str | None]) -> dict[str, Json]:
     ended = {c.step: c for c in pod.steps if c.exit_code is not None} if pod else {}
-    room = min(_BYTES_PER_CONTAINER, _BYTES_PER_POD // len(pod.containers)) if pod else 0
     context = {}
     for index, step in enumerate(job.steps):
         if not step.id or not (None in read or step.id.lower() in read):
             continue
         container, outputs = ended.get(index), {}
         outcome = conclusion = "skipped"
-        if container:
-            outputs = _read_message(container.message, room, f"{path}.steps[{index}]")
-            conclusion = "failure" if container.exit_code else "success"
+        if pod and container:
+            outputs = _read_message(container.message, pod, f"{path}.steps[{index}]")
+            conclusion = "failure" if container.failed else "success"
             outcome = "failure" if outputs.pop(EXIT_CODE_KEY, None) else conclusion
         context[step.id] = {"outputs": outputs, "outcome": outcome, "conclusion": conclusion}
     return context
@@ -69,10 +68,12 @@ def _steps_read(job: Job, path: str, scope: Scope) -> set[str | None]:
     }
 
 
-def _read_message(message: str, room: int, path: str) -> dict[str, str]:
+def _read_message(message: str, pod: Pod, path: str) -> dict[str, str]:
+    room = min(_BYTES_PER_CONTAINER, _BYTES_PER_POD // (len(pod.containers) + pod.debuggers))
     # A message that fills its room may have been cut, and a cut value is worse than none.
     if len(message.encode(errors="replace")) >= room:
-        raise InvalidSpec(path, f"it wrote more to $GITHUB_OUTPUT than the {room - 1} bytes that fit; use a volume")
+        fit = f"the {room - 1} bytes that fit" + (" since kubectl debug added a container" if pod.debuggers else "")
+        raise InvalidSpec(path, f"it wrote more to $GITHUB_OUTPUT than {fit}; use a volume")
     try:
         return parse_output_file(message)
     except ValueError as error:

@@ -8,14 +8,19 @@ from onelane.api.status import Reason, Stop
 
 # With this reason the kubelet makes up an exit code, for a container that never started or that it has lost sight of.
 _UNKNOWN = "ContainerStatusUnknown"
-_FINAL_PHASES = ("Succeeded", "Failed")
+# The runtime's reason for a container that did not outlive a reboot.
+_VANISHED = (_UNKNOWN, "Unknown")
 # How long past its grace period a deleted pod may take before its node is suspected.
 _REPORTING_TIME = timedelta(seconds=10)
 
 
+def has_final_phase(pod: Pod) -> bool:
+    return pod.phase in ("Succeeded", "Failed")
+
+
 def has_stopped(pod: Pod) -> bool:
     """Whether no step executes or ever will. A deleted pod that has a node may still start, so waiting is no proof."""
-    if pod.phase in _FINAL_PHASES or (pod.deletion_deadline and not pod.node):
+    if has_final_phase(pod) or (pod.deletion_deadline and not pod.node):
         return True
     steps = pod.steps
     if not steps or any(step.running or step.reason == _UNKNOWN for step in steps):
@@ -38,15 +43,35 @@ def is_unconfirmed(pod: Pod, now: datetime) -> bool:
 
 def interference(pod: Pod) -> Stop | None:
     """Set if someone else ended the pod. A step that catches the signal and exits 0 has still not done its work."""
-    if not (pod.disruption or pod.deletion_deadline):
+    if pod.disruption:
+        return lost(f"Pod {pod.name} was disrupted ({pod.disruption})")
+    if pod.deletion_deadline:
+        return lost(f"Pod {pod.name} was deleted")
+    if step := restarted_step(pod):
+        return lost(f"The kubelet lost track of {step.name} in pod {pod.name}, as it can when its node reboots")
+    return None
+
+
+def restarted_step(pod: Pod) -> Container | None:
+    return next((step for step in pod.steps if step.restarted), None)
+
+
+def dead_end(pod: Pod) -> Stop | None:
+    """Set if the kubelet will start nothing more in a pod that has not stopped. It leaves such a pod Pending."""
+    if has_stopped(pod):
         return None
-    cause = f"was disrupted ({pod.disruption})" if pod.disruption else "was deleted"
-    return lost(f"Pod {pod.name} {cause}")
+    failed = next((each for each in pod.containers if each.failed and _must_succeed(each)), None)
+    if failed and failed.out_of_memory and not failed.exit_code:
+        return _failure_of(pod, failed)
+    # A pod that never restarts gets no second sandbox. One with a failed container is about to get its final phase.
+    if not failed and pod.sandbox_down and _is_torn_down(pod) and any(each.has_begun for each in pod.containers):
+        return lost(f"Pod {pod.name} was shut down before its last step, as when its node reboots")
+    return None
 
 
 def awaits_reason(pod: Pod) -> bool:
     """For a stopped pod: whether the kubelet may have killed it. It would say so only with the final phase."""
-    return _is_torn_down(pod) and pod.phase not in _FINAL_PHASES
+    return _is_torn_down(pod) and not has_final_phase(pod)
 
 
 def may_hide_a_kill(pod: Pod) -> bool:
@@ -74,15 +99,13 @@ def lost(what_happened: str) -> Stop:
 
 
 def failure(pod: Pod) -> Stop | None:
-    """Why a stopped pod did not succeed. None only if every step ended with 0."""
-    for step in pod.steps:
-        if step.exit_code:
-            return Stop(reason=Reason.STEP_FAILED, message=_describe_exit(pod, step))
+    """Why a stopped pod did not succeed. None only if every step ended with 0, and none ran out of memory."""
+    for container in pod.containers:
+        # The kubelet makes up an end for each step that comes after a failed init container.
+        if container.failed and _must_succeed(container):
+            return _failure_of(pod, container)
     if pod.steps and all(step.exit_code == 0 for step in pod.steps):
         return None
-    for container in pod.containers:
-        if container.exit_code and not container.native_sidecar:
-            return Stop(reason=Reason.START_FAILED, message=_describe_exit(pod, container))
     return lost(f"Pod {pod.name} ended without a result")
 
 
@@ -104,17 +127,35 @@ def runtime_words(container: Container) -> str:
     return container.message
 
 
+def _must_succeed(container: Container) -> bool:
+    return container.step is not None or (container.is_init and not container.native_sidecar)
+
+
 def _is_torn_down(pod: Pod) -> bool:
     """The kubelet reports nothing while it kills a pod, so an exit that shows before this was not caused by that."""
     return not pod.sandbox_ready and not any(container.running for container in pod.containers)
+
+
+def _failure_of(pod: Pod, container: Container) -> Stop:
+    if container.reason in _VANISHED:
+        return lost(f"Container {container.name} of pod {pod.name} vanished, as when its node reboots")
+    reason = Reason.START_FAILED if container.step is None else Reason.STEP_FAILED
+    return Stop(reason=reason, message=_describe_exit(pod, container))
+
+
+def logs_command(pod: Pod, container: Container) -> str:
+    return f"kubectl logs -n {pod.namespace} {pod.name} -c {container.name}"
 
 
 def _describe_exit(pod: Pod, container: Container) -> str:
     # Only the runtime's message is quoted: otherwise it is the step's output file, which may hold a secret.
     if container.reason == "StartError":
         return f"Container {container.name} could not start: {runtime_words(container)}"
-    detail = " (out of memory)" if container.reason == "OOMKilled" else ""
-    return (
-        f"Container {container.name} exited with code {container.exit_code}{detail}; "
-        f"see kubectl logs -n {pod.namespace} {pod.name} -c {container.name}."
-    )
+    if container.out_of_memory and not container.exit_code:
+        return (
+            f"A process in container {container.name} ran out of memory and was killed, though the container exited "
+            "with code 0; raise its memory limit."
+        )
+    detail = " (out of memory)" if container.out_of_memory else ""
+    ending = f"exited with code {container.exit_code}{detail}"
+    return f"Container {container.name} {ending}; see {logs_command(pod, container)}."

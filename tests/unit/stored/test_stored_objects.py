@@ -141,7 +141,7 @@ def test_a_decision_at_the_time_of_storing_changes_nothing(file):
 def test_holders_keep_their_pods_and_waiters_their_places():
     replay = Replay("format-1")
     for name in ("holder", "waiter"):
-        assert replay.actions(name) <= {effects.Action.DETACH_JOB}
+        assert replay.actions(name) <= {effects.Action.DETACH_JOB, effects.Action.ANNOTATE_POD}
     for title, members in {"ship/MAIN": ["holder", "waiter"], "prod": ["holder/deploy[0]", "holder/deploy[1]"]}.items():
         ledger = replay.tracker().cache.lease(Key("stored", names.group_key(title))).ledger
         assert [entry.title for entry in ledger.entries] == members

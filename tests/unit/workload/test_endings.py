@@ -40,7 +40,8 @@ def test_a_pod_has_stopped_once_no_step_can_start(steps, stopped):
 
 
 def test_only_the_success_of_every_step_is_no_failure():
-    sidecar, setup = Container(name="proxy", native_sidecar=True, exit_code=137), Container(name="setup", exit_code=1)
+    sidecar = Container(name="proxy", is_init=True, native_sidecar=True, exit_code=137)
+    setup = Container(name="setup", is_init=True, exit_code=1)
 
     assert result.failure(pod(exited(0), exited(0), others=[sidecar])) is None
     assert result.failure(pod(exited(0), exited(2))).reason == "StepFailed"
@@ -135,3 +136,58 @@ def test_a_message_that_fills_its_room_may_have_been_cut(steps, room):
 def test_a_jobs_outputs_may_add_up_to_12_kib():
     with pytest.raises(InvalidSpec, match="more than 12 KiB"):
         outputs_of("x=" + "v" * 4000, text="${{ steps.s0.outputs.x }}" * 4)
+
+
+def test_debug_containers_take_their_share_of_the_room():
+    job = Job.model_validate({"steps": [{"id": "s", "run": ""}], "outputs": {"o": "${{ steps.s.outputs.x }}"}})
+
+    with pytest.raises(InvalidSpec, match="the 3071 bytes that fit since kubectl debug"):
+        job_outputs(job, "job", Scope({}, {}), pod(exited(0, "x=" + "v" * 3070), debuggers=3))
+
+
+OUT_OF_MEMORY = exited(0) | {"reason": "OOMKilled"}
+DOWN, UP = {"sandbox_down": True}, {"sandbox_ready": True}
+
+
+def init(**state):
+    return [Container(name="setup", is_init=True, **state)]
+
+
+@pytest.mark.parametrize(
+    ("steps", "state", "reason"),
+    [
+        ([exited(0), WAITING], DOWN, "PodLost"),
+        ([WAITING], DOWN | {"others": init(exit_code=0)}, "PodLost"),
+        ([WAITING], DOWN | {"others": init(native_sidecar=True, exit_code=255)}, "PodLost"),
+        ([OUT_OF_MEMORY, WAITING], UP, "StepFailed"),
+        ([OUT_OF_MEMORY, RUNNING], UP, "StepFailed"),
+        ([WAITING], DOWN | {"others": init(**OUT_OF_MEMORY)}, "StartFailed"),
+        # These still go on, or end by themselves.
+        ([WAITING, WAITING], DOWN, None),
+        ([exited(0), WAITING], UP, None),
+        ([exited(0), WAITING], {}, None),
+        ([exited(0), exited(0)], DOWN, None),
+        ([WAITING], DOWN | {"others": init(exit_code=1)}, None),
+        ([RUNNING], UP | {"others": init(native_sidecar=True, **OUT_OF_MEMORY)}, None),
+    ],
+)
+def test_a_pod_that_the_kubelet_has_given_up_is_a_dead_end(steps, state, reason):
+    stop = result.dead_end(pod(*steps, **state))
+
+    assert (stop and stop.reason) == reason
+
+
+@pytest.mark.parametrize("reason", ["Unknown", "ContainerStatusUnknown"])
+def test_a_step_that_did_not_outlive_a_reboot_is_lost_and_not_failed(reason):
+    assert result.failure(pod(exited(255) | {"reason": reason}, phase="Failed")).reason == "PodLost"
+
+
+def test_a_failed_init_container_is_blamed_before_the_ends_that_the_kubelet_makes_up():
+    never = exited(137) | {"reason": "ContainerStatusUnknown"}
+
+    assert result.failure(pod(never, others=init(exit_code=1), phase="Failed")).reason == "StartFailed"
+
+
+def test_a_step_that_was_started_again_is_no_success():
+    assert result.interference(pod(exited(0) | {"restarted": True})).reason == "PodLost"
+    assert result.interference(pod(exited(0), others=init(native_sidecar=True, restarted=True))) is None

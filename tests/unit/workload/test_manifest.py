@@ -54,7 +54,9 @@ def test_a_step_gets_no_secret_that_it_does_not_read():
 def test_a_templates_own_mount_at_the_workspace_is_kept():
     mount = {"name": "workspace", "mountPath": "/onelane/workspace", "subPath": "run-1"}
 
-    assert only_step(stepTemplate={"volumeMounts": [mount]})["volumeMounts"] == [mount]
+    mounts = only_step(stepTemplate={"volumeMounts": [mount]})["volumeMounts"]
+
+    assert [each for each in mounts if each["name"] == "workspace"] == [mount]
 
 
 @pytest.mark.parametrize(("asked", "given"), [(0, 1), (-1, 1), (120, 120)])
@@ -71,7 +73,7 @@ def test_a_template_cannot_remove_the_gate_or_forge_the_labels():
     }
     run = Run(namespace="n", name="run", uid="uid", version=1, created=datetime.now(UTC), spec={}, status=RunStatus())
 
-    job = build_job(run, "a[1]", pod_of(podTemplate=template), owned=True)["spec"]
+    job = build_job(run, "a[1]", {}, pod_of(podTemplate=template), protected=False)["spec"]
 
     labels = job["template"]["metadata"]["labels"]
     assert (labels["onelane.dev/run"], labels["onelane.dev/job"], labels["team"]) == ("run", "a", "a")

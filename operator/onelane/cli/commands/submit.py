@@ -61,6 +61,8 @@ def submit(
         image=image,
         ignored={key for keys in ignored or () for key in keys.split(",")},
     )
+    if dry_run:
+        flags = replace(flags, judge_job=_judge_job)
     drafts, notes = draft_runs(read_bytes(file), file, flags)
     if name is not None and len(drafts) > 1:
         raise CommandError(f"{file} holds {len(drafts)} workflows, and --name can only name one")
@@ -78,6 +80,13 @@ def submit(
     for body in bodies:
         body["metadata"] |= {"namespace": target.namespace} if target.namespace else {}
         print_run(body, output or "yaml", is_first=body is bodies[0])
+
+
+def _judge_job(manifest: Body) -> str | None:
+    # The client's models are slow to load, and only a run with templates needs them.
+    from onelane.kube.job_schema import complaint_about
+
+    return complaint_about(manifest)
 
 
 def _pairs(given: _Repeated, flag: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from onelane.api import names
 from onelane.api.group import Policy
@@ -10,10 +11,12 @@ from onelane.api.objects import Key, Lease, Run
 from onelane.api.status import CancelMode
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.deadlocks import holds_and_waits, suspected_deadlocks
+from onelane.controller.reconcilers.prober import Prober
 from onelane.groups import commits, queue
 from onelane.groups.membership import Request
 from onelane.groups.policy import effective_policy
-from onelane.kube.errors import Conflict, NotFound
+from onelane.kube.errors import Conflict, NotFound, Refused
+from onelane.runs.effects import Action, Effect
 from onelane.runs.events import EventRecord, collision_events
 from onelane.runs.integrity import past_the_gate
 
@@ -24,6 +27,10 @@ _ORDER_RECHECK = 0.1
 
 
 class GroupReconciler(Reconciler):
+    @cached_property
+    def _prober(self) -> Prober:
+        return Prober(self._cluster, self._tracker, self._enqueue, self._observer)
+
     async def reconcile(self, group: Key) -> None:
         lease = self._cache.lease(group)
         try:
@@ -51,6 +58,8 @@ class GroupReconciler(Reconciler):
             log.error("The Lease cannot be read, so nobody starts", extra={"namespace": group[0], "group": group[1]})
             return
         requests = sorted(self._tracker.requests(group), key=lambda request: request.order)
+        if lease or not requests:
+            self._note_refusal(group, None)
         ledger = lease.ledger if lease and lease.ledger else Ledger(1, requests[0].group if requests else "")
         terminating = lease is not None and lease.deleting
         knows_older_runs = await self._confirm_older_runs(group, ledger)
@@ -86,9 +95,26 @@ class GroupReconciler(Reconciler):
             if lease:
                 self._cache.leases.put(await self._cluster.write_lease(lease, decision.ledger))
             else:
-                self._cache.leases.put(await self._cluster.create_lease(group, decision.ledger))
+                await self._create_lease(group, decision.ledger)
             for warning in warnings:
                 self._observer.record(warning)
+
+    async def _create_lease(self, group: Key, ledger: Ledger) -> None:
+        try:
+            lease = await self._cluster.create_lease(group, ledger)
+        except Refused as error:
+            self._note_refusal(group, str(error))
+            raise
+        self._note_refusal(group, None)
+        self._cache.leases.put(lease)
+
+    def _note_refusal(self, group: Key, refusal: str | None) -> None:
+        """The group's waiters show it in their messages."""
+        if refusal != self._tracker.lease_refusals.pop(group, None):
+            for request in self._tracker.requests(group):
+                self._enqueue(Subject.RUN, request.run)
+        if refusal:
+            self._tracker.lease_refusals[group] = refusal
 
     async def _confirm_older_runs(self, group: Key, ledger: Ledger) -> bool:
         """Makes sure that the cache has each unfinished run that is older than a commit in the ledger, if it can."""
@@ -103,13 +129,13 @@ class GroupReconciler(Reconciler):
         return False
 
     async def _confirm_ends(self, group: Key, ledger: Ledger) -> set[MemberId]:
-        """A cached end is as good as a live one, since it is irreversible. The rest are read live."""
+        """For a waiter a cached end is as good as a live one, since it is irreversible. The rest are read live."""
         ended, doubtful = set(), []
         for entry in ledger.entries:
             tracked = self._tracker.of(group.namespace, entry)
             if tracked and not self._kind.has_ended(tracked.run, entry.job):
                 continue
-            if (tracked or entry.uid in self._cache.runs.finished) and not self._seems_to_execute(group, entry):
+            if (tracked or entry.uid in self._cache.runs.finished) and not entry.occupies:
                 ended.add(entry.member)
             else:
                 doubtful.append(entry)
@@ -127,22 +153,27 @@ class GroupReconciler(Reconciler):
                 self._enqueue(Subject.GROUP, group, _RECHECK)
         return ended
 
-    def _seems_to_execute(self, group: Key, entry: Entry) -> bool:
-        """Someone else may have written its end."""
-        pods = (pod for pod in self._cache.pods.index[Key(group.namespace, entry.run)] if pod.run_uid == entry.uid)
-        return entry.occupies and not self._kind.has_stopped(entry, past_the_gate(pods))
-
     async def _has_left_nothing(self, group: Key, entry: Entry, ended: Run | None) -> bool:
         """A delete can beat the finalizer. A gated pod of a run that is gone may yet be let in by a slow operator."""
         if not entry.occupies or (ended and ended.status.cancel is CancelMode.ABANDON):
             return True
+        # The Jobs come first: once they can make no more pods, the list of pods is whole.
+        for name in self._kind.jobs_to_outwait(ended, entry.job) if ended else ():
+            if (job := await self._cluster.get_job(Key(group.namespace, name))) and not job.finished:
+                if tracked := self._tracker.of(group.namespace, entry):
+                    # A slow request may have made it anew after it was deleted.
+                    tracked.done.discard(Effect(Action.DELETE_JOB, name))
+                return False
         pods = await self._cluster.get_pods_of(group.namespace, entry.uid)
         return self._kind.has_stopped(entry, past_the_gate(pods) if ended else pods)
 
     async def _confirm_requests(self, group: Key, newcomers: Sequence[Request]) -> list[Request]:
         """A cached request may be that of a member which has come and gone, and would displace others twice."""
         tracked = filter(None, (self._tracker.get(request.run, request.uid) for request in newcomers))
-        known = {each.run.key: each.run for each in tracked}
+        by_key = {each.run.key: each for each in tracked}
+        for each in by_key.values():
+            await self._prober.probe(each)
+        known = {key: each.run for key, each in by_key.items()}
         for run, live in zip(known.values(), await self._cluster.get_runs(list(known)), strict=True):
             self._cache.runs.refresh(run, live)
         members = {request.member for request in newcomers}

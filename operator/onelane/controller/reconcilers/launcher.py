@@ -13,7 +13,8 @@ from onelane.kube.errors import ApiError, Refused
 from onelane.runs import effects
 from onelane.runs.effects import Action, Effect
 from onelane.runs.lifecycle import Wake, wakes
-from onelane.workload.blockers import Severity, StartBlocker, creation_blocker, events_blocker, unreadable_events
+from onelane.workload import blockers
+from onelane.workload.blockers import Severity, StartBlocker
 
 _SHORTEST_PAUSE = timedelta(seconds=2)
 _LONGEST_PAUSE = timedelta(seconds=30)
@@ -56,6 +57,8 @@ class Launcher(Reconciler):
             return await self._create(tracked, run, key)
         if state.finished:
             return StartBlocker(Severity.LOST, f"Job {job.job_name} lost its pod before any step started")
+        if state.suspended:
+            return blockers.suspension(job.job_name or "")
         return await self._read_events(run.namespace, state.uid)
 
     async def _create(self, tracked: Tracked, run: Run, key: str) -> StartBlocker | None:
@@ -65,11 +68,11 @@ class Launcher(Reconciler):
             if await self._cluster.create_job(manifest) and run.status.jobs[key].detached:
                 tracked.done.add(Effect(Action.DETACH_JOB, manifest["metadata"]["name"]))
         except Refused as error:
-            return creation_blocker(error.status, str(error))
+            return blockers.creation_blocker(error.status, str(error))
         return None
 
     async def _read_events(self, namespace: str, uid: str) -> StartBlocker | None:
         try:
-            return events_blocker(await self._cluster.get_events(namespace, uid))
+            return blockers.events_blocker(await self._cluster.get_events(namespace, uid))
         except ApiError as error:
-            return unreadable_events(str(error))
+            return blockers.unreadable_events(str(error))

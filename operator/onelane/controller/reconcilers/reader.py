@@ -1,14 +1,18 @@
 """Gathers what a decision about a run rests on, and reads live whatever the cache is not good enough for."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from onelane.api.objects import Key, Pod, Run
-from onelane.controller.reconcile import Reconciler
+from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.deadlocks import confirm_deadlock
 from onelane.controller.reconcilers.kills import with_known_kills
 from onelane.controller.tracker import Tracked
 from onelane.runs.integrity import find_forgotten_pod
 from onelane.runs.snapshot import Snapshot
+from onelane.workload import result
+
+_POLL_PAUSE = 2.0
 
 
 class Reader(Reconciler):
@@ -22,16 +26,23 @@ class Reader(Reconciler):
         if live_pods or damage or may_be_wiped or find_forgotten_pod(run, tracked.plan, pods.values()):
             pods = {pod.uid: pod for pod in await self._cluster.get_pods_of(run.namespace, run.uid)}
             damage = damage or find_forgotten_pod(run, tracked.plan, pods.values())
-        pods = with_known_kills(tracked, run, pods | await self._missing_pods(run, pods), damaged=bool(damage))
+        pods = with_known_kills(tracked, run, pods | await self._recorded_pods(run, pods), damaged=bool(damage))
         snapshot = self._tracker.snapshot(tracked)
         return replace(snapshot, run=run, damage=damage, pods=pods, deadlocked_with=deadlocked_with)
 
-    async def _missing_pods(self, run: Run, known: dict[str, Pod]) -> dict[str, Pod]:
-        """A recorded pod counts as gone only if a live read does not find it."""
+    def poll_unwatched_pods(self, run: Run, pods: Mapping[str, Pod]) -> None:
+        """No event may ever come for a recorded pod that the watch does not show, as when it has lost its label."""
+        unwatched = {job.pod_uid for job in run.status.jobs.values() if not job.final} - self._cache.pods_of(run).keys()
+        if any(pod.uid in unwatched and not result.has_final_phase(pod) for pod in pods.values()):
+            self._enqueue(Subject.RUN, run.key, _POLL_PAUSE)
+
+    async def _recorded_pods(self, run: Run, known: dict[str, Pod]) -> dict[str, Pod]:
+        """Each is followed by its UID, whatever became of its labels, and is gone only if a live read misses it."""
         found = {}
         for job in run.status.jobs.values():
-            if job.pod_uid and job.pod_name and not job.final and job.pod_uid not in known:
-                pod = await self._cluster.get_pod(Key(run.namespace, job.pod_name))
-                if pod and pod.uid == job.pod_uid:
-                    found[pod.uid] = pod
+            if not (job.pod_uid and job.pod_name) or job.final:
+                continue
+            pod = known.get(job.pod_uid) or await self._cluster.get_pod(Key(run.namespace, job.pod_name))
+            if pod and pod.uid == job.pod_uid:
+                found[pod.uid] = replace(pod, run_uid=run.uid, run_name=run.name, job_name=job.job_name)
         return found

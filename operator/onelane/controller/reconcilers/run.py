@@ -10,14 +10,15 @@ from onelane.api.status import CancelMode, RunStatus
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.kills import read_kills
 from onelane.controller.reconcilers.launcher import Launcher
+from onelane.controller.reconcilers.prober import Prober
 from onelane.controller.reconcilers.reader import Reader
 from onelane.controller.tracker import Tracked
 from onelane.kube.errors import Conflict, NotFound, Refused
 from onelane.runs import clocks, effects, events
 from onelane.runs.decision import decide
-from onelane.runs.effects import Action, Effect
+from onelane.runs.effects import Action, Effect, orphan_effects
 from onelane.runs.snapshot import Snapshot
-from onelane.runs.stop_rules import stopped_for_not_starting
+from onelane.runs.stop_rules import stopped_for_not_starting, stopped_without_a_pod
 from onelane.workload.manifest import owner_reference
 
 # A sweep finds the finished runs that expire later than this.
@@ -32,6 +33,10 @@ class RunReconciler(Reconciler):
         return Launcher(self._cluster, self._tracker, self._enqueue, self._observer)
 
     @cached_property
+    def _prober(self) -> Prober:
+        return Prober(self._cluster, self._tracker, self._enqueue, self._observer)
+
+    @cached_property
     def _reader(self) -> Reader:
         return Reader(self._cluster, self._tracker, self._enqueue, self._observer)
 
@@ -40,7 +45,7 @@ class RunReconciler(Reconciler):
         strangers = [pod for pod in self._cache.pods.index[key] if not tracked or pod.run_uid != tracked.run.uid]
         live = await self._cluster.get_run(key) if strangers or not tracked else None
         orphans = [pod for pod in strangers if not live or pod.run_uid != live.uid]
-        leftovers = (each for pod in orphans for each in effects.orphan_effects(pod))
+        leftovers = (each for pod in orphans if not self._tracker.has_recorded(pod) for each in orphan_effects(pod))
         _raise_any(await self._attempt(key.namespace, leftovers, set()))
 
         run = tracked.run if tracked else live
@@ -50,7 +55,9 @@ class RunReconciler(Reconciler):
             if tracked:
                 await self._advance(tracked)
             elif run.has_ended:
-                await self._settle(run, set())
+                pods = self._cache.pods_of(run)
+                self._report_unguarded(run, run.status, {k: p for k, p in pods.items() if not p.deleting}, set())
+                await self._settle(run, pods, set())
             elif run.status.final:
                 # Someone else's final phase has taken it out of the watch.
                 self._cache.runs.readmit(run)
@@ -63,8 +70,9 @@ class RunReconciler(Reconciler):
             self._enqueue(Subject.RUN, key)
 
     async def _advance(self, tracked: Tracked) -> None:
+        await self._prober.probe(tracked)
         status = decide(snapshot := await self._reader.snapshot(tracked))
-        if stopped_for_not_starting(snapshot, status):
+        if stopped_for_not_starting(snapshot, status) or stopped_without_a_pod(snapshot.run.status, status):
             # The cache may not have heard of a start.
             status = decide(snapshot := await self._reader.snapshot(tracked, live_pods=True))
             status = await self._withdraw_protected_pods(snapshot, status)
@@ -75,8 +83,10 @@ class RunReconciler(Reconciler):
             self._observer.changed(run, old)
             for event in events.status_events(run, tracked.plan, old):
                 self._observer.record(event)
+        if not snapshot.damage:
+            self._report_unguarded(run, snapshot.run.status, pods, tracked.unguarded)
         if status.final:
-            await self._settle(run, tracked.done)
+            await self._settle(run, pods, tracked.done)
             return
         if effects.needs_finalizer(status) and not run.guarded and not run.deleting:
             # It must be there before a gate opens. Jobs need not wait for it, as their pods are born gated.
@@ -84,6 +94,7 @@ class RunReconciler(Reconciler):
             run = self._cache_own_write(tracked, await self._cluster.set_finalizer(run, present=True))
 
         self._requeue_at(Subject.RUN, run.key, clocks.requeue_at(snapshot, status))
+        self._reader.poll_unwatched_pods(run, pods)
         deadline = clocks.next_queue_deadline(status)
         tracked.deadlines.add(deadline)
         if len(tracked.deadlines) > 1:
@@ -112,11 +123,16 @@ class RunReconciler(Reconciler):
                     self._enqueue(Subject.RUN, snapshot.run.key, _WITHDRAW_AGAIN)
         return decide(replace(snapshot, undeleted={**snapshot.undeleted, **undeleted})) if undeleted else status
 
-    async def _settle(self, run: Run, done: set[Effect]) -> None:
+    def _report_unguarded(self, run: Run, known: RunStatus, pods: Mapping[str, Pod], reported: set[str]) -> None:
+        for uid, event in events.unguarded_events(run, known, pods.values()).items():
+            if uid not in reported:
+                reported.add(uid)
+                self._observer.record(event)
+
+    async def _settle(self, run: Run, pods: Mapping[str, Pod], done: set[Effect]) -> None:
         """Tidies up after a finished run. Its finalizer goes last, and so marks the work for after a crash."""
         abandoned = run.status.cancel is CancelMode.ABANDON
-        pods = self._cache.pods_of(run)
-        due = [each for each in self._effects(run.status, pods) if run.guarded or each.uid]
+        due = [each for each in self._effects(run.status, pods) if run.guarded or each.action is not Action.ADOPT_JOB]
         _raise_any(await self._attempt(run.namespace, due, done, run))
         if run.guarded and abandoned and await self._is_still_a_holder(run):
             # Were the run to vanish first, its group would wait for the very pod that was abandoned.
@@ -157,10 +173,15 @@ class RunReconciler(Reconciler):
                 await self._cluster.open_gate(key, effect.uid)
             case Action.DELETE_POD:
                 await self._cluster.delete_pod(key, effect.uid)
-            case Action.STOP_SIDECARS:
-                await self._cluster.stop_sidecars(key, effect.uid)
+            case Action.ANNOTATE_POD if effect.annotation:
+                await self._cluster.annotate_pod(key, effect.uid, *effect.annotation)
+            case Action.HALT_POD:
+                await self._cluster.halt_pod(key, effect.uid)
             case Action.DELETE_JOB:
                 await self._cluster.delete_job(key)
+                # Its groups wait for this, and Jobs are not watched.
+                for lease in self._cache.leases.index[run.uid] if run else ():
+                    self._enqueue(Subject.GROUP, lease.group)
             case Action.DETACH_JOB:
                 await self._cluster.set_job_owners(key, [])
             case Action.ADOPT_JOB:

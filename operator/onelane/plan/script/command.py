@@ -31,14 +31,17 @@ class StepCommand:
 
 
 def build_command(
-    parts: Sequence[str | Value], *, shell: str | None, continue_on_error: bool, folder: str = ""
+    parts: Sequence[str | Value], *, shell: str | None, continue_on_error: bool, folder: str = "", marker: str = ""
 ) -> StepCommand:
-    """The command that runs a script given as its own text and the values in between, in a relative `folder`."""
+    """The command that runs a script given as its own text and the values in between, in a relative `folder`.
+
+    It creates the file `marker` first, and refuses to run the script if that exists.
+    """
     interpreter = parse_shell(shell)
     if sum(_size(part, "the script") if isinstance(part, str) else 1 for part in parts) >= MAX_STRING_BYTES:
         raise ScriptError(_SCRIPT_TOO_LONG)
     script, variables = _fill(parts, interpreter)
-    argv = supervise(script, interpreter, continue_on_error=continue_on_error, folder=folder)
+    argv = supervise(script, interpreter, continue_on_error=continue_on_error, folder=folder, marker=marker)
     if _size(argv[-1], "the script") >= MAX_STRING_BYTES:
         raise ScriptError(_SCRIPT_TOO_LONG)
     return StepCommand(argv, variables)

@@ -21,6 +21,12 @@ _SCRIPT_PREFIX = f"trap ': {_MARK}' URG; "
 # Some images name INT or QUIT as their stop signal.
 _FIRST = "trap 'exit 143' TERM INT QUIT"
 
+# After a reboot the kubelet may have forgotten that it started this step.
+_ONLY_ONCE = """
+[ ! -e "$1" ] || { echo 'onelane: this step was started before, and does not run twice' >&2; exit 125; }
+true >"$1" || exit; shift
+"""
+
 # Only the container knows its image's working directory. A second program for this would drop a signal as it starts.
 _ENTER_FOLDER = 'cd "./$1" || exit; shift'
 
@@ -110,9 +116,9 @@ def _compact(program: str) -> str:
     return "\n".join(line for line in lines if line and not line.startswith("#"))
 
 
-def supervise(script: str, shell: Shell, *, continue_on_error: bool, folder: str) -> list[str]:
+def supervise(script: str, shell: Shell, *, continue_on_error: bool, folder: str, marker: str) -> list[str]:
     """The container's whole command."""
-    program = [_FIRST, _ENTER_FOLDER] if folder else [_FIRST]
+    program = [_FIRST, _ONLY_ONCE if marker else "", _ENTER_FOLDER if folder else ""]
     if shell.reads_file:
         command = " ".join('"$onelane_file"'.join(map(shlex.quote, word.split(FILE))) for word in shell.words)
         program.append(_WRITE_FILE.format(mark=_MARK, suffix=shell.file_suffix, command=command))
@@ -120,4 +126,4 @@ def supervise(script: str, shell: Shell, *, continue_on_error: bool, folder: str
     else:
         arguments = [*shell.words, "-c", _SCRIPT_PREFIX + script]
     program += _RUN, _CONTINUE_ON_ERROR if continue_on_error else ""
-    return ["sh", "-c", _compact("\n".join(program)), "onelane", *filter(None, [folder]), *arguments]
+    return ["sh", "-c", _compact("\n".join(program)), "onelane", *filter(None, [marker, folder]), *arguments]

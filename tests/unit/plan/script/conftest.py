@@ -25,11 +25,11 @@ class Image:
         self.workspace.mkdir()
         self.output.touch()
 
-    def process(self, script, *values, shell=None, continue_on_error=False, folder=""):
+    def process(self, script, *values, shell=None, continue_on_error=False, **options):
         """Popen's arguments for a script in which each § stands for the next value."""
         unused = iter(values)
         parts = [Value(next(unused)) if part == "§" else part for part in re.split("(§)", script)]
-        command = build_command(parts, shell=shell, continue_on_error=continue_on_error, folder=folder)
+        command = build_command(parts, shell=shell, continue_on_error=continue_on_error, **options)
         variables = {name: parts[index].text for name, index in command.variables.items()}
         return {"args": command.argv, "env": self.environment | variables, "cwd": self.workspace}
 

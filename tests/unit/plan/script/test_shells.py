@@ -80,3 +80,15 @@ def test_any_other_shell_refuses_a_value_that_is_not_harmless(shell, text):
 def test_a_malformed_shell_is_refused(shell):
     with pytest.raises(ScriptError, match=r"must be one|cannot be read"):
         build_command(["true"], shell=shell, continue_on_error=False)
+
+
+@pytest.mark.parametrize("shell", [None, "sh {0}"])
+def test_a_step_that_has_left_its_marker_does_not_run_again(image, tmp_path, shell):
+    (image.workspace / "sub").mkdir()
+    options = {"shell": shell, "continue_on_error": True, "folder": "sub", "marker": str(tmp_path / "started")}
+
+    first, second = (image.run("echo ran in ${PWD##*/}", **options) for _ in range(2))
+
+    assert (first.returncode, first.stdout) == (0, "ran in sub\n")
+    assert (second.returncode, second.stdout) == (125, "")
+    assert "does not run twice" in second.stderr

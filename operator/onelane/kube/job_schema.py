@@ -1,0 +1,22 @@
+"""Checks the form of a Job without a cluster, against the Kubernetes version that the client was made for."""
+
+from kubernetes.client import V1Job
+from pydantic import ValidationError
+
+from onelane.api.objects import Body
+from onelane.plan.probes import bad_quantity
+
+
+def complaint_about(manifest: Body) -> str | None:
+    try:
+        V1Job.model_validate(manifest)
+    except ValidationError as error:
+        for each in error.errors():
+            path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in each["loc"])[1:]
+            if each["type"] == "extra_forbidden":
+                return f'unknown field "{path}"'
+            # The models are stricter than the server, which takes a null anywhere and a number for a quantity.
+            may_be_quantity = each["type"] == "string_type" and type(each["input"]) in (int, float)
+            if each["type"].endswith("_type") and each["input"] is not None and not may_be_quantity:
+                return f"{path}: {each['msg'].partition(' or instance')[0].lower()}"
+    return bad_quantity(manifest)
