@@ -48,5 +48,7 @@ def _policy_and_binding(name, namespace, patch):
 
 
 def _is_in_force(cluster, namespace, name):
-    trial = cluster.kubectl("-n", namespace, "run", name, f"--image={BUSYBOX}", "--dry-run=server", "-ojson")
+    # Like a run's pod it has annotations, or a patch that adds one would fail.
+    pod = (name, f"--image={BUSYBOX}", "--annotations=trial=true")
+    trial = cluster.kubectl("-n", namespace, "run", *pod, "--dry-run=server", "-ojson")
     return name in json.loads(trial.stdout)["metadata"].get("annotations", {})

@@ -13,6 +13,16 @@ exit {exit_code}
 _UNTIL_RELEASED = 'until [ -e "/journal/release-$WHO" ] || [ -e /journal/release-all ]; do sleep 0.2; done'
 
 
+def noted_work(*, hold=False, seconds=0.2, cleanup=0, hold_cleanup=False, exit_code=0):
+    """A script that notes its start and its end under the name in $WHO.
+
+    With `hold` it works until it is released. With `hold_cleanup` it also goes on until then after a signal.
+    """
+    body = _UNTIL_RELEASED if hold else f"sleep {seconds}"
+    cleanup = _UNTIL_RELEASED if hold_cleanup else f"sleep {cleanup}"
+    return _WORK.format(body=body, cleanup=cleanup, exit_code=exit_code)
+
+
 class Journal:
     def __init__(self, cluster, name):
         self.folder = cluster.shared_dir / name
@@ -21,13 +31,9 @@ class Journal:
         self._volume = {"name": "journal", "hostPath": {"path": f"{cluster.shared_dir_on_node}/{name}"}}
 
     def job(self, who, *, hold=False, seconds=0.2, cleanup=0, hold_cleanup=False, exit_code=0, **job):
-        """A job that notes its start and its end.
-
-        With `hold` it works until it is released. With `hold_cleanup` it also goes on until then after a signal.
-        """
-        body = _UNTIL_RELEASED if hold else f"sleep {seconds}"
-        cleanup = _UNTIL_RELEASED if hold_cleanup else f"sleep {cleanup}"
-        return self.script(_WORK.format(body=body, cleanup=cleanup, exit_code=exit_code), env={"WHO": who}, **job)
+        """A job of one step that does `noted_work`."""
+        text = noted_work(hold=hold, seconds=seconds, cleanup=cleanup, hold_cleanup=hold_cleanup, exit_code=exit_code)
+        return self.script(text, env={"WHO": who}, **job)
 
     def script(self, text, **job):
         """A job of one step that has the journal's folder at /journal."""

@@ -28,6 +28,7 @@ def main():
     print(f"Faults that hit: {dict(report.faults.most_common())}")
     print(f"Endings: {dict(report.endings.most_common())}")
     print(f"Jobs that executed: {report.started}")
+    print(f"Pods that executed without a gate: {report.ungated}, with these replacements excused: {report.excused}")
     for kind, cases in report.violations.items():
         print(f"{kind}: {len(cases)}", *cases, sep="\n  ")
     return any(report.violations.values())

@@ -10,6 +10,7 @@ from hack.cluster import wait_until
 from hack.harness.journal import Journal
 from hack.harness.operator import Operator
 from hack.harness.space import ending, is_unfinished, new_space
+from onelane.kube.kinds import PODS
 from tests.chaos import verdict, workload
 from tests.chaos.faults import Faults
 
@@ -26,6 +27,9 @@ class Report:
     endings: collections.Counter
     faults: collections.Counter
     started: int
+    # How many pods executed that were born without the gate, and those of them that the verdict leaves out.
+    ungated: int
+    excused: list[str]
     # By kind of violation, the cases.
     violations: dict[str, list[str]]
 
@@ -43,10 +47,10 @@ def storm(cluster, *, runs, groups, seed, logs):
         # No queue limit, which would end a run that is stuck, and so hide it.
         flags = ("-n", _NAMESPACE, "--max-queued-duration", "0")
         operators = [stack.enter_context(Operator(cluster, logs / f"operator-{n}.log", *flags)) for n in (1, 2)]
-        faults = Faults(space, operators, policies, dice)
+        faults = Faults(space, operators, policies, dice, journal)
 
         def has_room():
-            faults.thaw(until=time.monotonic())
+            faults.relent(until=time.monotonic())
             return len(_unfinished(space)) < _MOST_UNFINISHED
 
         for number in range(runs):
@@ -63,27 +67,41 @@ def storm(cluster, *, runs, groups, seed, logs):
                 deck = deck or dice.sample(faults.deck(), len(faults.deck()))
                 fault = deck.pop()
                 hits[fault.__name__] += bool(fault())
-        faults.thaw(until=float("inf"))
+        faults.relent(until=float("inf"))
         with suppress(TimeoutError):
-            wait_until(lambda: not (_unsettled(space) or space.leases()), "the calm", timeout=_PATIENCE, interval=1)
+            wait_until(lambda: not any(_leftovers(space).values()), "the calm", timeout=_PATIENCE, interval=1)
 
     statuses = {run["metadata"]["name"]: run["status"] for run in space.runs()}
     limits = {name: (policy or {}).get("limit", 1) for name, policy in policies.items()}
+    (logs / "journal.log").write_text("".join(f"{line}\n" for line in journal.lines))
+    every_note = verdict.with_reboots(verdict.read(journal.lines), faults.reboots)
+    excused = verdict.ungated_replacements(every_note, faults.tampered)
+    notes = [note for note in every_note if note.pod not in excused]
     violations = {
-        "overlap": list(verdict.overlaps(journal.lines, work, limits)),
-        "double start": verdict.double_starts(journal.lines),
-        "false green": list(verdict.false_greens(journal.lines, work, statuses)),
-        "stuck run": _unsettled(space),
-        "leaked Lease": [lease["metadata"]["name"] for lease in space.leases()],
+        "overlap": list(verdict.overlaps(notes, work, limits)),
+        "double start": verdict.double_starts(notes),
+        "false green": list(verdict.false_greens(notes, work, statuses)),
+        **_leftovers(space),
         "operator crash": [str(each.log_file) for each in operators if each.has_crashed],
     }
     endings = collections.Counter(ending({"phase": "unseen"} | status) for status in statuses.values())
     endings["deleted"] = runs - len(statuses)
-    return Report(endings, hits, len(journal.started), violations)
+    ungated = {note.pod for note in every_note if not note.gated}
+    return Report(endings, hits, len({note.who for note in notes}), len(ungated), sorted(excused), violations)
 
 
 def _unfinished(space):
     return [run for run in space.runs() if is_unfinished(run)]
+
+
+def _leftovers(space):
+    # Whatever their labels.
+    pods = space.api.items(PODS.path(space.namespace))
+    return {
+        "stuck run": _unsettled(space),
+        "leaked Lease": [lease["metadata"]["name"] for lease in space.leases()],
+        "unfinished pod": [pod["metadata"]["name"] for pod in pods if is_unfinished(pod)],
+    }
 
 
 def _unsettled(space):

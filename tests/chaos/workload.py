@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+from hack.harness.journal import noted_work
+
+# The policy that strips a pod's gate also sets this to "ungated", so that the pod's steps can note it.
+BORN_ANNOTATION = "chaos.onelane.test/born"
 _SETTINGS = [{"queue": "max"}] * 5 + [{}, {}, {"cancelInProgress": True}, {"cancelInProgress": True}, {"queue": "none"}]
 
 
@@ -13,6 +17,7 @@ class Work:
     job: str
     members: dict[str, str]
     fails: bool
+    steps: int = 1
 
     @property
     def who(self):
@@ -33,14 +38,25 @@ def some_run(name, groups, dice, journal):
     def concurrency(group):
         return {"concurrency": {"group": group, **dice.choice(_SETTINGS)}} if group else {}
 
-    def job(work, **more):
-        timing = {"seconds": dice.choice([0.2, 1, 3]), "cleanup": dice.choice([0, 1])}
-        return journal.job(work.who, exit_code=int(work.fails), **timing, **more)
+    def some_work(job, members, fails):
+        return Work(name, job, members, fails, steps=dice.choice([1, 1, 2, 3]))
 
     as_run = {run_group: name} if run_group else {}
-    work = [Work(name, "ship", as_run | ({job_group: f"{name}.ship"} if job_group else {}), dice.random() < 0.05)]
-    jobs = {"ship": job(work[0], **concurrency(job_group))}
+    work = [some_work("ship", as_run | ({job_group: f"{name}.ship"} if job_group else {}), dice.random() < 0.05)]
+    jobs = {"ship": _job(work[0], dice, journal) | concurrency(job_group)}
     if dice.random() < 0.15:
-        work.append(Work(name, "test", as_run, fails=False))
-        jobs |= {"test": job(work[1]), "ship": jobs["ship"] | {"needs": "test"}}
+        work.append(some_work("test", as_run, fails=False))
+        jobs |= {"test": _job(work[1], dice, journal), "ship": jobs["ship"] | {"needs": "test"}}
     return {"jobs": jobs, **concurrency(run_group)}, work
+
+
+def _job(work, dice, journal):
+    def step(number):
+        timing = {"seconds": dice.choice([0.2, 1, 3]) / work.steps, "cleanup": dice.choice([0, 1])}
+        script = noted_work(exit_code=int(work.fails and number == work.steps), **timing)
+        return {"run": f'WHO="{work.who} {number} $(hostname) ${{BORN:-gated}}"{script}'}
+
+    job = journal.script("", steps=[step(number + 1) for number in range(work.steps)])
+    born = {"fieldRef": {"fieldPath": f"metadata.annotations['{BORN_ANNOTATION}']"}}
+    job["stepTemplate"]["env"] = [{"name": "BORN", "valueFrom": born}]
+    return job
