@@ -19,10 +19,11 @@ def narrate(seconds, kind, item, gone):
         case "leases":
             about = f"{[f'{entry.title} {entry.state}' for entry in item.ledger.entries]} deleting={item.deleting}"
         case "pods":
-            step = item.containers[0]
-            about = f"{item.phase} gated={item.gated} exit={step.exit_code} deleted={bool(item.deletion_deadline)}"
+            steps = ["running" if step.running else f"{step.exit_code} {step.reason}".strip() for step in item.steps]
+            about = f"{item.phase} gated={item.gated} {steps} deleted={bool(item.deletion_deadline)}"
+            about += f" sandbox={item.sandbox_ready} run={item.run_name}/{item.run_uid} owned={not item.ownerless}"
         case "jobs":
-            about = f"owned={item.owned} finished={item.finished}"
+            about = f"owned={item.owned} finished={item.finished} suspended={item.suspended}"
         case _:
             about = item.policy.to_json()
     print(f"{seconds:8.3f} {kind:6} {item.name} {item.uid} {'GONE' if gone else about}")

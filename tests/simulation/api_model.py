@@ -7,19 +7,20 @@ from datetime import timedelta
 from onelane.api import names
 from onelane.api.objects import Lease, Object
 from onelane.kube.cluster import JobState
-from onelane.kube.errors import Conflict, NotFound
+from onelane.kube.errors import Conflict, NotFound, Refused
 
 NAMESPACE = "simulated"
 GRACE_PERIOD = timedelta(seconds=30)
+MISSPELLED_FIELD = "nodeSelecter"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Job(Object):
-    run_name: str
     run_uid: str
-    gated: bool
+    template: dict
     owned: bool
     finished: bool = False
+    suspended: bool = False
 
 
 class ApiModel:
@@ -29,6 +30,12 @@ class ApiModel:
         self.listeners = []
         # By the UID of their object.
         self.events = {}
+        # The UIDs of the pods that were given a deadline, and the names of the Jobs that anyone has tried to delete.
+        self.halted, self.deleted_jobs = set(), set()
+        # The kinds of which a quota allows no more.
+        self.full_quotas = set()
+        # Says of a new Job whether admission suspends it.
+        self.admit_job = lambda job: False
         self.version = 0
         self._timeline = timeline
         self._trace = trace
@@ -37,10 +44,19 @@ class ApiModel:
     def find(self, kind, name):
         return self.objects[kind].get(name)
 
+    def new_uid(self):
+        return f"u{next(self._uids)}"
+
     def add(self, kind, model, name, **fields):
         if self.find(kind, name):
             raise Conflict(name)
-        return self.put(kind, model(namespace=NAMESPACE, name=name, uid=f"u{next(self._uids)}", version=0, **fields))
+        self._ask_quota(kind, name)
+        item = model(namespace=NAMESPACE, name=name, uid=self.new_uid(), version=0, **fields)
+        return self.put(kind, replace(item, suspended=self.admit_job(item)) if kind == "jobs" else item)
+
+    def _ask_quota(self, kind, name):
+        if kind in self.full_quotas:
+            raise Refused(f'{kind} "{name}" is forbidden: exceeded quota: objects, requested: count/{kind}=1', 403)
 
     def put(self, kind, item, *, gone=False, **changes):
         self.version += 1
@@ -102,21 +118,18 @@ class ApiModel:
 
     def get_job(self, key):
         job = self.find("jobs", key.name)
-        return job and JobState(job.uid, job.finished)
+        return job and JobState(job.uid, job.finished, job.suspended)
+
+    def try_job(self, namespace, manifest):
+        _decode(manifest)
+        self._ask_quota("jobs", manifest["metadata"]["name"])
 
     def create_job(self, manifest):
-        metadata, template = manifest["metadata"], manifest["spec"]["template"]
+        metadata, template = manifest["metadata"], _decode(manifest)
         if self.find("jobs", metadata["name"]):
             return False
-        self.add(
-            "jobs",
-            Job,
-            metadata["name"],
-            run_name=template["metadata"]["annotations"][names.RUN_ANNOTATION],
-            run_uid=template["metadata"]["labels"][names.RUN_UID_LABEL],
-            gated={"name": names.SCHEDULING_GATE} in template["spec"].get("schedulingGates", ()),
-            owned=bool(metadata.get("ownerReferences")),
-        )
+        run_uid, owned = template["metadata"]["labels"][names.RUN_UID_LABEL], bool(metadata.get("ownerReferences"))
+        self.add("jobs", Job, metadata["name"], run_uid=run_uid, template=template, owned=owned)
         return True
 
     def set_job_owners(self, key, owners):
@@ -124,6 +137,7 @@ class ApiModel:
             self.put("jobs", job, owned=bool(owners))
 
     def delete_job(self, key):
+        self.deleted_jobs.add(key.name)
         if job := self.find("jobs", key.name):
             self.put("jobs", job, gone=True)
 
@@ -137,6 +151,16 @@ class ApiModel:
         if (pod := self.get_pod(key)) and pod.gated:
             self.put("pods", pod, gated=False)
 
+    def annotate_pod(self, key, uid, name, value):
+        if (pod := self.get_pod(key)) and pod.annotations.get(name) != value:
+            annotations = {each: text for each, text in {**pod.annotations, name: value}.items() if text is not None}
+            self.put("pods", pod, annotations=annotations)
+
+    def halt_pod(self, key, uid):
+        if (pod := self.get_pod(key)) and uid not in self.halted:
+            self.halted.add(uid)
+            self.put("pods", pod)
+
     def delete_pod(self, key, uid=None):
         if (pod := self.get_pod(key)) and not pod.deletion_deadline:
             self.put("pods", pod, deletion_deadline=self._timeline.now() + GRACE_PERIOD)
@@ -146,3 +170,12 @@ class ApiModel:
 
     def get_events(self, namespace, uid):
         return self.events.get(uid, [])
+
+
+def _decode(manifest):
+    """A Job's pod template, if strict field validation lets it pass."""
+    template = manifest["spec"]["template"]
+    if MISSPELLED_FIELD in template["spec"]:
+        cause = f'strict decoding error: unknown field "spec.template.spec.{MISSPELLED_FIELD}"'
+        raise Refused(f'Job in version "v1" cannot be handled as a Job: {cause}', 400)
+    return template

@@ -3,21 +3,33 @@
 import collections
 import itertools
 from dataclasses import dataclass
+from functools import cached_property
 
 from onelane.api.status import Phase, Reason, RunStatus
-from tests.simulation.platform import Execution
+from tests.simulation.kubelet import FINAL, Kubelet
 from tests.simulation.users import History, Submission
 
 
 @dataclass(frozen=True)
 class Aftermath:
     history: History
-    executions: list[Execution]
+    # By pod name.
+    kubelets: dict[str, Kubelet]
     # By run UID, every status that was stored, with its time.
     statuses: dict[str, list[tuple[float, RunStatus]]]
+    # The UIDs of the runs that any ledger has listed.
+    members: set[str]
     objects: dict[str, dict]
-    lost_pods: set[str]
     came_to_rest: bool
+
+    @cached_property
+    def all_executions(self):
+        return [execution for kubelet in self.kubelets.values() for execution in kubelet.executions]
+
+    @cached_property
+    def executions(self):
+        """Those that the operator could have prevented. `unchecked_stray` judges the rest."""
+        return [execution for execution in self.all_executions if not execution.origin.unstoppable]
 
     def last_status(self, uid):
         return self.statuses[uid][-1][1]
@@ -65,8 +77,17 @@ def overlap(after):
 
 
 def double_start(after):
-    starts = collections.Counter(execution.job_name for execution in after.executions)
-    yield from (f"{job} started {count} times" for job, count in starts.items() if count > 1)
+    starts = collections.Counter(f"step {each.step + 1} of {each.job_name}" for each in after.executions)
+    yield from (f"{step} started {count} times" for step, count in starts.items() if count > 1)
+
+
+def unchecked_stray(after):
+    """A pod that nothing could keep from starting must be stopped, unless it was recorded as its job's one pod."""
+    for execution in after.all_executions:
+        if execution.origin.unstoppable and execution.exit_code is not None and not execution.signalled:
+            jobs = (job for _, status in after.statuses[execution.run_uid] for job in status.jobs.values())
+            if all(job.pod_uid != execution.pod_uid for job in jobs):
+                yield f"nobody stopped the stray pod {execution.pod_uid} of {execution.job_name}"
 
 
 def is_older(after, run, other):
@@ -109,9 +130,11 @@ def old_commit_follows_new(after):
 
 
 def false_green(after):
-    done = {e.job_name for e in after.executions if e.exit_code == 0 and not e.signalled}
+    clean = [e for e in after.all_executions if e.exit_code == 0 and not (e.signalled or e.out_of_memory)]
+    steps_done = collections.Counter((job, pod) for job, pod, _ in {(e.job_name, e.pod_uid, e.step) for e in clean})
     for run in after.history.submissions.values():
         status = after.last_status(run.uid)
+        done = {job for (job, _), count in steps_done.items() if count == run.steps}
         claimed = {job.job_name for job in status.jobs.values() if job.phase is Phase.SUCCEEDED}
         if status.phase is Phase.SUCCEEDED:
             claimed |= set(run.job_groups)
@@ -128,9 +151,10 @@ def unsettled_ending(after):
 
 
 def unprotected(after):
+    with_strays = {each.origin.job_name for each in after.kubelets.values() if each.origin.unstoppable}
     for execution in after.executions:
         run = after.history.submissions[execution.run_uid]
-        if execution.signalled and not run.disturbed:
+        if execution.signalled and not run.disturbed and execution.job_name not in with_strays:
             for group in filter(None, [run.group, run.job_groups[execution.job_name]]):
                 if all(policy.protected for _, policy in after.history.policies[group]):
                     yield f"{execution.job_name} was stopped in the protected group {group}"
@@ -145,8 +169,23 @@ def start_while_paused(after):
 
 def false_alarm(after):
     for run in after.history.submissions.values():
-        if after.last_status(run.uid).reason == Reason.INVALID_SPEC and run.uid not in after.history.overwritten:
+        is_sound = run.template != "slip" and run.uid not in after.history.overwritten
+        if after.last_status(run.uid).reason == Reason.INVALID_SPEC and is_sound:
             yield f"{run.name} ended Invalid, though only the operators wrote its status"
+
+
+def impatience(after):
+    for run in after.history.submissions.values():
+        for key, job in after.last_status(run.uid).jobs.items():
+            if job.reason == Reason.START_FAILED and run.template in (None, "healthy sidecar"):
+                yield f"{key} of {run.name} only had to wait, but failed: {job.message}"
+
+
+def slip_joins(after):
+    """Once in its group it can cancel a healthy holder."""
+    for run in after.history.submissions.values():
+        if run.template == "slip" and run.uid not in after.history.overwritten and run.uid in after.members:
+            yield f"{run.name} joined a group, though Kubernetes refuses its template"
 
 
 def stuck(after):
@@ -160,13 +199,14 @@ def stuck(after):
 def leak(after):
     yield from (f"the Lease {name} is left over" for name in after.objects["leases"])
     for pod in after.objects["pods"].values():
-        if pod.phase not in ("Succeeded", "Failed") and pod.name not in after.lost_pods:
+        if pod.phase not in FINAL and not after.kubelets[pod.name].lost:
             yield f"the pod {pod.name} is left {pod.phase}"
 
 
 CHECKS = (
     overlap,
     double_start,
+    unchecked_stray,
     disorder,
     old_displaces_new,
     old_commit_follows_new,
@@ -175,6 +215,8 @@ CHECKS = (
     unprotected,
     start_while_paused,
     false_alarm,
+    impatience,
+    slip_joins,
     stuck,
     leak,
 )

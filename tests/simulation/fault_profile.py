@@ -1,11 +1,29 @@
 """What sets one schedule apart. Rare races need several alike things at once, which an even mix hardly gives."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
+
+MAX_START_SECONDS = 20
+
+
+class Trouble(StrEnum):
+    EVICTIONS = "evictions"
+    REBOOTS = "reboots"
+    MEMORY = "memory"
+    # A sidecar that crashes, a claim that is missing, or a misspelled field.
+    TEMPLATES = "templates"
+    LABELS = "labels"
+    GATES = "gates"
+    SUSPENSIONS = "suspensions"
+    QUOTAS = "quotas"
+
 
 # Of each 20 seeds, these go for a race that the others hardly ever hit.
 _CYCLE = 20
 _HUNTS = {0: "leases", 10: "leases", 1: "queue limits", 2: "abandons", 3: "statuses", 4: "commits"}
 _ONLY_THE_SECOND = (0, 1, 0, 0)
+# And each of these is sure to have one trouble.
+_HUNTS |= {11 + number: trouble for number, trouble in enumerate(Trouble)}
 
 
 @dataclass(frozen=True)
@@ -26,6 +44,9 @@ class FaultProfile:
     shapes: tuple[int, ...]
     levels: tuple[int, ...]
     claims: tuple[int, ...] = (3, 3, 3, 1)
+    # The weights of the lists of steps in users.py.
+    steps: tuple[int, ...] = (12, 1, 1, 1, 1)
+    troubles: frozenset[Trouble] = frozenset()
     # The chance that a group starts out with a policy.
     declared: float = 0.5
     # Whether runs state a ref and a sha.
@@ -62,7 +83,15 @@ def fault_profile_for(seed, dice):
         commits=dice.random() < 0.2,
         hunt=_HUNTS.get(seed % _CYCLE),
     )
+    if faults.hunt is None or faults.hunt in list(Trouble):
+        troubles = frozenset(each for each in Trouble if each == faults.hunt or dice.random() < 0.07)
+        faults = replace(faults, troubles=troubles)
     match faults.hunt:
+        case Trouble.REBOOTS | Trouble.MEMORY:
+            return replace(faults, steps=(1, 1, 2, 2, 1))
+        case Trouble.LABELS | Trouble.GATES:
+            # A holder has to be stopped while someone waits.
+            return replace(faults, claims=(1, 2, 4, 0), spread=dice.choice([0.1, 2]))
         case "leases":
             # A new Lease cannot work out again the order of jobs that joined late, by clocks that disagree.
             late_jobs = {"shapes": (*_ONLY_THE_SECOND, 0), "levels": _ONLY_THE_SECOND, "claims": _ONLY_THE_SECOND}

@@ -15,6 +15,7 @@ from onelane.controller.triggers import Triggers
 from onelane.kube.errors import ApiError, Refused, Unavailable
 from onelane.runs.clocks import next_queue_deadline
 from onelane.runs.snapshot import Limits
+from tests.simulation.fault_profile import MAX_START_SECONDS
 
 _KINDS = ("groups", "leases", "pods", "runs")
 
@@ -49,7 +50,8 @@ class Replica:
         self._watches = {}
         self._now = functools.partial(timeline.now, timeline.dice.uniform(-faults.skew, faults.skew))
         cache = self._cache = Cache()
-        self._tracker = Tracker(cache, Limits(max_queued=timedelta(seconds=faults.max_queued)), self._now)
+        limits = Limits(max_queued=timedelta(seconds=faults.max_queued), max_start=timedelta(seconds=MAX_START_SECONDS))
+        self._tracker = Tracker(cache, limits, self._now)
         Triggers(self._tracker, self._enqueue)
         parts = (_Link(api), self._tracker, self._enqueue, Observer())
         self._reconcilers = {Subject.RUN: RunReconciler(*parts), Subject.GROUP: GroupReconciler(*parts)}
@@ -193,4 +195,5 @@ def _land_unheard(call):
 
 def _is_watched(kind, item):
     phase = item.status.phase if kind == "runs" else item.phase if kind == "pods" else None
-    return phase not in ("Succeeded", "Failed")
+    has_label = kind != "pods" or item.run_uid
+    return has_label and phase not in ("Succeeded", "Failed")

@@ -3,16 +3,22 @@
 from unittest import mock
 
 from onelane.api import names
-from onelane.api.objects import Lease
+from onelane.api.objects import Container, Lease
 from onelane.controller import tracker
+from onelane.controller.reconcilers.group import GroupReconciler
+from onelane.controller.reconcilers.prober import Prober
+from onelane.controller.reconcilers.reader import Reader
 from onelane.groups import commits
 from onelane.groups.membership import Membership
 from onelane.kube.errors import NotFound
-from onelane.runs import effects
-from onelane.workload import result
+from onelane.plan import pod_template
+from onelane.runs import attempt, effects, own_pod
+from onelane.workload import blockers, result
 from tests.simulation.api_model import ApiModel
 
 _job_manifest, _has_stopped = effects.job_manifest, result.has_stopped
+_build_command, _recorded_pods = pod_template.build_command, Reader._recorded_pods
+_has_left_nothing = GroupReconciler._has_left_nothing
 
 
 def _any_version(api, kind, known):
@@ -36,6 +42,32 @@ def _deleted_counts_as_stopped(pod):
     return pod.deletion_deadline is not None or _has_stopped(pod)
 
 
+def _command_without_marker(*args, **options):
+    return _build_command(*args, **options | {"marker": ""})
+
+
+async def _only_labelled_pods(reader, run, known):
+    found = await _recorded_pods(reader, run, known)
+    labelled = {pod.uid for pod in await reader._cluster.get_pods_of(run.namespace, run.uid)}
+    return {uid: pod for uid, pod in found.items() if uid in labelled}
+
+
+async def _an_ended_run_has_left_nothing(reconciler, group, entry, ended):
+    return ended is not None or await _has_left_nothing(reconciler, group, entry, ended)
+
+
+def _interference_with_own_pod(one):
+    return result.interference(one.pod) if one.pod else None
+
+
+async def _no_probe(prober, tracked):
+    pass
+
+
+def _as_a_fault(*_):
+    return blockers.StartBlocker(blockers.Severity.FAULT, "it is held back")
+
+
 _REMOVALS = {
     "compare-and-swap": (ApiModel, "unchanged", _any_version),
     "gate": (effects, "job_manifest", _manifest_without_gate),
@@ -49,6 +81,19 @@ _REMOVALS = {
     "noticing-interference": (result, "interference", lambda pod: None),
     "waiting-for-the-reason": (result, "awaits_reason", lambda pod: False),
     "reading-events": (result, "reported_kill", lambda pod, events: None),
+    "seeing-dead-ends": (result, "dead_end", lambda pod: None),
+    "seeing-restarts": (result, "restarted_step", lambda pod: None),
+    "the-start-marker": (pod_template, "build_command", _command_without_marker),
+    "the-start-annotation": (pod_template, "_START_ONCE", {}),
+    "minding-memory": (Container, "out_of_memory", False),
+    "following-by-uid": (Reader, "_recorded_pods", _only_labelled_pods),
+    "listing-before-freeing": (GroupReconciler, "_has_left_nothing", _an_ended_run_has_left_nothing),
+    "outwaiting-the-job": (own_pod, "jobs_to_outwait", lambda run, job: []),
+    "noticing-a-second-pod": (attempt.Attempt, "interference", property(_interference_with_own_pod)),
+    "seeing-start-faults": (attempt, "pod_blocker", lambda pod: None),
+    "the-dry-run": (Prober, "probe", _no_probe),
+    "bearing-a-suspension": (blockers, "suspension", _as_a_fault),
+    "bearing-a-quota": (blockers, "creation_blocker", _as_a_fault),
 }
 SAFEGUARDS = tuple(_REMOVALS)
 

@@ -10,6 +10,7 @@ from tests.simulation.fault_profile import fault_profile_for
 from tests.simulation.platform import Platform
 from tests.simulation.replica import Replica
 from tests.simulation.timeline import Timeline
+from tests.simulation.troubles import Troubles
 from tests.simulation.users import Users
 
 _STORM_SECONDS = 12
@@ -21,12 +22,14 @@ def play(seed, narrate=None):
     dice = random.Random(seed)
     faults = fault_profile_for(seed, dice)
     timeline = Timeline(dice, faults.stall)
-    statuses = collections.defaultdict(list)
+    statuses, members = collections.defaultdict(list), set()
 
     def trace(kind, item, gone):
         # The operator answers only for the statuses that it wrote.
         if kind == "runs" and item.status is not users.history.overwritten.get(item.uid):
             statuses[item.uid].append((timeline.seconds, item.status))
+        if kind == "leases":
+            members.update(entry.uid for entry in item.entries)
         if narrate:
             narrate(timeline.seconds, kind, item, gone)
 
@@ -34,12 +37,12 @@ def play(seed, narrate=None):
     platform = Platform(timeline, api, faults)
     users = Users(timeline, api, platform, faults)
     users.plan(_STORM_SECONDS)
+    Troubles(timeline, api, platform, faults, users.history).plan()
     for _ in range(faults.operators):
         Replica(timeline, api, faults)
     timeline.at(_STORM_SECONDS, setattr, timeline, "stormy", False)
     came_to_rest = timeline.run(_MOST_ACTIONS)
-    executions = list(platform.executions.values())
-    return Aftermath(users.history, executions, statuses, api.objects, platform.lost, came_to_rest)
+    return Aftermath(users.history, platform.kubelets, statuses, members, api.objects, came_to_rest)
 
 
 def violations(after):

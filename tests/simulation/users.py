@@ -6,10 +6,22 @@ from onelane.api import names
 from onelane.api.group import GroupStatus, Policy
 from onelane.api.objects import GroupObject, Run
 from onelane.api.status import CancelMode, Phase, RunStatus
+from tests.simulation.api_model import MISSPELLED_FIELD
+from tests.simulation.fault_profile import Trouble
+from tests.simulation.kubelet import CRASHING_IMAGE
 from tests.simulation.platform import FOREGROUND
 
 GROUPS = ("red", "blue")
 _CLAIMS = ({}, {"queue": "max"}, {"cancelInProgress": True}, {"queue": "none"})
+_COMMAND, _SCRIPT = {"command": ["work"]}, {"run": "work"}
+_STEPS = ([_COMMAND], [_SCRIPT], [_SCRIPT, _COMMAND], [_COMMAND, _SCRIPT], [_SCRIPT, _COMMAND, _SCRIPT])
+_SIDECAR = {"name": "sidecar", "image": "image", "restartPolicy": "Always"}
+_POD_SPECS = {
+    "healthy sidecar": {"initContainers": [_SIDECAR]},
+    "crashing sidecar": {"initContainers": [_SIDECAR | {"image": CRASHING_IMAGE}]},
+    "missing claim": {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "absent"}}]},
+    "slip": {MISSPELLED_FIELD: {"disk": "fast"}},
+}
 
 
 @dataclass
@@ -26,6 +38,9 @@ class Submission:
     disturbed: bool
     spec: dict
     rerun: bool
+    # How many steps each of its jobs has, and the name of its pod template, if any.
+    steps: int
+    template: str | None
 
 
 @dataclass
@@ -60,9 +75,9 @@ class Users:
             self._api.listeners.append(self._pounce_on_lease)
         if self._faults.hunt == "abandons":
             self._api.listeners.append(self._pounce_on_holder)
-        if dice.random() < 0.1:
-            self._api.listeners.append(self._overload_node)
-        if dice.random() < 0.05 or self._faults.hunt == "statuses":
+        # Nothing could find a pod that has lost both its record and its labels.
+        may_overwrite = Trouble.LABELS not in self._faults.troubles
+        if may_overwrite and (dice.random() < 0.05 or self._faults.hunt == "statuses"):
             timeline.at(dice.uniform(0, spread + 2), self._overwrite_status)
         if dice.random() < 0.05:
             timeline.at(dice.uniform(0, spread + 1), self._switch_off_a_node, duration)
@@ -75,24 +90,22 @@ class Users:
             self._timeline.hiccup()
 
     def _pounce_on_holder(self, kind, item, gone):
-        if kind == "pods" and item.containers[0].running and self._timeline.chance(0.5):
-            self.history.submissions[item.run_uid].disturbed = True
-            self._timeline.after(0, self._abandon, item)
-
-    def _overload_node(self, kind, item, gone):
-        if kind == "pods" and item.containers[0].running and self._timeline.chance(0.5):
-            self.history.submissions[item.run_uid].disturbed = True
-            self._timeline.after(self._dice.uniform(0, 1), self._platform.evict, item, self._dice.random() < 0.5)
+        if kind == "pods" and any(step.running for step in item.steps) and self._timeline.chance(0.5):
+            self._timeline.after(0, self._abandon, self._disturb(item))
 
     def _switch_off_a_node(self, calm):
         """Nothing but abandoning the run gets its groups moving again."""
         if (pod := self._pick("pods")) and pod.node:
-            self.history.submissions[pod.run_uid].disturbed = True
-            self._platform.lose_node_of(pod)
-            self._timeline.at(calm + self._dice.uniform(0, 60), self._abandon, pod)
+            self._platform.kubelets[pod.name].switch_off()
+            self._timeline.at(calm + self._dice.uniform(0, 60), self._abandon, self._disturb(pod))
 
-    def _abandon(self, pod):
-        if (run := self._api.find("runs", pod.run_name)) and run.uid == pod.run_uid:
+    def _disturb(self, pod):
+        submission = self.history.submissions[self._platform.origin(pod).run_uid]
+        submission.disturbed = True
+        return submission
+
+    def _abandon(self, submission):
+        if (run := self._api.find("runs", submission.name)) and run.uid == submission.uid:
             self._api.put("runs", run, cancel=CancelMode.ABANDON)
 
     def _pick(self, kind):
@@ -103,9 +116,9 @@ class Users:
         settings = self._dice.choices(_CLAIMS, self._faults.claims)[0]
         return {"concurrency": {"group": group, **settings}} if group else {}
 
-    def _some_jobs(self, group):
+    def _some_jobs(self, group, steps):
         """The jobs, and the group of each by its key in the status."""
-        work = {"steps": [{"command": ["work"]}]}
+        work = {"steps": steps}
         grouped = work | self._concurrency(group)
         shapes = [
             ({"only": grouped}, {"only": group}),
@@ -116,18 +129,26 @@ class Users:
         ]
         return self._dice.choices(shapes, self._faults.shapes)[0]
 
+    def _some_template(self):
+        if Trouble.TEMPLATES not in self._faults.troubles or self._dice.random() < 0.5:
+            return None
+        # An API server that denies the dry run cannot point out a slip.
+        return self._dice.choice([name for name in _POD_SPECS if name != "slip" or not self._faults.denial])
+
     def _create(self):
         dice = self._dice
         one, other = dice.choice([GROUPS, GROUPS, GROUPS, GROUPS[::-1]])
         levels = [(one, None), (None, one), (one, other), (other, one)]
         run_group, job_group = dice.choices(levels, self._faults.levels)[0]
-        jobs, job_groups = self._some_jobs(job_group)
+        steps, template = dice.choices(_STEPS, self._faults.steps)[0], self._some_template()
+        jobs, job_groups = self._some_jobs(job_group, steps)
         times_out = dice.random() < 0.05
         commit = {"ref": dice.choice(["main", "main", "main", "fix"]), "sha": dice.choice("12345")}
         spec = {
             "workflow": dice.choice(["ship", "ship", "ship", "other"]),
             "image": "image",
             **({"github": commit} if self._faults.commits else {}),
+            **({"podTemplate": {"spec": _POD_SPECS[template]}} if template else {}),
             "cancelOnFailure": dice.random() < 0.3,
             "jobs": {key: job | {"timeout": "1s"} for key, job in jobs.items()} if times_out else jobs,
             **self._concurrency(run_group),
@@ -138,8 +159,9 @@ class Users:
         created = self._timeline.now().replace(microsecond=0)
         run = self._api.add("runs", Run, name, created=created, spec=spec, status=RunStatus(), rerun=rerun)
         by_job_name = {names.job_name(name, run.uid, key): group for key, group in job_groups.items()}
-        submission = Submission(name, run.uid, self._timeline.seconds, run_group, by_job_name, times_out, spec, rerun)
-        self.history.submissions[run.uid] = submission
+        self.history.submissions[run.uid] = Submission(
+            name, run.uid, self._timeline.seconds, run_group, by_job_name, times_out, spec, rerun, len(steps), template
+        )
 
     def _cancel(self):
         if run := self._pick("runs"):
@@ -153,7 +175,7 @@ class Users:
 
     def _delete_pod(self):
         if pod := self._pick("pods"):
-            self.history.submissions[pod.run_uid].disturbed = True
+            self._disturb(pod)
             self._api.delete_pod(pod.key)
 
     def _delete_job(self):
