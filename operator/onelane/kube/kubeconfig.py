@@ -22,6 +22,7 @@ from pydantic import (
     model_validator,
 )
 from pydantic.alias_generators import to_camel
+from yarl import URL
 
 from onelane.api.objects import Body
 
@@ -72,9 +73,9 @@ class Cluster(_Section):
 
     @field_validator("server")
     @classmethod
-    def _has_scheme(cls, server: str) -> str:
-        if not server.startswith(("https://", "http://")):
-            raise ValueError("must start with https:// or http://")
+    def _is_url(cls, server: str) -> str:
+        if not server.startswith(("https://", "http://")) or not URL(server).host:
+            raise ValueError("must start with https:// or http://, and name a host")
         return server
 
     @model_validator(mode="after")

@@ -80,5 +80,8 @@ async def _blame_proxy(request: aiohttp.ClientRequest, send: aiohttp.ClientHandl
         return await send(request)
     except _SOCKS_ERRORS as error:
         raise aiohttp.ClientConnectionError(f"the proxy failed: {error}") from None
-    except aiohttp.ClientHttpProxyError as error:
-        raise aiohttp.ClientConnectionError(f"the proxy answered {error.status} {error.message}") from None
+    except aiohttp.ClientResponseError as error:
+        if error.request_info.method != "CONNECT":
+            raise
+        # The error's own text has the proxy's password.
+        raise aiohttp.ClientConnectionError(f"the proxy failed: {error.status} {error.message}") from None

@@ -87,6 +87,21 @@ class Echo(_WebServer):
         return self.status, seen
 
 
+class Canned(_Server):
+    """Gives every request the same bytes."""
+
+    def __init__(self, answer):
+        super().__init__(_CannedHandler)
+        self.answer = answer
+
+
+class _CannedHandler(socketserver.StreamRequestHandler):
+    def handle(self):
+        while self.rfile.readline().strip():
+            pass
+        self.wfile.write(self.server.answer)
+
+
 def jwt(expires):
     # These marks encode to the two characters in which URL-safe base64 differs.
     claims = base64.urlsafe_b64encode(json.dumps({"exp": expires, "name": "???>>>"}).encode()).decode().rstrip("=")

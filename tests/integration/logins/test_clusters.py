@@ -7,7 +7,7 @@ import pytest
 
 from tests.integration.logins.certificates import encoded
 from tests.integration.logins.clients import client, kubectl, refusal
-from tests.integration.logins.servers import Echo, Tunnel
+from tests.integration.logins.servers import Canned, Echo, Tunnel
 
 MINE = {"authorization": "Bearer mine"}
 NO_AUTHORITY = {"certificate-authority": None}
@@ -111,6 +111,22 @@ def test_a_proxy_that_is_down_is_a_connection_error(configure, ask, scheme):
         cause = refusal(ask)
     assert "connect" in cause.lower()
     assert "hush" not in cause
+
+
+@pytest.mark.parametrize("greeting", [b"HTTP/1.1 407 Who are you\r\n\r\n", b"SSH-2.0\r\n\r\n"])
+def test_a_proxy_that_refuses_is_blamed_without_its_password(configure, serve, greeting):
+    configure(cluster={"proxy-url": f"http://me:hush@127.0.0.1:{serve(Canned(greeting)).port}"})
+    cause = refusal(client)
+    assert "the proxy failed" in cause
+    assert "hush" not in cause
+
+
+def test_a_redirect_to_another_server_gets_no_token(configure, serve, echo):
+    redirect = f"HTTP/1.0 307 Moved\r\nLocation: {echo.url}/echo\r\nContent-Length: 0\r\n\r\n".encode()
+    first = Canned(redirect)
+    first.tls = echo.tls
+    configure(cluster={"server": f"https://127.0.0.1:{serve(first).port}"})
+    assert client() == {}
 
 
 @pytest.mark.parametrize(
