@@ -1,5 +1,7 @@
 """Pods that never start, and pods that someone else ends."""
 
+import json
+
 import pytest
 
 from hack.cluster import wait_until
@@ -60,6 +62,23 @@ def test_waiting_for_a_node_or_for_quota_is_no_fault(start_operator, space):
     assert space.endings("no-node") == ["QueueTimeout"]
     space.kubectl("delete", "quota", "full")
     assert space.endings("no-quota") == ["Succeeded"]
+
+
+def test_a_claim_that_came_late_is_a_wait_while_its_volume_is_provisioned(start_operator, space):
+    def apply(api_version, kind, **fields):
+        body = {"apiVersion": api_version, "kind": kind, "metadata": {"name": space.namespace}, **fields}
+        space.kubectl("create", "-f-", input=json.dumps(body))
+
+    start_operator()
+    apply("storage.k8s.io/v1", "StorageClass", provisioner="example.com/slow", volumeBindingMode="WaitForFirstConsumer")
+    volume = {"name": "data", "persistentVolumeClaim": {"claimName": space.namespace}}
+    space.create("run", podTemplate={"spec": {"volumes": [volume]}})
+    space.wait("run", "main", blockedSince=bool, message=lambda text: "not found" in text)
+    size = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
+    apply("v1", "PersistentVolumeClaim", spec={"storageClassName": space.namespace, **size})
+
+    space.wait("run", phase="Queued", message=lambda text: "is not ready yet" in text)
+    space.kubectl("delete", "storageclass", space.namespace)
 
 
 def test_a_pod_that_someone_else_ends_is_lost_even_if_its_step_exits_0(operator, space, journal, submit):

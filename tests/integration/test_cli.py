@@ -9,6 +9,7 @@ import pytest
 import hack.cluster
 from hack.harness.accounts import kubeconfig_of
 from onelane.api.names import CANCEL_ANNOTATION
+from onelane.kube.connection import Connection
 from onelane.kube.namespace import Namespace
 from tests.support.samples import SHIP, TRAIN
 from tests.unit.cli.program import in_process
@@ -84,8 +85,8 @@ def test_following_a_run_outlasts_an_expired_watch_and_ends_with_its_deletion(sp
 
     async def follow():
         seen = []
-        async with Namespace.open(str(space.cluster.kubeconfig), None, space.namespace) as namespace:
-            async for body in namespace.follow_run(stale):
+        async with Connection.open(str(space.cluster.kubeconfig), None) as connection:
+            async for body in Namespace(connection, space.namespace).follow_run(stale):
                 seen.append(body["metadata"])
                 if len(seen) == 2:
                     space.delete("run")

@@ -25,7 +25,7 @@ SLIPS = {
     ),
     "pod-label": ({"podTemplate": {"metadata": {"labels": {"a": "b c"}}}}, "spec.podTemplate", "metadata.labels"),
     "probe": (
-        {"jobs": {"main": {"steps": [{"run": "true"}] * 2, "stepTemplate": PROBE}}},
+        {"jobs": {"main": {"steps": [{"run": "true"}, {"run": "true", "if": "1 == 1"}], "stepTemplate": PROBE}}},
         "spec.jobs.main.stepTemplate",
         "stepTemplate.livenessProbe: Forbidden",
     ),

@@ -168,6 +168,9 @@ class ApiModel:
     def delete_unchanged_pod(self, pod):
         self.delete_pod(self.unchanged("pods", pod).key)
 
+    def has_claim(self, key):
+        return False
+
     def get_events(self, namespace, uid):
         return self.events.get(uid, [])
 

@@ -20,6 +20,9 @@
 - apiGroups: [""]
   resources: [events]
   verbs: [list, create]
+- apiGroups: [""]
+  resources: [persistentvolumeclaims]
+  verbs: [get]
 {{- end }}
 
 {{- define "onelane.electionRules" -}}

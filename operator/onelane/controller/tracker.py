@@ -41,10 +41,14 @@ class Tracked:
     writing: RunStatus | None = None
     # The version that this process last wrote, which needs no reconcile of its own.
     written_version: int = 0
+    # The status that it last wrote, and when.
+    written: tuple[RunStatus, datetime] | None = None
     done: set[Effect] = field(default_factory=set)
     # By job key.
     blockers: dict[str, StartBlocker] = field(default_factory=dict)
     next_probe: dict[str, datetime] = field(default_factory=dict)
+    # Those whose Job this process has made since the last probe, and which can have had no earlier pod.
+    just_created: set[str] = field(default_factory=set)
     # By pod UID, what its events say of a kill, once they have been read.
     kills: dict[str, str | None] = field(default_factory=dict)
     events_error: str | None = None

@@ -13,7 +13,7 @@ from onelane.api.objects import Body, Event, GroupObject, Key, Lease, Object, Po
 from onelane.api.status import RunStatus
 from onelane.kube.connection import JSON_PATCH, METADATA_ONLY, STRATEGIC_PATCH, Connection, Query
 from onelane.kube.errors import Conflict, NotFound, Refused, Unavailable
-from onelane.kube.kinds import EVENTS, GROUPS, JOBS, LEASES, PODS, RUNS, UNFINISHED, Kind
+from onelane.kube.kinds import CLAIMS, EVENTS, GROUPS, JOBS, LEASES, PODS, RUNS, UNFINISHED, Kind
 
 _PARALLEL_READS = 8
 # With retries. When events alone hang, they must not tie up the workers that everything else needs.
@@ -168,6 +168,9 @@ class Cluster:
 
     async def delete_unchanged_pod(self, pod: Pod) -> None:
         await self._api.request("DELETE", PODS.path(*pod.key), {"preconditions": _precondition(pod)})
+
+    async def has_claim(self, key: Key) -> bool:
+        return await self._api.get(CLAIMS.path(*key)) is not None
 
     async def get_events(self, namespace: str, uid: str) -> list[Event]:
         """An object's events, newest first."""

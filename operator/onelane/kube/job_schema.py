@@ -4,7 +4,7 @@ from kubernetes.client import V1Job
 from pydantic import ValidationError
 
 from onelane.api.objects import Body
-from onelane.plan.probes import bad_quantity
+from onelane.plan.probes import QUANTITY_FIELD, bad_quantity
 
 
 def complaint_about(manifest: Body) -> str | None:
@@ -16,7 +16,7 @@ def complaint_about(manifest: Body) -> str | None:
             if each["type"] == "extra_forbidden":
                 return f'unknown field "{path}"'
             # The models are stricter than the server, which takes a null anywhere and a number for a quantity.
-            may_be_quantity = each["type"] == "string_type" and type(each["input"]) in (int, float)
-            if each["type"].endswith("_type") and each["input"] is not None and not may_be_quantity:
+            is_quantity = QUANTITY_FIELD.search(path) and type(each["input"]) in (int, float)
+            if each["type"].endswith("_type") and each["input"] is not None and not is_quantity:
                 return f"{path}: {each['msg'].partition(' or instance')[0].lower()}"
     return bad_quantity(manifest)

@@ -24,6 +24,7 @@ GROUPS = Kind(names.API_GROUP, names.VERSION, "concurrencygroups")
 LEASES = Kind("coordination.k8s.io", "v1", "leases")
 JOBS = Kind("batch", "v1", "jobs")
 PODS = Kind("", "v1", "pods")
+CLAIMS = Kind("", "v1", "persistentvolumeclaims")
 EVENTS = Kind("", "v1", "events")
 
 # Finished runs and pods leave the watch, so memory does not grow with history. A copy of a finished run has no

@@ -3,8 +3,8 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
-from typing import TYPE_CHECKING, Self
+from contextlib import aclosing, suppress
+from typing import TYPE_CHECKING
 
 from onelane.api import names
 from onelane.api.objects import Body, GroupObject, Pod, Run
@@ -23,15 +23,6 @@ class Namespace:
     def __init__(self, connection: "Connection", name: str) -> None:
         self._api = connection
         self.name = name
-
-    @classmethod
-    @asynccontextmanager
-    async def open(cls, kubeconfig: str | None, context: str | None, name: str | None) -> AsyncIterator[Self]:
-        # The client is slow to load, and a command that needs no cluster must not pay for it.
-        from onelane.kube.connection import Connection
-
-        async with Connection.open(kubeconfig, context, attempts=3) as connection:
-            yield cls(connection, name or connection.login.namespace)
 
     async def get_run(self, name: str) -> Body | None:
         return await self._api.get(RUNS.path(self.name, name))

@@ -39,12 +39,28 @@ def preview_jobs(plan: Plan, legs: dict[str, Legs | None]) -> None:
         if known := legs[job_id]:
             scopes = [plan.leg_scope(key, base, values, len(known)) for key, values in known.items()]
         else:
-            scopes = [replace(base, unknown=base.unknown | {"matrix", "strategy"})]
+            scopes = [scope_of_any_leg(plan, job_id)]
         if None in before and False not in before:
             answers = {_glance(plan, job_id, scope) for scope in scopes}
         else:
             answers = {_preview(plan, job_id, scope, outcome, has_legs=bool(known)) for scope in scopes}
         runs[job_id] = True if True in answers else None if None in answers else False
+
+
+def never_run(plan: Plan) -> set[str]:
+    """The jobs that are skipped whatever happens."""
+    found: set[str] = set()
+    for job_id in plan.order:
+        outcomes = (_AFTER_A_SKIP, *_MISHAPS, *([] if found & plan.ancestors[job_id] else [ALL_IS_WELL]))
+        with suppress(InvalidSpec):
+            if all(plan.condition_holds(job_id, scope_of_any_leg(plan, job_id), each) is False for each in outcomes):
+                found.add(job_id)
+    return found
+
+
+def scope_of_any_leg(plan: Plan, job_id: str) -> Scope:
+    scope = plan.needs_scope(job_id, None)
+    return replace(scope, unknown=scope.unknown | {"matrix", "strategy"})
 
 
 def _legs(plan: Plan, job_id: str) -> Legs | None:

@@ -4,19 +4,20 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec
 from onelane.api.objects import Body
 from onelane.api.spec import Job, RunSpec
 from onelane.plan.plan import Plan
-from onelane.plan.pod_template import assemble_pod
+from onelane.plan.pod_template import assemble_pod, choose_steps
+from onelane.plan.preview import never_run, scope_of_any_leg
 from onelane.plan.templates import map_strings, merge, merge_templates
 
 _PROBE_NAME = "onelane-template-check"
 _PREAMBLE = re.compile(r".*?(cannot be handled as a Job|is invalid): (strict decoding error: |json: )?")
-_QUANTITY_FIELD = re.compile(r"\.resources\.(limits|requests)\.|\.emptyDir\.sizeLimit$")
+QUANTITY_FIELD = re.compile(r"\.(resources\.limits|resources\.requests|spec\.overhead)\.|\.(sizeLimit|divisor)$")
 _QUANTITY = re.compile(r"[+-]?[0-9.]+([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?")
 
 
@@ -30,9 +31,10 @@ class Probe:
 
 def probes(plan: Plan) -> Iterator[Probe]:
     """One for each set of templates that differs, and none for a run without any."""
-    seen = set()
-    for job_id in plan.order:
-        if _own_templates(plan.spec) or _own_templates(plan.spec.jobs[job_id]):
+    job_ids = [each for each in plan.order if _own_templates(plan.spec) or _own_templates(plan.spec.jobs[each])]
+    seen, skipped = set(), never_run(plan) if job_ids else set()
+    for job_id in job_ids:
+        if job_id not in skipped:
             probe = _probe(plan, job_id)
             if (key := (json.dumps(probe.manifest), probe.whole)) not in seen:
                 seen.add(key)
@@ -63,7 +65,7 @@ def bad_quantity(manifest: Body) -> str | None:
     texts: dict[str, str] = {}
     map_strings(manifest["spec"], "spec", lambda text, path: texts.setdefault(path, text))
     for path, text in texts.items():
-        if _QUANTITY_FIELD.search(path) and not _QUANTITY.fullmatch(text.strip()):
+        if QUANTITY_FIELD.search(path) and not _QUANTITY.fullmatch(text.strip()):
             return f"{path}: {text[:40]!r} is no quantity, such as 500m, 2 or 64Mi"
     return None
 
@@ -78,8 +80,7 @@ def _probe(plan: Plan, job_id: str) -> Probe:
     jobs, left_out = plan.spec.jobs, []
     # An `if` may be there to keep a bad value from being used.
     may_be_skipped = any(jobs[each].condition for each in (job_id, *plan.ancestors[job_id]))
-    scope = plan.needs_scope(job_id, None)
-    scope = replace(scope, unknown=scope.unknown | {"matrix", "strategy"})
+    scope = scope_of_any_leg(plan, job_id)
 
     def evaluate(text: str, path: str) -> str | None:
         if "${{" not in text:
@@ -91,7 +92,9 @@ def _probe(plan: Plan, job_id: str) -> Probe:
         return None
 
     job, pod, step = merge_templates(plan.spec, job_id, lambda template, path: map_strings(template, path, evaluate))
-    certain = sum(not each.condition for each in jobs[job_id].steps)
+    certain = 1
+    with suppress(InvalidSpec):
+        certain = len(choose_steps(plan.spec, job_id, plan.job_scope(job_id, scope)))
     steps = [merge(step, {"name": _step_name(index), "image": "image"}) for index in range(2 if certain > 1 else 1)]
     # A Job without labels is given its pod's, and a fault in those would then be blamed on the jobTemplate.
     metadata = {"name": _PROBE_NAME, "labels": {names.JOB_LABEL: _PROBE_NAME}}

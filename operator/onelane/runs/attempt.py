@@ -11,7 +11,7 @@ from onelane.groups.membership import Membership
 from onelane.plan.plan import Plan
 from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
-from onelane.workload.blockers import StartBlocker, pod_blocker
+from onelane.workload.blockers import StartBlocker, claim_in_doubt, pod_blocker
 from onelane.workload.injectors import late_container
 
 
@@ -90,6 +90,8 @@ class Attempt:
             if self.job.job_name is None:
                 return None
             return late_container(candidate) if (candidate := self.candidate) else reported
+        if reported and claim_in_doubt(pod):
+            return reported
         return pod_blocker(pod) or (None if pod.sandbox_ready or self.job.started_at else reported)
 
     @property

@@ -52,7 +52,7 @@ def describe_job(attempt: Attempt) -> str:
     if job.job_name is None:
         return _describe_wait(snapshot, next((each for each in attempt.memberships if not each.holds), None))
     if blocker := attempt.blocker:
-        return f"Waiting to start: {blocker.message}"
+        return f"Waiting to start: {blocker.message}" + (f"; see {blocker.see}" if blocker.see else "")
     return f"Running in pod {job.pod_name}." if job.started_at else "Waiting for its pod to start."
 
 

@@ -54,12 +54,6 @@ def stopped_for_not_starting(snapshot: Snapshot, decided: RunStatus) -> list[Att
     return [each for each in new if each.job.stop and each.job.stop.reason in _NOT_STARTED]
 
 
-def stopped_without_a_pod(stored: RunStatus, decided: RunStatus) -> bool:
-    """Whether a decision has just ended a job on the word that its Job has no pod past the gate."""
-    creating = (decided.jobs.get(key) for key, job in stored.jobs.items() if state_of(job) is State.CREATING)
-    return any(job and job.stop and not job.pod_uid for job in creating)
-
-
 def _is_too_late(status: RunStatus, *attempts: Attempt) -> bool:
     """Once the steps have ended nothing is left to stop, and finished work keeps its result."""
     return status.cancel is not CancelMode.ABANDON and all(attempt.awaits_result for attempt in attempts)

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from onelane.api.objects import Container, Event, Pod
-from onelane.workload.result import logs_command, runtime_words
+from onelane.workload.result import has_stopped, logs_command, runtime_words
 
 
 class Severity(Enum):
@@ -26,6 +26,8 @@ class Severity(Enum):
 class StartBlocker(NamedTuple):
     severity: Severity
     message: str
+    # A command that tells more for as long as the pod exists.
+    see: str = ""
 
 
 _WAITING_REASONS = {
@@ -42,9 +44,8 @@ _WAITING_REASONS = {
     "CrashLoopBackOff": Severity.FAULT,
 }
 _HOPELESS_REFUSALS = ("violates PodSecurity", "is invalid", "being terminated", "cannot be handled as a Job")
-_MISSING_CLAIM = re.compile(
-    r'claim\S* "[^"]*" (not found|is being deleted|bound to non-existent)|could not find ResourceClaim', re.IGNORECASE
-)
+_MISSING_CLAIM = re.compile(r'persistentvolumeclaim "([^"]+)" not found')
+_UNUSABLE_CLAIM = re.compile(r'" (is being deleted|bound to non-existent)|could not find ResourceClaim')
 # Unlike the quota `pods`, these count what has finished too.
 _FILLED_BY_HISTORY = re.compile(r"exceeded quota.*count/(jobs\.batch|pods)=")
 
@@ -52,23 +53,40 @@ _FILLED_BY_HISTORY = re.compile(r"exceeded quota.*count/(jobs\.batch|pods)=")
 def pod_blocker(pod: Pod) -> StartBlocker | None:
     if any(step.running for step in pod.steps):
         return None
-    return _awaited_container(pod) or _waiting_reason(pod) or _scheduling(pod)
+    return _crashing_sidecar(pod) or _waiting_reason(pod) or _awaited_container(pod) or _scheduling(pod)
+
+
+def _last_begun(pod: Pod) -> Container | None:
+    """The kubelet takes init containers in order, so this is the one that the rest wait for."""
+    begun = [each for each in pod.containers if each.has_begun and (each.is_init or each.step is not None)]
+    return begun[-1] if begun else None
+
+
+def _crashing_sidecar(pod: Pod) -> StartBlocker | None:
+    """It need not be the last that has begun: an init container often waits for a sidecar before it."""
+    if (last := _last_begun(pod)) is None or last.step is not None:
+        return None
+    for each in pod.containers:
+        if each.native_sidecar and each.has_begun and not each.running:
+            message = f"the sidecar {each.name} keeps stopping{_last_exit(each)}"
+            return StartBlocker(Severity.FAULT, message, logs_command(pod, each))
+    return None
 
 
 def _awaited_container(pod: Pod) -> StartBlocker | None:
-    """The kubelet takes init containers in order, so the last that has begun is the one that the steps wait for."""
-    begun = [each for each in pod.containers if each.has_begun and (each.is_init or each.step is not None)]
-    if not begun or (last := begun[-1]).step is not None:
-        return None
-    hint = f"see {logs_command(pod, last)}"
-    if last.native_sidecar and not last.up and (last.restarted or last.exit_code is not None):
-        return StartBlocker(Severity.FAULT, f"the sidecar {last.name} keeps stopping{_last_exit(last)}; {hint}")
-    if not last.running or (last.native_sidecar and last.up):
+    if (last := _last_begun(pod)) is None:
         return None
     # Before the first step the queue limit counts. After it, only the limit for a fault would end the wait.
-    severity = Severity.FAULT if any(step.has_begun for step in pod.steps) else Severity.DELAY
-    state = "passed its startup probe" if last.native_sidecar else "finished"
-    return StartBlocker(severity, f"the init container {last.name} has not {state}; {hint}")
+    has_step_begun = any(step.has_begun for step in pod.steps)
+    if last.running and not (last.native_sidecar and last.up):
+        state = "passed its startup probe" if last.native_sidecar else "finished"
+        severity = Severity.FAULT if has_step_begun else Severity.DELAY
+        return StartBlocker(severity, f"the init container {last.name} has not {state}", logs_command(pod, last))
+    # A container shows as waiting for as long as its postStart hook hangs.
+    following = next((each for each in pod.containers if not each.has_begun), None)
+    if has_step_begun and following and following.step is None and not has_stopped(pod):
+        return StartBlocker(Severity.FAULT, f"the injected container {following.name} has not started")
+    return None
 
 
 def _last_exit(container: Container) -> str:
@@ -88,8 +106,20 @@ def _scheduling(pod: Pod) -> StartBlocker | None:
         return StartBlocker(Severity.DELAY, f"its pod is held by the scheduling gate {', '.join(pod.foreign_gates)}")
     if not pod.unschedulable:
         return None
-    severity = Severity.FAULT if _MISSING_CLAIM.search(pod.unschedulable) else Severity.DELAY
+    severity = Severity.FAULT if _UNUSABLE_CLAIM.search(pod.unschedulable) else Severity.DELAY
     return StartBlocker(severity, pod.unschedulable)
+
+
+def claim_in_doubt(pod: Pod) -> str | None:
+    """One that the scheduler did not find. Its words stay until the pod has a node, so the claim may exist by now."""
+    found = _MISSING_CLAIM.search(pod.unschedulable or "")
+    return found[1] if found else None
+
+
+def claim_blocker(pod: Pod, *, exists: bool) -> StartBlocker:
+    if exists:
+        return StartBlocker(Severity.DELAY, f"the volume of the claim {claim_in_doubt(pod)} is not ready yet")
+    return StartBlocker(Severity.FAULT, pod.unschedulable or "")
 
 
 def suspension(job_name: str) -> StartBlocker:

@@ -110,7 +110,7 @@ def test_a_shell_gets_completions(onelane, monkeypatch):
     monkeypatch.setenv("_ONELANE_COMPLETE", "complete_bash")
     monkeypatch.setenv("COMP_CWORD", "2")
 
-    monkeypatch.setenv("COMP_WORDS", "onelane cancel --a")
+    monkeypatch.setenv("COMP_WORDS", "onelane cancel --ab")
     assert onelane().out == "--abandon\n"
     monkeypatch.setenv("COMP_WORDS", "onelane cancel with-no-cluster")
     result = onelane()

@@ -26,6 +26,7 @@ def dry_run(onelane, tmp_path):
         ({"podTemplate": {"spec": {"initContainers": [{"name": "a", "comand": []}]}}}, "initContainers[0].comand"),
         ({"stepTemplate": {"resource": {"limits": {}}}}, 'unknown field "stepTemplate.resource"'),
         ({"stepTemplate": {"resources": {"limits": {"memory": "64MB"}}}}, "limits.memory: '64MB' is no quantity"),
+        ({"podTemplate": {"metadata": {"labels": {"a": 1}}}}, "labels.a: input should be a valid string"),
         ({"jobTemplate": {"metadata": {"name": "mine"}}}, "only maps of labels and annotations"),
     ],
 )
@@ -47,6 +48,13 @@ def test_what_the_api_server_takes_is_no_slip(dry_run):
     main = script("true", strategy={"matrix": {"size": ["1Gi"]}}, stepTemplate=step)
 
     assert dry_run(podTemplate=pod, jobs={"main": main}).code == 0
+
+
+def test_a_job_that_is_skipped_whatever_happens_is_not_judged():
+    jobs = {"off": job(condition=False), "after": job(needs="off"), "rescue": job(condition="failure()", needs="off")}
+    templated = {job_id: each | {"stepTemplate": {"workingDir": job_id}} for job_id, each in jobs.items()}
+
+    assert [each.job_id for each in probes(accept(jobs=templated))] == ["rescue"]
 
 
 def test_only_templates_that_differ_cost_a_probe():

@@ -125,8 +125,11 @@ def _about_wait(standing: Standing, others: Mapping[str, Run], now: datetime) ->
         yield "The group is protected, so no newcomer cancels a holder."
     if standing.ahead:
         yield f"It is number {len(standing.ahead) + 1} in line, behind {_listed(standing.ahead, now)}."
+    elif standing.holders or policy.paused:
+        yield "It is next in line."
     else:
-        yield "It is next in line." if standing.holders or policy.paused else "The group shows no holder right now."
+        yield "The group shows no holder right now."
+        yield f"Its status says: {standing.member.message}"
     if standing.queue is QueueMode.SINGLE:
         yield "Under queue: single, the next to arrive takes its place."
     if deadline:

@@ -18,11 +18,12 @@ from onelane.workload import result
 
 def with_known_kills(tracked: Tracked, run: Run, pods: Mapping[str, Pod], *, damaged: bool = False) -> dict[str, Pod]:
     marked, plan = dict(pods), tracked.plan
-    keys = {job.pod_uid: key for key, job in run.status.jobs.items() if not (job.final or job.stop)}
-    # A damaged status may have lost the record of any pod.
-    by_job_name = keys_by_job_name(run, plan) if damaged else {}
+    # Not by the recorded UID: a pod that was born without its gate can end before it is recorded.
+    keys = {job.job_name: key for key, job in run.status.jobs.items() if job.job_name and not (job.final or job.stop)}
+    if damaged:
+        keys = keys_by_job_name(run, plan)
     for pod in pods.values():
-        key = by_job_name.get(pod.job_name or "") if damaged else keys.get(pod.uid)
+        key = keys.get(pod.job_name or "")
         if key and result.may_hide_a_kill(pod) and ends_in_command(plan, key, pod):
             unread = pod.uid not in tracked.kills
             marked[pod.uid] = replace(pod, disruption=tracked.kills.get(pod.uid), events_unread=unread)

@@ -24,8 +24,8 @@ class Launcher(Reconciler):
     async def launch(self, tracked: Tracked, run: Run, pods: Mapping[str, Pod]) -> None:
         for key, job in run.status.jobs.items():
             pod = pods.get(job.pod_uid or "")
-            in_limbo = job.pod_uid is None or (pod is not None and pod.node and not pod.sandbox_ready)
-            if not (Wake.POLL in wakes(job) and in_limbo):
+            is_unexplained = pod and (blockers.claim_in_doubt(pod) or (pod.node and not pod.sandbox_ready))
+            if not (Wake.POLL in wakes(job) and (job.pod_uid is None or is_unexplained)):
                 continue
             now, due = self._clock(), tracked.next_probe.get(key)
             if due is None or due <= now:
@@ -49,6 +49,9 @@ class Launcher(Reconciler):
 
     async def _probe(self, tracked: Tracked, run: Run, key: str, pod: Pod | None) -> StartBlocker | None:
         job = run.status.jobs[key]
+        tracked.just_created.discard(key)
+        if pod and (claim := blockers.claim_in_doubt(pod)):
+            return blockers.claim_blocker(pod, exists=await self._has_claim(Key(run.namespace, claim)))
         if pod:
             return await self._read_events(run.namespace, pod.uid)
         is_first = key not in tracked.next_probe
@@ -65,11 +68,20 @@ class Launcher(Reconciler):
         assert tracked.plan is not None
         manifest = effects.job_manifest(run, tracked.plan, key)
         try:
-            if await self._cluster.create_job(manifest) and run.status.jobs[key].detached:
-                tracked.done.add(Effect(Action.DETACH_JOB, manifest["metadata"]["name"]))
+            if await self._cluster.create_job(manifest):
+                tracked.just_created.add(key)
+                if run.status.jobs[key].detached:
+                    tracked.done.add(Effect(Action.DETACH_JOB, manifest["metadata"]["name"]))
         except Refused as error:
             return blockers.creation_blocker(error.status, str(error))
         return None
+
+    async def _has_claim(self, key: Key) -> bool:
+        try:
+            return await self._cluster.has_claim(key)
+        except Refused:
+            # Without the right to look, the scheduler's word stands.
+            return False
 
     async def _read_events(self, namespace: str, uid: str) -> StartBlocker | None:
         try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import timedelta
 from functools import cached_property
 
 from onelane.api import names
@@ -17,14 +18,16 @@ from onelane.kube.errors import Conflict, NotFound, Refused
 from onelane.runs import clocks, effects, events
 from onelane.runs.decision import decide
 from onelane.runs.effects import Action, Effect, orphan_effects
+from onelane.runs.lifecycle import State, state_of
 from onelane.runs.snapshot import Snapshot
-from onelane.runs.stop_rules import stopped_for_not_starting, stopped_without_a_pod
+from onelane.runs.stop_rules import stopped_for_not_starting
 from onelane.workload.manifest import owner_reference
 
 # A sweep finds the finished runs that expire later than this.
 EXPIRY_HORIZON = 3600.0
 _ABANDON_RECHECK = 0.5
 _WITHDRAW_AGAIN = 5.0
+_QUARREL_PAUSE = timedelta(seconds=2)
 
 
 class RunReconciler(Reconciler):
@@ -72,14 +75,19 @@ class RunReconciler(Reconciler):
     async def _advance(self, tracked: Tracked) -> None:
         await self._prober.probe(tracked)
         status = decide(snapshot := await self._reader.snapshot(tracked))
-        if stopped_for_not_starting(snapshot, status) or stopped_without_a_pod(snapshot.run.status, status):
+        if stopped_for_not_starting(snapshot, status) or _assumes_no_stray(tracked, snapshot.run.status, status):
             # The cache may not have heard of a start.
             status = decide(snapshot := await self._reader.snapshot(tracked, live_pods=True))
             status = await self._withdraw_protected_pods(snapshot, status)
         run, pods = snapshot.run, snapshot.pods
         if status != run.status:
+            if tracked.written and tracked.written[0] == status and snapshot.now < tracked.written[1] + _QUARREL_PAUSE:
+                # A second operator has heard other news of a Job, and the two would overwrite each other's message.
+                self._requeue_at(Subject.RUN, run.key, tracked.written[1] + _QUARREL_PAUSE)
+                return
             tracked.writing = status
             old, run = run.status, self._cache_own_write(tracked, await self._cluster.write_status(run, status))
+            tracked.written = run.status, snapshot.now
             self._observer.changed(run, old)
             for event in events.status_events(run, tracked.plan, old):
                 self._observer.record(event)
@@ -194,6 +202,12 @@ class RunReconciler(Reconciler):
         tracked.written_version = run.version
         self._cache.runs.put(run)
         return run
+
+
+def _assumes_no_stray(tracked: Tracked, stored: RunStatus, decided: RunStatus) -> bool:
+    """Whether a decision ends a job that has no pod, or picks a pod of a Job that may have had another."""
+    jobs = {key: decided.jobs.get(key, job) for key, job in stored.jobs.items() if state_of(job) is State.CREATING}
+    return any(key not in tracked.just_created if job.pod_uid else job.final for key, job in jobs.items())
 
 
 def _raise_any(refusals: dict[Effect, Refused]) -> None:
