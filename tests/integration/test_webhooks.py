@@ -5,7 +5,9 @@ from contextlib import contextmanager
 
 import pytest
 
+from hack.cluster import wait_until
 from hack.harness.space import NEVER_SCHEDULED, script
+from tests.support.samples import IN_LINE
 
 
 @contextmanager
@@ -53,3 +55,20 @@ def test_a_pod_that_cannot_be_deleted_says_so_and_holds_up_nothing_else_of_its_r
         assert "stop" not in space.status("stuck", "main")
 
     assert space.endings("stuck") == ["QueueTimeout"]
+
+
+def test_a_group_stays_held_while_the_job_of_its_canceled_holder_can_make_a_pod(start_operator, space):
+    with webhook_that_is_down(space, "batch", "jobs", "DELETE"):
+        start_operator()
+        podless = {"spec": {"serviceAccountName": "nobody"}}
+        space.create("old", concurrency=IN_LINE, podTemplate=podless)
+        space.create("next", concurrency=IN_LINE, podTemplate=NEVER_SCHEDULED)
+        wait_until(lambda: space.jobs("old"), "its Job")
+        space.cancel("old")
+        assert space.endings("old") == ["CanceledByUser"]
+        # The group has been looked at since that end once it lists a later arrival.
+        space.create("last", concurrency=IN_LINE, podTemplate=NEVER_SCHEDULED)
+        space.wait_for_queue("next", "last")
+
+    space.wait("next", "main", podName=bool)
+    assert space.jobs("old") == []

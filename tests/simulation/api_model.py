@@ -32,6 +32,8 @@ class ApiModel:
         self.events = {}
         # The UIDs of the pods that were given a deadline, and the names of the Jobs that anyone has tried to delete.
         self.halted, self.deleted_jobs = set(), set()
+        # By run UID, when its pods were first listed.
+        self.first_listed = {}
         # The kinds of which a quota allows no more.
         self.full_quotas = set()
         # Says of a new Job whether admission suspends it.
@@ -145,6 +147,7 @@ class ApiModel:
         return self.find("pods", key.name)
 
     def get_pods_of(self, namespace, run_uid):
+        self.first_listed.setdefault(run_uid, self._timeline.seconds)
         return [pod for pod in self.objects["pods"].values() if pod.run_uid == run_uid]
 
     def open_gate(self, key, uid):

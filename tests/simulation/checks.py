@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from onelane.api.status import Phase, Reason, RunStatus
+from tests.simulation.excuses import came_too_late, is_unstoppable, vanished_unrecorded
 from tests.simulation.kubelet import FINAL, Kubelet
 from tests.simulation.users import History, Submission
 
@@ -19,6 +20,7 @@ class Aftermath:
     statuses: dict[str, list[tuple[float, RunStatus]]]
     # The UIDs of the runs that any ledger has listed.
     members: set[str]
+    first_listed: dict[str, float]
     objects: dict[str, dict]
     came_to_rest: bool
 
@@ -29,7 +31,12 @@ class Aftermath:
     @cached_property
     def executions(self):
         """Those that the operator could have prevented. `unchecked_stray` judges the rest."""
-        return [execution for execution in self.all_executions if not execution.origin.unstoppable]
+        return [execution for execution in self.all_executions if not is_unstoppable(execution.origin)]
+
+    def recorded_pods(self, origin):
+        """By UID, when a status first recorded each pod of that Job."""
+        jobs = ((time, job) for time, status in reversed(self.statuses[origin.run_uid]) for job in status.jobs.values())
+        return {job.pod_uid: time for time, job in jobs if job.job_name == origin.job_name and job.pod_uid}
 
     def last_status(self, uid):
         return self.statuses[uid][-1][1]
@@ -77,17 +84,20 @@ def overlap(after):
 
 
 def double_start(after):
-    starts = collections.Counter(f"step {each.step + 1} of {each.job_name}" for each in after.executions)
+    vanished = [each.origin for each in after.kubelets.values() if vanished_unrecorded(after, each)]
+    seen = (each for each in after.executions if each.origin not in vanished)
+    starts = collections.Counter(f"step {each.step + 1} of {each.job_name}" for each in seen)
     yield from (f"{step} started {count} times" for step, count in starts.items() if count > 1)
 
 
 def unchecked_stray(after):
     """A pod that nothing could keep from starting must be stopped, unless it was recorded as its job's one pod."""
     for execution in after.all_executions:
-        if execution.origin.unstoppable and execution.exit_code is not None and not execution.signalled:
-            jobs = (job for _, status in after.statuses[execution.run_uid] for job in status.jobs.values())
-            if all(job.pod_uid != execution.pod_uid for job in jobs):
-                yield f"nobody stopped the stray pod {execution.pod_uid} of {execution.job_name}"
+        ran_to_its_end = (
+            is_unstoppable(execution.origin) and execution.exit_code is not None and not execution.signalled
+        )
+        if ran_to_its_end and execution.pod_uid not in after.recorded_pods(execution.origin):
+            yield f"nobody stopped the stray pod {execution.pod_uid} of {execution.job_name}"
 
 
 def is_older(after, run, other):
@@ -146,12 +156,13 @@ def unsettled_ending(after):
         final = [(time, status) for time, status in statuses if status.final]
         if final and final[0][1] != statuses[-1][1]:
             yield f"the final status of {uid} changed"
-        if final and any(e.run_uid == uid and (e.end or float("inf")) > final[0][0] for e in after.executions):
+        own = (each for each in after.executions if each.run_uid == uid and not came_too_late(after, each.origin))
+        if final and any((each.end or float("inf")) > final[0][0] for each in own):
             yield f"a step of {uid} executed after the run had ended"
 
 
 def unprotected(after):
-    with_strays = {each.origin.job_name for each in after.kubelets.values() if each.origin.unstoppable}
+    with_strays = {each.origin.job_name for each in after.kubelets.values() if is_unstoppable(each.origin)}
     for execution in after.executions:
         run = after.history.submissions[execution.run_uid]
         if execution.signalled and not run.disturbed and execution.job_name not in with_strays:

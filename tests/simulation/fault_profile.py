@@ -20,7 +20,7 @@ class Trouble(StrEnum):
 
 # Of each 20 seeds, these go for a race that the others hardly ever hit.
 _CYCLE = 20
-_HUNTS = {0: "leases", 10: "leases", 1: "queue limits", 2: "abandons", 3: "statuses", 4: "commits"}
+_HUNTS = {0: "leases", 10: "leases", 1: "queue limits", 2: "abandons", 3: "statuses", 4: "commits", 5: "strays"}
 _ONLY_THE_SECOND = (0, 1, 0, 0)
 # And each of these is sure to have one trouble.
 _HUNTS |= {11 + number: trouble for number, trouble in enumerate(Trouble)}
@@ -51,7 +51,8 @@ class FaultProfile:
     declared: float = 0.5
     # Whether runs state a ref and a sha.
     commits: bool = False
-    # The usual seconds from a pod's open gate to its node, and from there to its step.
+    # The usual seconds from a Job to its pod, from that pod's open gate to its node, and from there to its step.
+    making: float = 0.02
     scheduling: float = 0.02
     starting: float = 0.2
     hunt: str | None = None
@@ -104,6 +105,10 @@ def fault_profile_for(seed, dice):
         case "abandons" | "statuses":
             # Someone has to be waiting.
             return replace(faults, spread=0.1, claims=_ONLY_THE_SECOND, declared=0)
+        case "strays":
+            # An ungated pod has to come just after its job was canceled, and start before the operator deletes it.
+            quick = {"making": 0.06, "scheduling": 0.005, "starting": 0.005, "spread": 0.1, "declared": 0}
+            return replace(faults, claims=_ONLY_THE_SECOND, stall=0.15, max_queued=0, **quick)
         case "commits":
             # An old commit reaches its group late only if its tests are slow.
             return replace(faults, commits=True, shapes=(1, 6, 1, 1, 1), levels=(0, 6, 1, 1), claims=(6, 1, 2, 0))

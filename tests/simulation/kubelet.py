@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from onelane.api import names
 from onelane.api.objects import Event
+from tests.simulation.excuses import is_unstoppable
 
 CRASHING_IMAGE = "crashing"
 FINAL = ("Succeeded", "Failed")
@@ -25,8 +26,10 @@ class Origin:
     job_name: str
     job_uid: str
     spec: dict
-    # Born without the gate, and late or as a replacement. No operator can keep such a pod from starting.
-    unstoppable: bool
+    born: float
+    # Whether admission stripped its gate, and whether it came late or as a replacement.
+    stripped: bool
+    extra: bool
 
 
 @dataclass
@@ -57,6 +60,8 @@ class Kubelet:
         self.executions = []
         # Its node is off for good, and nothing more is reported.
         self.lost = False
+        # When the pod left the API server.
+        self.gone_at = None
         # Each is called with this kubelet and an execution that has just started, or ended by itself.
         self.listeners = []
         self._timeline, self._dice, self._api = timeline, timeline.dice, api
@@ -124,7 +129,8 @@ class Kubelet:
             return
         execution = Execution(self.origin, self._uid, step.step, self._timeline.seconds)
         self.executions.append(execution)
-        seconds = _STRAY_SECONDS if self.origin.unstoppable else self._dice.choice([0.1, 1, 3]) / len(self._steps)
+        is_stray = is_unstoppable(self.origin)
+        seconds = _STRAY_SECONDS if is_stray else self._dice.choice([0.1, 1, 3]) / len(self._steps)
         self._after(seconds, self._exit, execution, int(self._dice.random() < 0.1 / len(self._steps)))
         self._tell(execution)
 

@@ -41,8 +41,10 @@ class Platform:
     def _react(self, kind, item, gone):
         if kind == "jobs" and not (gone or item.suspended) and self._first_time("job", item.uid):
             for _ in range(2 if self._timeline.chance(0.1) else 1):
-                self._soon(0.02, self._make_pod, item)
-        if kind == "pods" and not gone:
+                self._soon(self._faults.making, self._make_pod, item)
+        if kind == "pods" and gone:
+            self.kubelets[item.name].gone_at = self._timeline.seconds
+        elif kind == "pods":
             self._react_to_pod(item)
         if (kind == "runs" and item.deleting) or (kind != "leases" and gone):
             self._soon(0.05, self._collect_garbage)
@@ -71,7 +73,8 @@ class Platform:
         owners = {"ownerReferences": [{"kind": "Job", "name": job.name}]}
         pod = Pod.read({"metadata": template["metadata"] | identity | owners, "spec": template["spec"]})
         is_extra = not self._first_time("pod", job.name) or job.name in self._api.deleted_jobs
-        origin = Origin(pod.run_name, pod.run_uid, job.name, job.uid, template["spec"], self.strips_gates and is_extra)
+        birth = (self._timeline.seconds, self.strips_gates, is_extra)
+        origin = Origin(pod.run_name, pod.run_uid, job.name, job.uid, template["spec"], *birth)
         self.kubelets[name] = Kubelet(self._timeline, self._api, pod, origin)
         self.kubelets[name].listeners = self.step_listeners
         self._api.put("pods", replace(pod, gated=pod.gated and not self.strips_gates))

@@ -12,7 +12,7 @@ from onelane.groups import commits
 from onelane.groups.membership import Membership
 from onelane.kube.errors import NotFound
 from onelane.plan import pod_template
-from onelane.runs import attempt, effects, own_pod
+from onelane.runs import attempt, effects
 from onelane.workload import blockers, result
 from tests.simulation.api_model import ApiModel
 
@@ -56,10 +56,6 @@ async def _an_ended_run_has_left_nothing(reconciler, group, entry, ended):
     return ended is not None or await _has_left_nothing(reconciler, group, entry, ended)
 
 
-def _interference_with_own_pod(one):
-    return result.interference(one.pod) if one.pod else None
-
-
 async def _no_probe(prober, tracked):
     pass
 
@@ -88,8 +84,6 @@ _REMOVALS = {
     "minding-memory": (Container, "out_of_memory", False),
     "following-by-uid": (Reader, "_recorded_pods", _only_labelled_pods),
     "listing-before-freeing": (GroupReconciler, "_has_left_nothing", _an_ended_run_has_left_nothing),
-    "outwaiting-the-job": (own_pod, "jobs_to_outwait", lambda run, job: []),
-    "noticing-a-second-pod": (attempt.Attempt, "interference", property(_interference_with_own_pod)),
     "seeing-start-faults": (attempt, "pod_blocker", lambda pod: None),
     "the-dry-run": (Prober, "probe", _no_probe),
     "bearing-a-suspension": (blockers, "suspension", _as_a_fault),

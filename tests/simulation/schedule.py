@@ -42,7 +42,7 @@ def play(seed, narrate=None):
         Replica(timeline, api, faults)
     timeline.at(_STORM_SECONDS, setattr, timeline, "stormy", False)
     came_to_rest = timeline.run(_MOST_ACTIONS)
-    return Aftermath(users.history, platform.kubelets, statuses, members, api.objects, came_to_rest)
+    return Aftermath(users.history, platform.kubelets, statuses, members, api.first_listed, api.objects, came_to_rest)
 
 
 def violations(after):

@@ -33,6 +33,17 @@ def test_no_schedule_breaks_the_promise(first):
         ("noticing-interference", "false_green", None),
         ("waiting-for-the-reason", "false_green", None),
         ("reading-events", "false_green", None),
+        ("seeing-dead-ends", "stuck", "reboots"),
+        ("seeing-restarts", "impatience", "reboots"),
+        ("the-start-marker", "double_start", "reboots"),
+        ("the-start-annotation", "double_start", "reboots"),
+        ("minding-memory", "false_green", "memory"),
+        ("following-by-uid", "overlap", "labels"),
+        ("listing-before-freeing", "overlap", "strays"),
+        ("seeing-start-faults", "stuck", "templates"),
+        ("the-dry-run", "slip_joins", "templates"),
+        ("bearing-a-suspension", "impatience", "suspensions"),
+        ("bearing-a-quota", "impatience", "quotas"),
     ],
 )
 def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt):

@@ -75,6 +75,9 @@ class Users:
             self._api.listeners.append(self._pounce_on_lease)
         if self._faults.hunt == "abandons":
             self._api.listeners.append(self._pounce_on_holder)
+        if self._faults.hunt == "strays":
+            self._platform.strips_gates = True
+            self._api.listeners.append(self._pounce_on_job)
         # Nothing could find a pod that has lost both its record and its labels.
         may_overwrite = Trouble.LABELS not in self._faults.troubles
         if may_overwrite and (dice.random() < 0.05 or self._faults.hunt == "statuses"):
@@ -91,22 +94,28 @@ class Users:
 
     def _pounce_on_holder(self, kind, item, gone):
         if kind == "pods" and any(step.running for step in item.steps) and self._timeline.chance(0.5):
-            self._timeline.after(0, self._abandon, self._disturb(item))
+            self._timeline.after(0, self._annotate, self._disturb(item), CancelMode.ABANDON)
+
+    def _pounce_on_job(self, kind, item, gone):
+        if kind == "jobs" and not (gone or item.finished) and self._timeline.chance(0.6):
+            submission = self.history.submissions[item.run_uid]
+            submission.disturbed = True
+            self._timeline.after(0, self._annotate, submission, CancelMode.FORCE)
 
     def _switch_off_a_node(self, calm):
         """Nothing but abandoning the run gets its groups moving again."""
         if (pod := self._pick("pods")) and pod.node:
             self._platform.kubelets[pod.name].switch_off()
-            self._timeline.at(calm + self._dice.uniform(0, 60), self._abandon, self._disturb(pod))
+            self._timeline.at(calm + self._dice.uniform(0, 60), self._annotate, self._disturb(pod), CancelMode.ABANDON)
 
     def _disturb(self, pod):
         submission = self.history.submissions[self._platform.origin(pod).run_uid]
         submission.disturbed = True
         return submission
 
-    def _abandon(self, submission):
+    def _annotate(self, submission, mode):
         if (run := self._api.find("runs", submission.name)) and run.uid == submission.uid:
-            self._api.put("runs", run, cancel=CancelMode.ABANDON)
+            self._api.put("runs", run, cancel=mode)
 
     def _pick(self, kind):
         stored = list(self._api.objects[kind].values())

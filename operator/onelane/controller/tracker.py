@@ -47,8 +47,8 @@ class Tracked:
     # By job key.
     blockers: dict[str, StartBlocker] = field(default_factory=dict)
     next_probe: dict[str, datetime] = field(default_factory=dict)
-    # Those whose Job this process has made since the last probe, and which can have had no earlier pod.
-    just_created: set[str] = field(default_factory=set)
+    # When this process asked for a Job that did not exist yet.
+    created_at: dict[str, datetime] = field(default_factory=dict)
     # By pod UID, what its events say of a kill, once they have been read.
     kills: dict[str, str | None] = field(default_factory=dict)
     events_error: str | None = None

@@ -49,14 +49,16 @@ class Attempt:
         return [pod for pod in pods if not pod.ownerless and (pod.node or not pod.deletion_deadline)]
 
     @property
+    def twins(self) -> list[Pod]:
+        """Its Job's other pods that are past the gate, which only admission can have stripped."""
+        return [pod for pod in self._viable_pods if not pod.gated and self.job.pod_uid not in (None, pod.uid)]
+
+    @property
     def interference(self) -> Stop | None:
         """Set if someone else ended its pod, or let a second one past the gate."""
-        if self.pod is None:
-            return None
-        for pod in self._viable_pods:
-            if not pod.gated and pod.uid != self.job.pod_uid:
-                return result.lost(f"A second pod, {pod.name}, was born without its gate, so steps may have run twice")
-        return result.interference(self.pod)
+        for twin in self.twins:
+            return result.lost(f"A second pod, {twin.name}, was born without its gate, so steps may have run twice")
+        return result.interference(self.pod) if self.pod else None
 
     @property
     def membership(self) -> Membership | None:

@@ -6,7 +6,7 @@ from onelane.api import names
 from onelane.api.fields import InvalidSpec, brief, stored_size
 from onelane.api.objects import Pod
 from onelane.api.spec import MAX_OUTPUT_BYTES
-from onelane.api.status import Phase, RunStatus, Stop
+from onelane.api.status import CancelMode, Phase, RunStatus, Stop
 from onelane.plan import status_size
 from onelane.runs import lifecycle
 from onelane.runs.attempt import Attempt
@@ -17,6 +17,8 @@ from onelane.workload.outputs import job_outputs
 
 def observe(attempt: Attempt, graph: Graph | None) -> None:
     job, pod, now = attempt.job, attempt.pod, attempt.snapshot.now
+    if attempt.status.cancel is not CancelMode.ABANDON and not all(map(result.has_stopped, attempt.twins)):
+        return
     if pod is None:
         lifecycle.fail(job, job.stop or result.lost(f"Pod {job.pod_name} is gone without a result"), now)
         return

@@ -49,7 +49,6 @@ class Launcher(Reconciler):
 
     async def _probe(self, tracked: Tracked, run: Run, key: str, pod: Pod | None) -> StartBlocker | None:
         job = run.status.jobs[key]
-        tracked.just_created.discard(key)
         if pod and (claim := blockers.claim_in_doubt(pod)):
             return blockers.claim_blocker(pod, exists=await self._has_claim(Key(run.namespace, claim)))
         if pod:
@@ -66,10 +65,10 @@ class Launcher(Reconciler):
 
     async def _create(self, tracked: Tracked, run: Run, key: str) -> StartBlocker | None:
         assert tracked.plan is not None
-        manifest = effects.job_manifest(run, tracked.plan, key)
+        manifest, now = effects.job_manifest(run, tracked.plan, key), self._clock()
         try:
             if await self._cluster.create_job(manifest):
-                tracked.just_created.add(key)
+                tracked.created_at[key] = now
                 if run.status.jobs[key].detached:
                     tracked.done.add(Effect(Action.DETACH_JOB, manifest["metadata"]["name"]))
         except Refused as error:

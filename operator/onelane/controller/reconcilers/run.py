@@ -27,6 +27,8 @@ from onelane.workload.manifest import owner_reference
 EXPIRY_HORIZON = 3600.0
 _ABANDON_RECHECK = 0.5
 _WITHDRAW_AGAIN = 5.0
+# No pod of a Job that is younger can have come and finished.
+_SHORTEST_POD_LIFE = timedelta(seconds=1)
 _QUARREL_PAUSE = timedelta(seconds=2)
 
 
@@ -75,7 +77,7 @@ class RunReconciler(Reconciler):
     async def _advance(self, tracked: Tracked) -> None:
         await self._prober.probe(tracked)
         status = decide(snapshot := await self._reader.snapshot(tracked))
-        if stopped_for_not_starting(snapshot, status) or _assumes_no_stray(tracked, snapshot.run.status, status):
+        if stopped_for_not_starting(snapshot, status) or _assumes_no_stray(tracked, snapshot, status):
             # The cache may not have heard of a start.
             status = decide(snapshot := await self._reader.snapshot(tracked, live_pods=True))
             status = await self._withdraw_protected_pods(snapshot, status)
@@ -204,10 +206,12 @@ class RunReconciler(Reconciler):
         return run
 
 
-def _assumes_no_stray(tracked: Tracked, stored: RunStatus, decided: RunStatus) -> bool:
+def _assumes_no_stray(tracked: Tracked, snapshot: Snapshot, decided: RunStatus) -> bool:
     """Whether a decision ends a job that has no pod, or picks a pod of a Job that may have had another."""
-    jobs = {key: decided.jobs.get(key, job) for key, job in stored.jobs.items() if state_of(job) is State.CREATING}
-    return any(key not in tracked.just_created if job.pod_uid else job.final for key, job in jobs.items())
+    creating = (key for key, job in snapshot.run.status.jobs.items() if state_of(job) is State.CREATING)
+    fresh = {key for key, time in tracked.created_at.items() if snapshot.now < time + _SHORTEST_POD_LIFE}
+    jobs = {key: decided.jobs[key] for key in creating if key in decided.jobs}
+    return any(key not in fresh if job.pod_uid else job.final for key, job in jobs.items())
 
 
 def _raise_any(refusals: dict[Effect, Refused]) -> None:
