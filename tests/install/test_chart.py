@@ -177,7 +177,7 @@ def test_no_role_has_a_wildcard_or_reaches_secrets(default, everything):
     rules = [rule for role in of_kind([*default, *everything], "Role", "ClusterRole") for rule in role["rules"]]
     assert "*" not in json.dumps(rules)
     assert {resource.partition("/")[0] for rule in rules for resource in rule["resources"]} == {
-        *("workflowruns", "concurrencygroups", "leases", "jobs", "pods", "events")
+        *("workflowruns", "concurrencygroups", "leases", "jobs", "pods", "events", "persistentvolumeclaims")
     }
 
 
