@@ -1,9 +1,10 @@
-"""What the API server refuses: a slip in a template, and what a quota has no room for."""
+"""What the API server refuses: a slip in a template, a missing claim, and what a quota has no room for."""
 
 import pytest
 
 from hack.cluster import wait_until
 from hack.harness.space import NEVER_SCHEDULED, script
+from onelane.kube.kinds import PODS
 from tests.support.samples import CANCELING
 
 PROBE = {"livenessProbe": {"exec": {"command": ["true"]}}}
@@ -87,3 +88,17 @@ def test_a_quota_that_keeps_a_run_waiting_is_named(operator, space, resource, wo
     assert "exceeded quota: tight" in space.wait("hasty", reason="QueueTimeout")["message"]
     space.kubectl("delete", "quota", "tight")
     space.wait("patient", "main", podName=bool)
+
+
+def test_a_missing_claim_is_forgotten_once_the_scheduler_says_something_else(operator, space):
+    def as_the_scheduler_say(reason, message):
+        condition = {"type": "PodScheduled", "status": "False", "reason": reason, "message": message}
+        space.api.patch(PODS.path(space.namespace, pod, "status"), {"status": {"conditions": [condition]}})
+
+    space.create("run", podTemplate=NEVER_SCHEDULED)
+    pod = space.wait("run", "main", podName=bool)["podName"]
+    as_the_scheduler_say("Unschedulable", 'persistentvolumeclaim "data" not found')
+    space.wait("run", "main", blockedSince=bool)
+    as_the_scheduler_say("SchedulerError", "binding volumes: the object has been modified")
+
+    space.wait("run", "main", message="Waiting for its pod to start.")

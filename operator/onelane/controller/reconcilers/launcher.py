@@ -25,6 +25,9 @@ class Launcher(Reconciler):
         for key, job in run.status.jobs.items():
             pod = pods.get(job.pod_uid or "")
             is_unexplained = pod and (blockers.claim_in_doubt(pod) or (pod.node and not pod.sandbox_ready))
+            if pod and not (pod.gated or is_unexplained):
+                # What was heard earlier is over, and no probe would replace it.
+                self._note(tracked, key, None)
             if not (Wake.POLL in wakes(job) and (job.pod_uid is None or is_unexplained)):
                 continue
             now, due = self._clock(), tracked.next_probe.get(key)
