@@ -202,7 +202,8 @@ def test_an_eviction_that_leaves_no_mark_on_the_pod_is_no_success(operator, spac
     wait_until(lambda: space.status("full").get("finishedAt"), "the eviction", timeout=300)
 
     job = space.status("full", "main")
-    assert (job.get("reason"), job["exitCode"]) == ("PodLost", 0)
+    # The kubelet may remove an evicted pod's container before it has reported the exit code.
+    assert (job.get("reason"), job.get("exitCode", 0)) == ("PodLost", 0)
     assert "exceeds the limit" in job["message"]
 
 

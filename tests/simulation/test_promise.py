@@ -17,6 +17,10 @@ def test_no_schedule_breaks_the_promise(first):
         assert not violations(play(seed)), f"see: make simulate ARGS='--tell {seed}'"
 
 
+def test_an_operator_with_a_stale_cache_spares_a_recorded_pod_that_names_another_run():
+    assert not violations(play(4151))
+
+
 @pytest.mark.parametrize(
     ("safeguard", "harm", "hunt"),
     [

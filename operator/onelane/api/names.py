@@ -32,6 +32,7 @@ LEASE_PREFIX = "onelane-"
 
 MAX_GROUP_LENGTH = 1024
 _MAX_LABEL_LENGTH = 63
+_RUN_SLUG_LENGTH = 28
 _LABEL_VALUE = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?")
 
 
@@ -83,7 +84,12 @@ def job_order(key: str) -> tuple[str, int]:
 
 def job_name(run_name: str, run_uid: str, key: str) -> str:
     """The UID keeps a run that is re-created under an old name away from the old run's Jobs."""
-    return "-".join(filter(None, [slug(run_name, 28), slug(key, 16), digest(f"{run_uid}/{key}", 10)]))
+    return "-".join(filter(None, [slug(run_name, _RUN_SLUG_LENGTH), slug(key, 16), digest(f"{run_uid}/{key}", 10)]))
+
+
+def may_name(run_name: str, pod_name: str) -> bool:
+    """Whether a Job of that run can have made a pod of that name."""
+    return pod_name.startswith(slug(run_name, _RUN_SLUG_LENGTH))
 
 
 def step_container(index: int, title: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from onelane.api import names
 from onelane.api.objects import Key, Pod, Run
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.deadlocks import confirm_deadlock
@@ -29,6 +30,14 @@ class Reader(Reconciler):
         pods = with_known_kills(tracked, run, pods | await self._recorded_pods(run, pods), damaged=bool(damage))
         snapshot = self._tracker.snapshot(tracked)
         return replace(snapshot, run=run, damage=damage, pods=pods, deadlocked_with=deadlocked_with)
+
+    async def is_recorded(self, pod: Pod) -> bool:
+        """By any run, as someone may have edited what the pod says of its own. Only its name cannot change."""
+        if (is_known := self._tracker.has_recorded(pod)) or pod.gated:
+            return is_known
+        unfinished = await self._cluster.get_unfinished_runs(pod.namespace)
+        runs = await self._cluster.get_runs([each.key for each in unfinished if names.may_name(each.name, pod.name)])
+        return any(job.pod_uid == pod.uid for run in runs if run for job in run.status.jobs.values())
 
     def poll_unwatched_pods(self, run: Run, pods: Mapping[str, Pod]) -> None:
         """No event may ever come for a recorded pod that the watch does not show, as when it has lost its label."""

@@ -49,8 +49,9 @@ class RunReconciler(Reconciler):
         tracked = self._tracker.get(key)
         strangers = [pod for pod in self._cache.pods.index[key] if not tracked or pod.run_uid != tracked.run.uid]
         live = await self._cluster.get_run(key) if strangers or not tracked else None
-        orphans = [pod for pod in strangers if not live or pod.run_uid != live.uid]
-        leftovers = (each for pod in orphans if not self._tracker.has_recorded(pod) for each in orphan_effects(pod))
+        strangers = [pod for pod in strangers if not live or pod.run_uid != live.uid]
+        orphans = [pod for pod in strangers if not await self._reader.is_recorded(pod)]
+        leftovers = (each for pod in orphans for each in orphan_effects(pod))
         _raise_any(await self._attempt(key.namespace, leftovers, set()))
 
         run = tracked.run if tracked else live
