@@ -54,10 +54,10 @@ class InvalidSpec(ValueError):
         message = first["msg"].removeprefix("Value error, ").replace("Input should be", "must be")
         cause = _CAUSES.get(first["type"], message[:1].lower() + message[1:])
         cause = _PATTERNS.get(first.get("ctx", {}).get("pattern", ""), cause)
-        return cls(_field_path(root, first["loc"]), cause, first["type"])
+        return cls(field_path(root, first["loc"]), cause, first["type"])
 
 
-def _field_path(root: str, parts: Iterable[str | int]) -> str:
+def field_path(root: str, parts: Iterable[str | int]) -> str:
     return root + "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts if part != "[key]")
 
 

@@ -3,6 +3,7 @@
 from kubernetes.client import V1Job
 from pydantic import ValidationError
 
+from onelane.api.fields import field_path
 from onelane.api.objects import Body
 from onelane.plan.probes import QUANTITY_FIELD, bad_quantity
 
@@ -12,7 +13,7 @@ def complaint_about(manifest: Body) -> str | None:
         V1Job.model_validate(manifest)
     except ValidationError as error:
         for each in error.errors():
-            path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in each["loc"])[1:]
+            path = field_path("", each["loc"]).removeprefix(".")
             if each["type"] == "extra_forbidden":
                 return f'unknown field "{path}"'
             # The models are stricter than the server, which takes a null anywhere and a number for a quantity.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec
@@ -11,7 +12,7 @@ from onelane.api.spec import RunSpec, SecretKey, Step
 from onelane.expressions import MAX_TEXT, parse_condition
 from onelane.plan.scope import Pieces, Scope, plain_text
 from onelane.plan.script import MAX_STRING_BYTES, ScriptError, Value, build_command
-from onelane.plan.templates import escape_dollars, filled_templates, merge
+from onelane.plan.templates import escape_dollars, fill, merge, merge_templates
 
 WORKSPACE = "/onelane/workspace"
 _WORKSPACE_VOLUME = "workspace"
@@ -52,7 +53,7 @@ def choose_steps(spec: RunSpec, job_id: str, scope: Scope) -> list[ChosenStep]:
 def build_pod(spec: RunSpec, job_id: str, scope: Scope) -> Body | None:
     """The pod template for a job, or None if every step is skipped."""
     path = f"spec.jobs.{job_id}"
-    _, pod, template = filled_templates(spec, job_id, scope)
+    _, pod, template = merge_templates(spec, job_id, partial(fill, scope=scope))
     steps, containers, size = choose_steps(spec, job_id, scope), [], 0
     for chosen in steps:
         scope.spend_on(template, chosen.path)

@@ -30,26 +30,36 @@ _EXPANDED_BY_KUBELET = re.compile(
 )
 
 
+# Takes a template and its path.
+Evaluate = Callable[[Json, str], Json]
+
+
 class Templates(NamedTuple):
     job: Body
     pod: Body
     step: Body
 
 
-def merge_templates(spec: RunSpec, job_id: str, evaluate: Callable[[Json, str], Json]) -> Templates:
-    """A job's templates over its run's. `evaluate` takes each with its path."""
-    owners: list[tuple[RunSpec | Job, str]] = [(spec, "spec"), (spec.jobs[job_id], f"spec.jobs.{job_id}")]
-    job, pod, step = Templates({}, {}, {})
-    for owner, path in owners:
-        if owner.job_template.metadata:
-            job = merge(job, evaluate(dict(owner.job_template), f"{path}.jobTemplate"))
+def merge_templates(spec: RunSpec, job_id: str, evaluate: Evaluate) -> Templates:
+    """A job's templates over its run's."""
+    pod: Body = {}
+    step: Body = {}
+    for owner, path in _owners(spec, job_id):
         pod = merge(pod, evaluate(dict(owner.pod_template), f"{path}.podTemplate"))
         step = merge(step, evaluate(owner.step_template, f"{path}.stepTemplate")) or {}
-    return Templates(job, pod, step)
+    return Templates(merge_job_template(spec, job_id, evaluate), pod, step)
 
 
-def filled_templates(spec: RunSpec, job_id: str, scope: Scope) -> Templates:
-    return merge_templates(spec, job_id, lambda template, path: fill(template, path, scope))
+def merge_job_template(spec: RunSpec, job_id: str, evaluate: Evaluate) -> Body:
+    job: Body = {}
+    for owner, path in _owners(spec, job_id):
+        if owner.job_template.metadata:
+            job = merge(job, evaluate(dict(owner.job_template), f"{path}.jobTemplate"))
+    return job
+
+
+def _owners(spec: RunSpec, job_id: str) -> list[tuple[RunSpec | Job, str]]:
+    return [(spec, "spec"), (spec.jobs[job_id], f"spec.jobs.{job_id}")]
 
 
 def escape_dollars(text: str) -> str:

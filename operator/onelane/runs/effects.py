@@ -11,7 +11,7 @@ from onelane.api.objects import Body, Pod, Run
 from onelane.api.status import RunStatus
 from onelane.plan.plan import Plan
 from onelane.plan.pod_template import build_pod
-from onelane.plan.templates import filled_templates
+from onelane.plan.templates import fill, merge_job_template
 from onelane.runs.graph import Graph
 from onelane.runs.snapshot import Limits
 from onelane.workload.manifest import build_job
@@ -53,7 +53,7 @@ def job_manifest(run: Run, plan: Plan, key: str) -> Body:
     job_id, graph = names.job_id_of(key), Graph(plan, run.status)
     pod = build_pod(plan.spec, job_id, graph.job_scope(key))
     assert pod is not None
-    template = filled_templates(plan.spec, job_id, graph.job_scope(key)).job
+    template = merge_job_template(plan.spec, job_id, lambda each, path: fill(each, path, graph.job_scope(key)))
     return build_job(run, key, template, pod, protected=run.status.jobs[key].detached)
 
 

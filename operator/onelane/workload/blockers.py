@@ -43,7 +43,8 @@ _WAITING_REASONS = {
     "RunContainerError": Severity.FAULT,
     "CrashLoopBackOff": Severity.FAULT,
 }
-_HOPELESS_REFUSALS = ("violates PodSecurity", "is invalid", "being terminated", "cannot be handled as a Job")
+_MALFORMED = "cannot be handled as a Job"
+_HOPELESS_REFUSALS = ("violates PodSecurity", "is invalid", "being terminated", _MALFORMED)
 _MISSING_CLAIM = re.compile(r'persistentvolumeclaim "([^"]+)" not found')
 _UNUSABLE_CLAIM = re.compile(r'" (is being deleted|bound to non-existent)|could not find ResourceClaim')
 # Unlike the quota `pods`, these count what has finished too.
@@ -129,6 +130,12 @@ def suspension(job_name: str) -> StartBlocker:
 def creation_blocker(http_status: int, message: str) -> StartBlocker:
     """Quota, rights and a webhook that is down can all be mended. A malformed object cannot."""
     return _refusal_blocker(message) if http_status in (403, 500) else StartBlocker(Severity.FATAL, message)
+
+
+def is_slip(http_status: int, message: str, causes: Iterable[str], *, whole: bool) -> bool:
+    """For a refused probe. A quota or a policy may think otherwise of the real Job, and can be mended meanwhile."""
+    is_invalid = http_status == 422 and any(each.startswith(("spec.", "metadata.")) for each in causes)
+    return _MALFORMED in message or (whole and is_invalid)
 
 
 def _refusal_blocker(message: str) -> StartBlocker:

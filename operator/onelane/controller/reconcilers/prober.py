@@ -7,8 +7,7 @@ from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.tracker import Tracked
 from onelane.kube.errors import NotFound, Refused
 from onelane.plan.probes import Probe, probes, slip
-
-_UNREADABLE = "cannot be handled as a Job"
+from onelane.workload.blockers import is_slip
 
 
 class Prober(Reconciler):
@@ -36,8 +35,6 @@ class Prober(Reconciler):
         except NotFound:
             pass
         except Refused as error:
-            # A quota or a policy may think otherwise of the real Job, and can be mended while that waits.
-            is_invalid = error.status == 422 and any(each.startswith(("spec.", "metadata.")) for each in error.causes)
-            complaint = str(error) if _UNREADABLE in str(error) or (probe.whole and is_invalid) else None
+            complaint = str(error) if is_slip(error.status, str(error), error.causes, whole=probe.whole) else None
         self._tracker.complaints[digest] = complaint
         return complaint
