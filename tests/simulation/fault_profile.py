@@ -20,7 +20,8 @@ class Trouble(StrEnum):
 
 # Of each 20 seeds, these go for a race that the others hardly ever hit.
 _CYCLE = 20
-_HUNTS = {0: "leases", 10: "leases", 1: "queue limits", 2: "abandons", 3: "statuses", 4: "commits", 5: "strays"}
+_HUNTS = {0: "leases", 10: "leases", 1: "queue limits", 2: "abandons", 3: "statuses", 4: "commits"}
+_HUNTS |= {5: "strays", 6: "rivals"}
 _ONLY_THE_SECOND = (0, 1, 0, 0)
 # And each of these is sure to have one trouble.
 _HUNTS |= {11 + number: trouble for number, trouble in enumerate(Trouble)}
@@ -109,6 +110,12 @@ def fault_profile_for(seed, dice):
             # An ungated pod has to come just after its job was canceled, and start before the operator deletes it.
             quick = {"making": 0.06, "scheduling": 0.005, "starting": 0.005, "spread": 0.1, "declared": 0}
             return replace(faults, claims=_ONLY_THE_SECOND, stall=0.15, max_queued=0, **quick)
+        case "rivals":
+            # Two operators have to decide on one group at once, each knowing of other jobs that joined late.
+            jobs = {"shapes": (0, 1, 1, 0, 0), "levels": _ONLY_THE_SECOND, "claims": _ONLY_THE_SECOND}
+            slow = {"stall": 0.15, "timeout": 0.1, "freeze": 0.1, "skew": 2}
+            calm = dict.fromkeys(("crash", "denial", "gap", "max_queued", "declared"), 0)
+            return replace(faults, operators=2, spread=0.1, steps=(1, 0, 0, 0, 0), **jobs, **slow, **calm)
         case "commits":
             # An old commit reaches its group late only if its tests are slow.
             return replace(faults, commits=True, shapes=(1, 6, 1, 1, 1), levels=(0, 6, 1, 1), claims=(6, 1, 2, 0))

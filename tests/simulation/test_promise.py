@@ -24,8 +24,8 @@ def test_an_operator_with_a_stale_cache_spares_a_recorded_pod_that_names_another
 @pytest.mark.parametrize(
     ("safeguard", "harm", "hunt"),
     [
-        ("compare-and-swap", "double_start", None),
-        ("compare-and-swap", "overlap", None),
+        ("compare-and-swap", "double_start", "rivals"),
+        ("compare-and-swap", "overlap", "rivals"),
         ("gate", "double_start", None),
         ("lease-finalizer", "overlap", "leases"),
         ("waiting-for-the-pod", "overlap", None),
