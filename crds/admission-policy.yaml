@@ -20,19 +20,22 @@ spec:
   - name: own
     expression: 'request.operation == ''CREATE'' && has(object.spec.concurrency) ? [object.spec.concurrency] : []'
   - name: grouped
-    expression: 'request.operation == ''CREATE'' ? object.spec.jobs.filter(id, has(object.spec.jobs[id].concurrency)) : []'
+    expression: 'request.operation == ''CREATE'' && has(object.spec.jobs) ? object.spec.jobs.filter(id, has(object.spec.jobs[id].concurrency))
+      : []'
   validations:
-  - expression: '!variables.own.exists(c, type(c) == map && c.filter(key, !(key in ["group", "queue", "cancelInProgress",
+  - expression: '!variables.own.exists(c, type(c) == map && c.filter(key, !(key in ["group", "queue", "namespace", "cancelInProgress",
       "cancel-in-progress", "cancel_in_progress"])).size() > 0)'
-    messageExpression: 'variables.own.map(c, ''spec.concurrency'' + ''.'' + c.filter(key, !(key in ["group", "queue", "cancelInProgress",
-      "cancel-in-progress", "cancel_in_progress"]))[0] + '': unknown key; use group, queue and cancelInProgress'')[0]'
+    messageExpression: 'variables.own.map(c, ''spec.concurrency'' + ''.'' + c.filter(key, !(key in ["group", "queue", "namespace",
+      "cancelInProgress", "cancel-in-progress", "cancel_in_progress"]))[0] + '': unknown key; use group, queue, cancelInProgress
+      and namespace'')[0]'
   - expression: variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, type(c) == map && c.filter(key,
-      !(key in ["group", "queue", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"])).size() > 0)).size() ==
-      0
+      !(key in ["group", "queue", "namespace", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"])).size() >
+      0)).size() == 0
     messageExpression: 'variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, type(c) == map && c.filter(key,
-      !(key in ["group", "queue", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"])).size() > 0)).map(id, [object.spec.jobs[id].concurrency].map(c,
-      ''spec.jobs.'' + id + ''.concurrency'' + ''.'' + c.filter(key, !(key in ["group", "queue", "cancelInProgress", "cancel-in-progress",
-      "cancel_in_progress"]))[0] + '': unknown key; use group, queue and cancelInProgress''))[0][0]'
+      !(key in ["group", "queue", "namespace", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"])).size() >
+      0)).map(id, [object.spec.jobs[id].concurrency].map(c, ''spec.jobs.'' + id + ''.concurrency'' + ''.'' + c.filter(key,
+      !(key in ["group", "queue", "namespace", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"]))[0] + '':
+      unknown key; use group, queue, cancelInProgress and namespace''))[0][0]'
   - expression: '!variables.own.exists(c, type(c) == map && c.filter(key, key in ["cancelInProgress", "cancel-in-progress",
       "cancel_in_progress"]).size() > 1)'
     messageExpression: 'variables.own.map(c, ''spec.concurrency'' + '': cancelInProgress is spelled twice'')[0]'

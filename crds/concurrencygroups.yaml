@@ -101,6 +101,12 @@ spec:
                 type: array
                 items:
                   type: string
+              allowedNamespaces:
+                description: 'The other namespaces whose members may join. With any, a member''s queue: single counts as max.'
+                type: array
+                items:
+                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                  type: string
             description: The group's policy.
             default:
               limit: 1
@@ -132,6 +138,22 @@ spec:
                       description: Since when it has held the group, or waited.
                       format: date-time
                       type: string
+                    namespace:
+                      description: The run's namespace, if it is not the group's.
+                      type: string
+                    uid:
+                      description: The UID of a run in another namespace, by which it can be abandoned.
+                      type: string
+                    kind:
+                      description: What the run stands for, if that is an ordinary Job or a lock.
+                      enum:
+                      - run
+                      - job
+                      - lock
+                      type: string
+                    about:
+                      description: That Job's name, or who took that lock and why.
+                      type: string
               queue:
                 description: The members that wait, in order.
                 type: array
@@ -150,6 +172,22 @@ spec:
                     since:
                       description: Since when it has held the group, or waited.
                       format: date-time
+                      type: string
+                    namespace:
+                      description: The run's namespace, if it is not the group's.
+                      type: string
+                    uid:
+                      description: The UID of a run in another namespace, by which it can be abandoned.
+                      type: string
+                    kind:
+                      description: What the run stands for, if that is an ordinary Job or a lock.
+                      enum:
+                      - run
+                      - job
+                      - lock
+                      type: string
+                    about:
+                      description: That Job's name, or who took that lock and why.
                       type: string
               holder:
                 description: The holders in a few words, for kubectl get.

@@ -43,6 +43,7 @@ rules:
   - get
   - list
   - watch
+  - create
   - patch
   - delete
 - apiGroups:
@@ -79,6 +80,8 @@ rules:
   - jobs
   verbs:
   - get
+  - list
+  - watch
   - create
   - patch
   - delete

@@ -6,6 +6,7 @@ from hack.codegen.schema import structural
 from onelane.api import names
 from onelane.api.group import MAX_MEMBERS, GroupStatus, Policy
 from onelane.api.spec import CANCEL_SPELLINGS, RunSpec
+from onelane.api.stand_in import StandInSpec
 from onelane.api.status import CancelMode, RunStatus
 
 RUN_PURPOSE = "One execution of a graph of jobs, which takes turns with others in concurrency groups."
@@ -45,11 +46,27 @@ def _definition(kind, short_name, purpose, spec, status, **version):
     }
 
 
+def run_spec(**options):
+    """That of a run with jobs, and the fields that a stand-in has instead."""
+    spec, stand_in = structural(RunSpec, **options), structural(StandInSpec, **options)
+    spec["properties"] |= {
+        name: each for name, each in stand_in["properties"].items() if name not in spec["properties"]
+    }
+    del spec["required"]
+    return spec
+
+
 def workflow_runs():
     immutable = {"rule": "self == oldSelf", "message": "the spec is immutable; create a run with a new name"}
-    spec = structural(RunSpec) | {
+    has_work = {
+        "rule": "has(self.jobs) || has(self.lock) || has(self.forJob)",
+        "fieldPath": ".jobs",
+        "reason": "FieldValueRequired",
+        "message": "a run needs at least one job",
+    }
+    spec = run_spec() | {
         "description": "What to run, and in which groups. It cannot be changed.",
-        "x-kubernetes-validations": [immutable],
+        "x-kubernetes-validations": [immutable, has_work],
     }
     columns = [
         _column("Workflow", ".status.workflow"),
@@ -94,7 +111,7 @@ def concurrency_groups():
 def _block_faults():
     """CEL conditions on a concurrency block `c`, each with the rest of its message, in CEL too."""
     spellings = json.dumps(CANCEL_SPELLINGS)
-    keys = json.dumps(["group", "queue", *CANCEL_SPELLINGS])
+    keys = json.dumps(["group", "queue", "namespace", *CANCEL_SPELLINGS])
     is_map = "type(c) == map"
     group = f"({is_map} ? c.group : c)"
     unknown = f"c.filter(key, !(key in {keys}))"
@@ -103,7 +120,7 @@ def _block_faults():
     return [
         (
             f"{is_map} && {unknown}.size() > 0",
-            f"'.' + {unknown}[0] + ': unknown key; use group, queue and cancelInProgress'",
+            f"'.' + {unknown}[0] + ': unknown key; use group, queue, cancelInProgress and namespace'",
         ),
         (f"{is_map} && c.filter(key, key in {spellings}).size() > 1", "': cancelInProgress is spelled twice'"),
         (f"type({group}) == string && {group}.trim() == ''", "'.group: the group is empty'"),
@@ -159,7 +176,8 @@ def admission_policy():
             },
             {
                 "name": "grouped",
-                "expression": f"{is_new} ? object.spec.jobs.filter(id, has(object.spec.jobs[id].concurrency)) : []",
+                "expression": f"{is_new} && has(object.spec.jobs) "
+                "? object.spec.jobs.filter(id, has(object.spec.jobs[id].concurrency)) : []",
             },
         ],
         "validations": validations,

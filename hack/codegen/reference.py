@@ -5,7 +5,6 @@ import json
 from hack.codegen import crds
 from hack.codegen.schema import structural
 from onelane.api.group import GroupStatus, Policy
-from onelane.api.spec import RunSpec
 from onelane.api.status import RunStatus
 
 _INTRODUCTION = """# Fields
@@ -18,14 +17,14 @@ number or a boolean without quotes. [Jobs and steps](jobs.md) and [Groups](group
 
 def page():
     sections = [
-        (f"WorkflowRun (`wr`)\n\n{crds.RUN_PURPOSE}", RunSpec, RunStatus),
-        (f"ConcurrencyGroup (`cg`)\n\n{crds.GROUP_PURPOSE}", Policy, GroupStatus),
+        (f"WorkflowRun (`wr`)\n\n{crds.RUN_PURPOSE}", crds.run_spec(titles=True), RunStatus),
+        (f"ConcurrencyGroup (`cg`)\n\n{crds.GROUP_PURPOSE}", structural(Policy, titles=True), GroupStatus),
     ]
     lines = [_INTRODUCTION]
     for heading, spec, status in sections:
         lines.append(f"## {heading}\n")
         shown = {}
-        lines += _tables(structural(spec, titles=True), "spec", shown)
+        lines += _tables(spec, "spec", shown)
         lines += _tables(structural(status, titles=True), "status", shown)
     return "\n".join(lines)
 

@@ -150,7 +150,10 @@ class ApiModel:
         self.first_listed.setdefault(run_uid, self._timeline.seconds)
         return [pod for pod in self.objects["pods"].values() if pod.run_uid == run_uid]
 
-    def open_gate(self, key, uid):
+    def get_pods(self, namespace, selector, *, unfinished=False):
+        return self.get_pods_of(namespace, selector.partition("=")[2])
+
+    def open_gate(self, key, uid, gate):
         if (pod := self.get_pod(key)) and pod.gated:
             self.put("pods", pod, gated=False)
 

@@ -5,7 +5,7 @@ from unittest import mock
 from onelane.api import names
 from onelane.api.objects import Container, Lease
 from onelane.controller import tracker
-from onelane.controller.reconcilers.group import GroupReconciler
+from onelane.controller.reconcilers.departures import Departures
 from onelane.controller.reconcilers.prober import Prober
 from onelane.controller.reconcilers.reader import Reader
 from onelane.groups import commits
@@ -18,7 +18,7 @@ from tests.simulation.api_model import ApiModel
 
 _job_manifest, _has_stopped = effects.job_manifest, result.has_stopped
 _build_command, _recorded_pods = pod_template.build_command, Reader._recorded_pods
-_has_left_nothing = GroupReconciler._has_left_nothing
+_has_left_nothing = Departures._has_left_nothing
 
 
 def _any_version(api, kind, known):
@@ -83,7 +83,7 @@ _REMOVALS = {
     "the-start-annotation": (pod_template, "_START_ONCE", {}),
     "minding-memory": (Container, "out_of_memory", False),
     "following-by-uid": (Reader, "_recorded_pods", _only_labelled_pods),
-    "listing-before-freeing": (GroupReconciler, "_has_left_nothing", _an_ended_run_has_left_nothing),
+    "listing-before-freeing": (Departures, "_has_left_nothing", _an_ended_run_has_left_nothing),
     "seeing-start-faults": (attempt, "pod_blocker", lambda pod: None),
     "the-dry-run": (Prober, "probe", _no_probe),
     "bearing-a-suspension": (blockers, "suspension", _as_a_fault),

@@ -56,8 +56,6 @@ spec:
           metadata:
             type: object
           spec:
-            required:
-            - jobs
             type: object
             properties:
               jobs:
@@ -145,6 +143,10 @@ spec:
                           type: string
                           description: 'What a newcomer to a busy group does: replace those who wait (single), wait in line
                             (max) or give up (none).'
+                        namespace:
+                          description: Where the group lives, if that is another namespace. Its ConcurrencyGroup must list
+                            this one.
+                          x-kubernetes-preserve-unknown-fields: true
                     strategy:
                       required:
                       - matrix
@@ -229,6 +231,10 @@ spec:
                     type: string
                     description: 'What a newcomer to a busy group does: replace those who wait (single), wait in line (max)
                       or give up (none).'
+                  namespace:
+                    description: Where the group lives, if that is another namespace. Its ConcurrencyGroup must list this
+                      one.
+                    x-kubernetes-preserve-unknown-fields: true
               image:
                 description: The image of every step that has none of its own or from its job.
                 type: string
@@ -311,10 +317,57 @@ spec:
                 description: 'Settings for each step''s container: resources, envFrom, volumeMounts, securityContext.'
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              lock:
+                type: object
+                description: Makes the run a lock on its concurrency group, instead of jobs. onelane lock writes it.
+                properties:
+                  user:
+                    description: Who took the lock, as kubectl auth whoami names them. The client writes it, so it is no audit.
+                    maxLength: 300
+                    type: string
+                  host:
+                    description: The machine that its client runs on.
+                    maxLength: 300
+                    type: string
+                  reason:
+                    description: Why it was taken.
+                    maxLength: 300
+                    type: string
+                  byHand:
+                    description: It guards no command. It outlives its client, and no newcomer cancels it.
+                    type: boolean
+                  holdFor:
+                    description: 'How long a lock by hand is held. Default: until it is unlocked.'
+                    pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: a duration needs a unit, as in 90s or 20m
+                      rule: type(self) in [string] || self in [0]
+              forJob:
+                required:
+                - name
+                - uid
+                type: object
+                description: The labelled Job that the run stands for, instead of jobs. The operator writes it.
+                properties:
+                  name:
+                    description: The name of a Job in the run's namespace.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  uid:
+                    description: That Job's UID.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
             description: What to run, and in which groups. It cannot be changed.
             x-kubernetes-validations:
             - rule: self == oldSelf
               message: the spec is immutable; create a run with a new name
+            - rule: has(self.jobs) || has(self.lock) || has(self.forJob)
+              fieldPath: .jobs
+              reason: FieldValueRequired
+              message: a run needs at least one job
           status:
             type: object
             properties:
@@ -366,6 +419,9 @@ spec:
                   cancelInProgress:
                     description: The evaluated cancelInProgress setting.
                     type: boolean
+                  namespace:
+                    description: Where the group lives, unless that is the run's own namespace.
+                    type: string
               queuedAt:
                 description: When it began to wait.
                 format: date-time
@@ -418,6 +474,46 @@ spec:
                   second.
                 format: int64
                 type: integer
+              arrivedAt:
+                description: When the work that it stands for arrived. That, and not the run's creation, then orders it.
+                format: date-time
+                type: string
+              forJob:
+                required:
+                - name
+                - uid
+                - selector
+                type: object
+                description: The ordinary Job that it stands for, once the operator has checked that.
+                properties:
+                  name:
+                    description: The Job's name.
+                    type: string
+                  uid:
+                    description: The Job's UID.
+                    type: string
+                  selector:
+                    description: Selects the Job's pods, also after the Job has gone.
+                    type: string
+                  outcome:
+                    enum:
+                    - Complete
+                    - Failed
+                    - Deleted
+                    type: string
+                    description: How the Job ended, unless Onelane stopped it. After this or a stop, no more of its pods pass
+                      the gate.
+              lock:
+                type: object
+                description: Set for a lock.
+                properties:
+                  silentSince:
+                    description: When its holder's client was last heard, once that is too long ago.
+                    format: date-time
+                    type: string
+                  lastHeartbeat:
+                    description: What that client last wrote.
+                    type: string
               cancel:
                 description: The harshest value that the cancel annotation has had.
                 enum:
@@ -485,6 +581,9 @@ spec:
                         cancelInProgress:
                           description: The evaluated cancelInProgress setting.
                           type: boolean
+                        namespace:
+                          description: Where the group lives, unless that is the run's own namespace.
+                          type: string
                     queuedAt:
                       description: When it began to wait.
                       format: date-time
@@ -700,6 +799,12 @@ spec:
                 type: array
                 items:
                   type: string
+              allowedNamespaces:
+                description: 'The other namespaces whose members may join. With any, a member''s queue: single counts as max.'
+                type: array
+                items:
+                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                  type: string
             description: The group's policy.
             default:
               limit: 1
@@ -731,6 +836,22 @@ spec:
                       description: Since when it has held the group, or waited.
                       format: date-time
                       type: string
+                    namespace:
+                      description: The run's namespace, if it is not the group's.
+                      type: string
+                    uid:
+                      description: The UID of a run in another namespace, by which it can be abandoned.
+                      type: string
+                    kind:
+                      description: What the run stands for, if that is an ordinary Job or a lock.
+                      enum:
+                      - run
+                      - job
+                      - lock
+                      type: string
+                    about:
+                      description: That Job's name, or who took that lock and why.
+                      type: string
               queue:
                 description: The members that wait, in order.
                 type: array
@@ -749,6 +870,22 @@ spec:
                     since:
                       description: Since when it has held the group, or waited.
                       format: date-time
+                      type: string
+                    namespace:
+                      description: The run's namespace, if it is not the group's.
+                      type: string
+                    uid:
+                      description: The UID of a run in another namespace, by which it can be abandoned.
+                      type: string
+                    kind:
+                      description: What the run stands for, if that is an ordinary Job or a lock.
+                      enum:
+                      - run
+                      - job
+                      - lock
+                      type: string
+                    about:
+                      description: That Job's name, or who took that lock and why.
                       type: string
               holder:
                 description: The holders in a few words, for kubectl get.
@@ -819,19 +956,22 @@ spec:
   - name: own
     expression: 'request.operation == ''CREATE'' && has(object.spec.concurrency) ? [object.spec.concurrency] : []'
   - name: grouped
-    expression: 'request.operation == ''CREATE'' ? object.spec.jobs.filter(id, has(object.spec.jobs[id].concurrency)) : []'
+    expression: 'request.operation == ''CREATE'' && has(object.spec.jobs) ? object.spec.jobs.filter(id, has(object.spec.jobs[id].concurrency))
+      : []'
   validations:
-  - expression: '!variables.own.exists(c, type(c) == map && c.filter(key, !(key in ["group", "queue", "cancelInProgress",
+  - expression: '!variables.own.exists(c, type(c) == map && c.filter(key, !(key in ["group", "queue", "namespace", "cancelInProgress",
       "cancel-in-progress", "cancel_in_progress"])).size() > 0)'
-    messageExpression: 'variables.own.map(c, ''spec.concurrency'' + ''.'' + c.filter(key, !(key in ["group", "queue", "cancelInProgress",
-      "cancel-in-progress", "cancel_in_progress"]))[0] + '': unknown key; use group, queue and cancelInProgress'')[0]'
+    messageExpression: 'variables.own.map(c, ''spec.concurrency'' + ''.'' + c.filter(key, !(key in ["group", "queue", "namespace",
+      "cancelInProgress", "cancel-in-progress", "cancel_in_progress"]))[0] + '': unknown key; use group, queue, cancelInProgress
+      and namespace'')[0]'
   - expression: variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, type(c) == map && c.filter(key,
-      !(key in ["group", "queue", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"])).size() > 0)).size() ==
-      0
+      !(key in ["group", "queue", "namespace", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"])).size() >
+      0)).size() == 0
     messageExpression: 'variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, type(c) == map && c.filter(key,
-      !(key in ["group", "queue", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"])).size() > 0)).map(id, [object.spec.jobs[id].concurrency].map(c,
-      ''spec.jobs.'' + id + ''.concurrency'' + ''.'' + c.filter(key, !(key in ["group", "queue", "cancelInProgress", "cancel-in-progress",
-      "cancel_in_progress"]))[0] + '': unknown key; use group, queue and cancelInProgress''))[0][0]'
+      !(key in ["group", "queue", "namespace", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"])).size() >
+      0)).map(id, [object.spec.jobs[id].concurrency].map(c, ''spec.jobs.'' + id + ''.concurrency'' + ''.'' + c.filter(key,
+      !(key in ["group", "queue", "namespace", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"]))[0] + '':
+      unknown key; use group, queue, cancelInProgress and namespace''))[0][0]'
   - expression: '!variables.own.exists(c, type(c) == map && c.filter(key, key in ["cancelInProgress", "cancel-in-progress",
       "cancel_in_progress"]).size() > 1)'
     messageExpression: 'variables.own.map(c, ''spec.concurrency'' + '': cancelInProgress is spelled twice'')[0]'

@@ -1,7 +1,7 @@
 {{- define "onelane.operatorRules" -}}
 - apiGroups: [onelane.dev]
   resources: [workflowruns]
-  verbs: [get, list, watch, patch, delete]
+  verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [onelane.dev]
   resources: [concurrencygroups]
   verbs: [get, list, watch, create, delete]
@@ -13,7 +13,7 @@
   verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [batch]
   resources: [jobs]
-  verbs: [get, create, patch, delete]
+  verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, watch, patch, delete]

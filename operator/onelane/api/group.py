@@ -1,10 +1,13 @@
 """The spec and status of a ConcurrencyGroup."""
 
 from datetime import datetime
+from typing import Annotated
 
 from pydantic import Field
 
 from onelane.api.fields import Duration, Input, Model
+from onelane.api.ledger import Kind
+from onelane.api.names import NAMESPACE_PATTERN
 from onelane.api.spec import QueueMode
 from onelane.api.status import Condition
 
@@ -28,6 +31,8 @@ class Policy(Input):
     """Let holders finish, but start and cancel nobody, and stop the queue clocks."""
     allowed_workflows: list[str] | None = None
     """The workflows that may join; others end Invalid. It guards against accidents and is no access control."""
+    allowed_namespaces: list[Annotated[str, Field(pattern=NAMESPACE_PATTERN)]] = []
+    """The other namespaces whose members may join. With any, a member's queue: single counts as max."""
 
 
 class MemberRef(Model):
@@ -37,6 +42,14 @@ class MemberRef(Model):
     """The job or matrix leg, unless the whole run is the member."""
     since: datetime
     """Since when it has held the group, or waited."""
+    namespace: str | None = None
+    """The run's namespace, if it is not the group's."""
+    uid: str | None = None
+    """The UID of a run in another namespace, by which it can be abandoned."""
+    kind: Kind = Kind.RUN
+    """What the run stands for, if that is an ordinary Job or a lock."""
+    about: str | None = None
+    """That Job's name, or who took that lock and why."""
 
 
 class GroupStatus(Model):

@@ -24,6 +24,28 @@ class State(StrEnum):
     REFUSED = "refused"
 
 
+class Kind(StrEnum):
+    """The kinds of member."""
+
+    RUN = "run"
+    JOB = "job"
+    LOCK = "lock"
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """What a stand-in stands for. The ledger keeps it, because the proof of its end may be needed without the run."""
+
+    kind: Kind
+    # A few words for those who wait.
+    about: str
+    # Its pods' labels, and the UID of their owner.
+    selector: str | None = None
+    owner: str | None = None
+    # No newcomer cancels it.
+    firm: bool = False
+
+
 # A run's UID, and a job's key unless the whole run is the member.
 MemberId = tuple[str, str | None]
 
@@ -44,6 +66,13 @@ class Entry:
     by: str | None = None
     # For a job that can outdate older ones, a hash of its run's github.sha.
     commit: str | None = None
+    # For a guest, its run's namespace.
+    namespace: str | None = None
+    work: Work | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return self.work.kind if self.work else Kind.RUN
 
     @property
     def member(self) -> MemberId:
@@ -55,7 +84,7 @@ class Entry:
 
     @property
     def title(self) -> str:
-        return f"{self.run}/{self.job}" if self.job else self.run
+        return (f"{self.run}/{self.job}" if self.job else self.run) + (f" ({self.namespace})" if self.namespace else "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +99,8 @@ class Grant:
 
 @dataclass(frozen=True)
 class Ledger:
-    format: Literal[1]
+    # 2 only while it has a guest or a stand-in. The first release would misjudge those, and leaves format 2 alone.
+    format: Literal[1, 2]
     group: str
     # Holders in the order they were granted, and waiters in the order they will be.
     entries: tuple[Entry, ...] = ()

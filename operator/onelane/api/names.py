@@ -15,9 +15,18 @@ JOB_LABEL = "onelane.dev/job"
 GROUP_LABEL = "onelane.dev/group"
 RERUN_LABEL = "onelane.dev/rerun"
 AUTOMATIC_LABEL = "onelane.dev/automatic"
+# An ordinary Job joins a group by this label. The annotation holds a whole block, and the gate keeps its pods waiting.
+CONCURRENCY_LABEL = CONCURRENCY_ANNOTATION = CONCURRENCY_GATE = "onelane.dev/concurrency"
+# On a stand-in, the name of its Job.
+FOR_JOB_LABEL = "onelane.dev/for-job"
 
 CANCEL_ANNOTATION = "onelane.dev/cancel"
 RUN_ANNOTATION = "onelane.dev/run"
+# On a ConcurrencyGroup, the UIDs of the runs whose hold on it is to be abandoned, with commas between.
+ABANDON_ANNOTATION = "onelane.dev/abandon"
+ACCEPTED_ANNOTATION = "onelane.dev/accepted"
+RELEASED_ANNOTATION = "onelane.dev/released"
+HEARTBEAT_ANNOTATION = "onelane.dev/heartbeat"
 LEDGER_ANNOTATION = "onelane.dev/ledger"
 LATE_CONTAINERS_ANNOTATION = "onelane.dev/late-containers"
 # While a pod has it, its first step can be started.
@@ -31,6 +40,7 @@ FIELD_MANAGER = "onelane"
 LEASE_PREFIX = "onelane-"
 
 MAX_GROUP_LENGTH = 1024
+NAMESPACE_PATTERN = r"^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"
 _MAX_LABEL_LENGTH = 63
 _RUN_SLUG_LENGTH = 28
 _LABEL_VALUE = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?")
@@ -85,6 +95,11 @@ def job_order(key: str) -> tuple[str, int]:
 def job_name(run_name: str, run_uid: str, key: str) -> str:
     """The UID keeps a run that is re-created under an old name away from the old run's Jobs."""
     return "-".join(filter(None, [slug(run_name, _RUN_SLUG_LENGTH), slug(key, 16), digest(f"{run_uid}/{key}", 10)]))
+
+
+def stand_in_name(job_name: str, job_uid: str) -> str:
+    """Hooks reuse their names, and each Job needs a run of its own."""
+    return f"{slug(job_name, 52)}-{digest(job_uid, 10)}"
 
 
 def may_name(run_name: str, pod_name: str) -> bool:

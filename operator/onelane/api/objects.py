@@ -10,12 +10,14 @@ from pydantic import ValidationError
 from onelane.api import names
 from onelane.api.fields import Json, stored_size
 from onelane.api.group import GroupStatus, Policy
-from onelane.api.ledger import Entry, Ledger
-from onelane.api.status import CancelMode, RunStatus
+from onelane.api.ledger import Entry, Kind, Ledger
+from onelane.api.stand_in import NO_SIGNALS, ClientSignals
+from onelane.api.status import CancelMode, Progress, RunStatus
 
 Body = dict[str, Json]
 
-_ARGO_HOOKS = ("argocd.argoproj.io/hook", "helm.sh/hook")
+_HELM_HOOK = "helm.sh/hook"
+_ARGO_HOOKS = ("argocd.argoproj.io/hook", _HELM_HOOK)
 _GITOPS_MARKS = (
     "argocd.argoproj.io/tracking-id",
     "argocd.argoproj.io/instance",
@@ -32,6 +34,21 @@ class Key(NamedTuple):
 
     namespace: str
     name: str
+
+
+def group_of(namespace: str, member: Progress) -> Key:
+    """The group that a member of a run in that namespace has named."""
+    return Key((member.claim and member.claim.namespace) or namespace, names.group_key(member.group or ""))
+
+
+def run_of(group: Key, entry: Entry) -> Key:
+    return Key(entry.namespace or group.namespace, entry.run)
+
+
+def is_helm_hook(metadata: Body) -> bool:
+    """Argo CD takes Helm's hooks for its own, and unlike Helm it waits for a run."""
+    marks = (metadata.get("labels") or {}) | (annotations := metadata.get("annotations") or {})
+    return _HELM_HOOK in annotations and not any(mark.startswith("argocd.argoproj.io/") for mark in marks)
 
 
 class Event(NamedTuple):
@@ -64,7 +81,7 @@ class Object:
         return Key(self.namespace, self.name)
 
 
-def _metadata(metadata: Body) -> Body:
+def identity_fields(metadata: Body) -> Body:
     return {
         "namespace": metadata["namespace"],
         "name": metadata["name"],
@@ -76,7 +93,7 @@ def _metadata(metadata: Body) -> Body:
 
 
 def read_identity(body: Body) -> Object:
-    return Object(**_metadata(body["metadata"]))
+    return Object(**identity_fields(body["metadata"]))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -95,6 +112,14 @@ class Run(Object):
     marks_size: int = 0
     # Whether `status` lacks something that a later release wrote.
     partly_read: bool = False
+    helm_hook: bool = False
+    client: ClientSignals = NO_SIGNALS
+
+    @property
+    def kind(self) -> Kind:
+        if "jobs" in self.spec:
+            return Kind.RUN
+        return Kind.LOCK if "lock" in self.spec else Kind.JOB if "forJob" in self.spec else Kind.RUN
 
     @property
     def guarded(self) -> bool:
@@ -112,7 +137,7 @@ class Run(Object):
         cancel = annotations.get(names.CANCEL_ANNOTATION, "").strip().lower()
         status, faults = RunStatus.read_leniently(body.get("status"), "status")
         return cls(
-            **_metadata(metadata),
+            **identity_fields(metadata),
             created=datetime.fromisoformat(metadata["creationTimestamp"]),
             spec=body.get("spec") or {},
             status=status,
@@ -123,6 +148,10 @@ class Run(Object):
             rerun=names.RERUN_LABEL in (metadata.get("labels") or {}),
             self_healed=any(m in marks for m in _GITOPS_MARKS) and not any(h in annotations for h in _ARGO_HOOKS),
             marks_size=stored_size([metadata.get("labels"), annotations]),
+            helm_hook=is_helm_hook(metadata),
+            client=NO_SIGNALS
+            if "jobs" in (body.get("spec") or {})
+            else ClientSignals.read(metadata["uid"], annotations),
         )
 
 
@@ -146,7 +175,7 @@ class Lease(Object):
             ledger = Ledger.decode((metadata.get("annotations") or {}).get(names.LEDGER_ANNOTATION, ""))
         except ValidationError:
             ledger = None
-        return cls(**_metadata(metadata), ledger=ledger)
+        return cls(**identity_fields(metadata), ledger=ledger)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -165,6 +194,8 @@ class GroupObject(Object):
     # A part of its spec that `policy` lacks, and whether that is the value of a field which this release knows.
     fault: str | None = None
     unreadable: bool = False
+    # The UIDs of the runs whose hold is to be abandoned.
+    abandoned: tuple[str, ...] = ()
 
     @property
     def group(self) -> Key:
@@ -177,9 +208,10 @@ class GroupObject(Object):
         status, _ = GroupStatus.read_leniently(body.get("status"), "status")
         bad_values = [fault for fault in faults if fault.code != "extra_forbidden"]
         last_known = status.group if any(fault.field == "spec.group" for fault in bad_values) else None
+        abandoned = (metadata.get("annotations") or {}).get(names.ABANDON_ANNOTATION, "")
         title = (policy.group or "").strip() or last_known or metadata["name"]
         return cls(
-            **_metadata(metadata),
+            **identity_fields(metadata),
             created=datetime.fromisoformat(metadata["creationTimestamp"]),
             title=title,
             policy=policy,
@@ -195,6 +227,7 @@ class GroupObject(Object):
             ),
             fault=next(map(str, bad_values + faults), None),
             unreadable=bool(bad_values),
+            abandoned=tuple(abandoned.replace(",", " ").split()),
         )
 
 
@@ -267,6 +300,7 @@ class Pod(Object):
     annotations: Mapping[str, str] = field(default_factory=dict)
     # Its Job was deleted without it, or it is someone's copy of a pod.
     ownerless: bool = False
+    owner_uid: str | None = None
     phase: str = "Pending"
     gated: bool = False
     foreign_gates: tuple[str, ...] = ()
@@ -289,6 +323,11 @@ class Pod(Object):
         return Key(self.namespace, self.run_name)
 
     @property
+    def awaits_turn(self) -> bool:
+        """For the pod of an ordinary Job, whose gate is not that of Onelane's own pods."""
+        return names.CONCURRENCY_GATE in self.foreign_gates
+
+    @property
     def steps(self) -> list[Container]:
         return [container for container in self.containers if container.step is not None]
 
@@ -304,13 +343,14 @@ class Pod(Object):
         scheduling = conditions.get("PodScheduled", {})
         labels, annotations = metadata.get("labels") or {}, metadata.get("annotations") or {}
         gates = [gate["name"] for gate in spec.get("schedulingGates") or ()]
-        owner = next((each["name"] for each in metadata.get("ownerReferences") or () if each["kind"] == "Job"), None)
+        owner = next((each for each in metadata.get("ownerReferences") or () if each["kind"] == "Job"), None)
         return cls(
-            **_metadata(metadata),
+            **identity_fields(metadata),
             run_name=annotations.get(names.RUN_ANNOTATION, ""),
             run_uid=labels.get(names.RUN_UID_LABEL, ""),
-            job_name=owner or labels.get("batch.kubernetes.io/job-name"),
+            job_name=owner["name"] if owner else labels.get("batch.kubernetes.io/job-name"),
             ownerless=owner is None,
+            owner_uid=owner.get("uid") if owner else None,
             containers=tuple(
                 Container.read(container, states.get(container["name"], {}), is_init=kind == "initContainers")
                 for kind in ("initContainers", "containers")

@@ -43,6 +43,8 @@ class Reason(StrEnum):
     JOB_TIMEOUT = "JobTimeout"
     INVALID_SPEC = "InvalidSpec"
     WORKFLOW_NOT_ALLOWED = "WorkflowNotAllowed"
+    NAMESPACE_NOT_ALLOWED = "NamespaceNotAllowed"
+    CLIENT_LOST = "ClientLost"
 
 
 _FAILURES: dict[str, FailureReason] = {
@@ -52,6 +54,7 @@ _FAILURES: dict[str, FailureReason] = {
     Reason.JOB_TIMEOUT: FailureReason.TIMEOUT,
     Reason.INVALID_SPEC: FailureReason.INVALID,
     Reason.WORKFLOW_NOT_ALLOWED: FailureReason.INVALID,
+    Reason.NAMESPACE_NOT_ALLOWED: FailureReason.INVALID,
 }
 
 
@@ -97,6 +100,8 @@ class Claim(Model):
     """The evaluated queue setting."""
     cancel_in_progress: bool
     """The evaluated cancelInProgress setting."""
+    namespace: str | None = None
+    """Where the group lives, unless that is the run's own namespace."""
 
 
 class Stop(Model):
@@ -161,6 +166,10 @@ class Progress(Model):
         return False
 
     @property
+    def has_used_grant(self) -> bool:
+        return self.has_made_pods
+
+    @property
     def failed(self) -> bool:
         """A real failure, which a cancellation is not."""
         return self.failure_reason not in (None, FailureReason.CANCELED)
@@ -193,11 +202,41 @@ class JobStatus(Progress):
         return self.pod_uid is not None
 
 
+class JobOutcome(StrEnum):
+    COMPLETE = "Complete"
+    FAILED = "Failed"
+    DELETED = "Deleted"
+
+
+class ForJobStatus(Model):
+    name: str
+    """The Job's name."""
+    uid: str
+    """The Job's UID."""
+    selector: str
+    """Selects the Job's pods, also after the Job has gone."""
+    outcome: JobOutcome | None = None
+    """How the Job ended, unless Onelane stopped it. After this or a stop, no more of its pods pass the gate."""
+
+
+class LockStatus(Model):
+    silent_since: datetime | None = None
+    """When its holder's client was last heard, once that is too long ago."""
+    last_heartbeat: str | None = None
+    """What that client last wrote."""
+
+
 class RunStatus(Progress):
     workflow: str | None = None
     """The workflow's identity."""
     arrival: int | None = Field(None, json_schema_extra={"format": "int64"})
     """The first resourceVersion that the operator saw. It orders the runs that were created in one second."""
+    arrived_at: datetime | None = None
+    """When the work that it stands for arrived. That, and not the run's creation, then orders it."""
+    for_job: ForJobStatus | None = None
+    """The ordinary Job that it stands for, once the operator has checked that."""
+    lock: LockStatus | None = None
+    """Set for a lock."""
     cancel: CancelMode | None = None
     """The harshest value that the cancel annotation has had."""
     cleanup_deadline: datetime | None = None
@@ -219,8 +258,16 @@ class RunStatus(Progress):
         if not (super().has_ended and all(job.has_ended for job in self.jobs.values())):
             return False
         is_finished = any((each.type, each.status) == ("Finished", "True") for each in self.conditions)
-        return is_finished and (self.phase is Phase.FAILED or bool(self.jobs))
+        return is_finished and (self.phase is Phase.FAILED or bool(self.jobs) or self.stands_in)
+
+    @property
+    def stands_in(self) -> bool:
+        return self.for_job is not None or self.lock is not None
 
     @property
     def has_made_pods(self) -> bool:
         return any(job.pod_uid for job in self.jobs.values())
+
+    @property
+    def has_used_grant(self) -> bool:
+        return self.has_made_pods or (self.stands_in and self.started_at is not None)

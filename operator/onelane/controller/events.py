@@ -6,6 +6,7 @@ import secrets
 from datetime import UTC, datetime
 
 from onelane.api import names
+from onelane.api.batch_job import BatchJob
 from onelane.api.objects import Body
 from onelane.kube.connection import Connection
 from onelane.kube.errors import ApiError
@@ -26,12 +27,14 @@ class EventPoster:
         """Events are a courtesy, as everywhere in Kubernetes: past the backlog's size they are dropped."""
         if self._backlog.full():
             return
-        run, now = record.run, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        subject = {"namespace": run.namespace, "name": run.name, "uid": run.uid}
+        about, now = record.subject, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        version, kind = ("batch/v1", "Job") if isinstance(about, BatchJob) else (names.API_VERSION, "WorkflowRun")
+        subject = {"namespace": about.namespace, "name": about.name, "uid": about.uid}
+        name = f"{names.slug(about.name, 200)}.{secrets.token_hex(8)}"
         self._backlog.put_nowait(
             {
-                "metadata": {"namespace": run.namespace, "name": f"{names.slug(run.name, 200)}.{secrets.token_hex(8)}"},
-                "involvedObject": {"apiVersion": names.API_VERSION, "kind": "WorkflowRun", **subject},
+                "metadata": {"namespace": about.namespace, "name": name},
+                "involvedObject": {"apiVersion": version, "kind": kind, **subject},
                 "type": "Warning" if record.warning else "Normal",
                 "reason": record.reason,
                 "message": record.message,

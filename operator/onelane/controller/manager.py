@@ -17,6 +17,7 @@ from onelane.controller.metrics import Metrics
 from onelane.controller.reconcile import Observer, ReconcileRequest, Subject
 from onelane.controller.reconcilers.group import GroupReconciler
 from onelane.controller.reconcilers.group_status import GroupStatusReconciler
+from onelane.controller.reconcilers.job import JobReconciler
 from onelane.controller.reconcilers.run import RunReconciler
 from onelane.controller.shards import shard_of
 from onelane.controller.sweep import sweep
@@ -27,13 +28,14 @@ from onelane.controller.workqueue import WorkQueue
 from onelane.kube.cluster import Cluster
 from onelane.kube.connection import Connection
 from onelane.kube.errors import ApiError
+from onelane.runs.lock import is_silent
 from onelane.runs.snapshot import Limits
 from onelane.workload.result import is_overdue
 
 log = logging.getLogger(__name__)
 
 # For urgent shards and for the others. These get few, as each call of theirs slows the urgent ones down.
-_WORKERS = {Subject.RUN: (8, 3), Subject.GROUP: (4, 1), Subject.GROUP_STATUS: (0, 1)}
+_WORKERS = {Subject.RUN: (8, 3), Subject.GROUP: (4, 1), Subject.GROUP_STATUS: (0, 1), Subject.JOB: (0, 2)}
 # Every call has a timeout, so only a bug makes a reconcile this slow.
 _STUCK_RECONCILE = 900.0
 _MISSES_OF_A_DEAD_WATCH = 3
@@ -50,7 +52,7 @@ class Manager:
         self._namespaces = namespaces
         self._metrics = metrics
         self._cache = Cache()
-        self._tracker = tracker = Tracker(self._cache, limits, now)
+        self._tracker = tracker = Tracker(self._cache, limits, now, namespaces)
         Triggers(tracker, self._enqueue)
         self._queues = {subject: WorkQueue(partial(shard_of, tracker)) for subject in Subject}
         self._events = EventPoster(connection)
@@ -59,6 +61,7 @@ class Manager:
             Subject.RUN: RunReconciler(*parts).reconcile,
             Subject.GROUP: GroupReconciler(*parts).reconcile,
             Subject.GROUP_STATUS: GroupStatusReconciler(*parts).reconcile,
+            Subject.JOB: JobReconciler(*parts).reconcile,
         }
 
     async def run(self, reclaim_signals: Callable[[], None]) -> None:
@@ -98,7 +101,9 @@ class Manager:
             metrics.members.labels(state).set(counts[state])
         waits = (moment.timestamp() - entry.since for entry in entries if entry.state is State.WAITING)
         metrics.longest_wait.set(max(waits, default=0))
-        metrics.overdue_pods.set(sum(is_overdue(pod, moment) for pod in self._cache.pods.items.values()))
+        own_pods = sum(is_overdue(pod, moment) for pod in self._cache.pods.items.values())
+        metrics.overdue_pods.set(own_pods + sum(tracked.overdue_pods for tracked in self._tracker))
+        metrics.silent_locks.set(sum(is_silent(tracked.run.status) for tracked in self._tracker))
         metrics.queue_depth.set(sum(map(len, self._queues.values())))
 
     def _changed(self, run: Run, old: RunStatus) -> None:
@@ -118,7 +123,10 @@ class Manager:
             await self._reconcilers[subject](key)
         except Exception as error:
             self._metrics.errors.labels(subject).inc()
-            about = {"namespace": key.namespace, "run" if subject is Subject.RUN else "group": key.name}
+            about = {
+                "namespace": key.namespace,
+                "group" if subject is Subject.GROUP_STATUS else subject.value: key.name,
+            }
             log.warning("Trying again: %s", error, extra=about, exc_info=not isinstance(error, ApiError))
             return False
         return True

@@ -6,9 +6,8 @@ from functools import partial
 from cachetools import FIFOCache
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from onelane.api import names
 from onelane.api.ledger import State
-from onelane.api.objects import Key, Run
+from onelane.api.objects import Key, Run, group_of
 from onelane.api.status import Phase, Progress, Reason, RunStatus, failure_reason_of
 from onelane.controller.reconcile import Subject
 
@@ -31,6 +30,9 @@ class Metrics:
         )
         self.overdue_pods = gauge(
             "onelane_overdue_pods", "Deleted pods that are past their grace period, and may keep a group held."
+        )
+        self.silent_locks = gauge(
+            "onelane_silent_locks", "Locks that hold a group though their client has gone silent."
         )
         self.queue_depth = gauge("onelane_work_queue_depth", "Reconciles that wait for a worker.")
         self.errors = counter("onelane_reconcile_errors", "Reconciles that failed and are tried again.", ["reconciler"])
@@ -59,7 +61,7 @@ class Metrics:
         """A standby reports zeros, so that a sum over the replicas is the leader's figure."""
         for state in (State.WAITING, State.HOLDING, State.STOPPING):
             self.members.labels(state).set(0)
-        for gauge in (self.leader, self.longest_wait, self.overdue_pods, self.queue_depth):
+        for gauge in (self.leader, self.longest_wait, self.overdue_pods, self.silent_locks, self.queue_depth):
             gauge.set(0)
 
     def record(self, run: Run, old: RunStatus) -> None:
@@ -73,7 +75,7 @@ class Metrics:
             finished.labels(new.phase, new.failure_reason or "", new.reason or "").inc()
         if not (new.group and new.queued_at and new.granted_at):
             return
-        group, member = Key(run.namespace, names.group_key(new.group)), (run.uid, job)
+        group, member = group_of(run.namespace, new), (run.uid, job)
         if not old.granted_at:
             self._wait.observe((new.granted_at - new.queued_at).total_seconds())
             if (freed_at := self._freed_at.get(group)) and new.queued_at < freed_at:

@@ -18,6 +18,7 @@ class Subject(StrEnum):
     RUN = "run"
     GROUP = "group"
     GROUP_STATUS = "display"
+    JOB = "job"
 
 
 class ReconcileRequest(NamedTuple):
@@ -41,7 +42,7 @@ class Observer(NamedTuple):
 class Reconciler:
     def __init__(self, cluster: Cluster, tracker: Tracker, enqueue: Enqueue, observer: Observer) -> None:
         self._cluster, self._tracker, self._enqueue, self._observer = cluster, tracker, enqueue, observer
-        self._cache, self._clock, self._kind = tracker.cache, tracker.clock, tracker.kind
+        self._cache, self._clock = tracker.cache, tracker.clock
 
     def _requeue_at(self, subject: Subject, key: Key, when: datetime | None) -> None:
         if when:

@@ -16,6 +16,8 @@ class Shard(NamedTuple):
 
 def shard_of(tracker: Tracker, request: ReconcileRequest) -> Shard:
     subject, key = request
+    if subject is Subject.JOB:
+        return Shard(False, Key(key.namespace, ""))
     if subject is not Subject.RUN:
         return Shard(subject is Subject.GROUP and _may_change_hands(tracker, key), key)
     tracked, has_pods = tracker.get(key), bool(tracker.cache.pods.index[key])
@@ -30,5 +32,5 @@ def _may_change_hands(tracker: Tracker, group: Key) -> bool:
     if ledger is NO_LEDGER:
         # Several that arrived before one could be admitted are part of a burst, which must not crowd out a lone run.
         return len(requests) <= 1
-    has_room = sum(tracker.is_active(group.namespace, each) for each in ledger.holders) < ledger.limit
+    has_room = sum(tracker.is_active(group, each) for each in ledger.holders) < ledger.limit
     return has_room or any(request.claim.cancel_in_progress for request in requests)

@@ -6,7 +6,7 @@ import logging
 from onelane.api.objects import Run
 from onelane.controller.cache.resync import Resync
 from onelane.controller.reconcile import Enqueue, Subject
-from onelane.controller.reconcilers.run import EXPIRY_HORIZON
+from onelane.controller.reconcilers.actor import EXPIRY_HORIZON
 from onelane.controller.tracker import Tracker
 from onelane.kube.connection import Connection
 from onelane.kube.errors import ApiError

@@ -1,16 +1,18 @@
 """What the operator works out once about each unfinished run, and keeps. All of it can be rebuilt from the cluster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from cachetools import TTLCache
 
-from onelane.api import names
+from onelane.api.batch_job import BatchJob
 from onelane.api.fields import InvalidSpec
-from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Grant
-from onelane.api.objects import Key, Pod, Run
+from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Grant, Kind
+from onelane.api.objects import Key, Pod, Run, run_of
+from onelane.api.stand_in import StandInSpec
 from onelane.api.status import RunStatus
+from onelane.controller.arrivals import Arrivals
 from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.objects import Index
 from onelane.groups import commits
@@ -18,11 +20,10 @@ from onelane.groups.membership import Request, requests_of
 from onelane.groups.policy import effective_policy
 from onelane.plan import validate
 from onelane.plan.plan import Plan
-from onelane.runs import own_pod
-from onelane.runs.decision import decide
+from onelane.plan.stand_in import read_stand_in
 from onelane.runs.effects import Effect
 from onelane.runs.integrity import find_damage
-from onelane.runs.member_kind import MemberKind
+from onelane.runs.member_kind import KINDS
 from onelane.runs.snapshot import Limits, Snapshot
 from onelane.workload.blockers import StartBlocker
 
@@ -32,6 +33,7 @@ class Tracked:
     run: Run
     first_version: int
     plan: Plan | None = None
+    stand_in: StandInSpec | None = None
     fault: InvalidSpec | None = None
     # Whether the API server has been shown its templates.
     probed: bool = False
@@ -57,6 +59,11 @@ class Tracked:
     unguarded: set[str] = field(default_factory=set)
     # Every queue deadline that the run has had. Kopf's timer sleeps towards one, and cannot be told of another.
     deadlines: set[datetime | None] = field(default_factory=set)
+    # For a lock, when its heartbeat was seen to change.
+    heard_at: datetime | None = None
+    # For an ordinary Job: itself once it has finished, and how many of its pods are past their grace period.
+    finished_job: BatchJob | None = None
+    overdue_pods: int = 0
 
     @property
     def lineages(self) -> list[str]:
@@ -72,10 +79,12 @@ class Tracked:
 
 
 class Tracker:
-    kind: MemberKind = own_pod
-
-    def __init__(self, cache: Cache, limits: Limits, clock: Callable[[], datetime]) -> None:
+    def __init__(
+        self, cache: Cache, limits: Limits, clock: Callable[[], datetime], namespaces: Collection[str] = ()
+    ) -> None:
         self.cache, self.limits, self.clock = cache, limits, clock
+        self._namespaces = namespaces
+        self.arrivals = Arrivals()
         self._tracked: dict[Key, Tracked] = {}
         self._requesters: Index[Tracked] = Index(lambda tracked: [each.group_key for each in tracked.requests])
         self._by_lineage: Index[Tracked] = Index(lambda tracked: tracked.lineages)
@@ -84,21 +93,30 @@ class Tracker:
         # By a digest of a probe Job, what the API server said against it. A burst of like runs then costs one request.
         self.complaints: TTLCache[str, str | None] = TTLCache(1000, 60, timer=lambda: clock().timestamp())
 
+    def __iter__(self) -> Iterator[Tracked]:
+        return iter(self._tracked.values())
+
+    def serves(self, namespace: str) -> bool:
+        return not self._namespaces or namespace in self._namespaces
+
     def get(self, key: Key, uid: str | None = None) -> Tracked | None:
         found = self._tracked.get(key)
         return found if found and uid in (None, found.run.uid) else None
 
-    def of(self, namespace: str, entry: Entry) -> Tracked | None:
-        return self.get(Key(namespace, entry.run), entry.uid)
+    def of(self, group: Key, entry: Entry) -> Tracked | None:
+        return self.get(run_of(group, entry), entry.uid)
+
+    def is_abandoned(self, group: Key, entry: Entry) -> bool:
+        return entry.occupies and any(entry.uid in each.abandoned for each in self.cache.groups.index[group])
 
     def has_recorded(self, pod: Pod) -> bool:
         """Goes by the UID alone, as anyone can change what else ties a pod to its run."""
         runs = (each.run for key, each in self._tracked.items() if key.namespace == pod.namespace)
         return any(job.pod_uid == pod.uid for run in runs for job in run.status.jobs.values())
 
-    def is_active(self, namespace: str, entry: Entry) -> bool:
-        tracked = self.of(namespace, entry)
-        return tracked is not None and not self.kind.has_ended(tracked.run, entry.job)
+    def is_active(self, group: Key, entry: Entry) -> bool:
+        tracked = self.of(group, entry)
+        return tracked is not None and not KINDS[entry.kind].has_ended(tracked.run, entry.job)
 
     def requests(self, group: Key) -> list[Request]:
         return [each for tracked in self._requesters[group] for each in tracked.requests if each.group_key == group]
@@ -108,24 +126,28 @@ class Tracker:
         return any(each.run.namespace == namespace and each.is_outdated_by(grant) for each in same_job)
 
     def snapshot(self, tracked: Tracked) -> Snapshot:
-        def key(group: str) -> Key:
-            return Key(tracked.run.namespace, names.group_key(group))
+        uid = tracked.run.uid
+        leases = self.cache.leases.index[uid]
 
-        def listed_in() -> dict[str | None, str]:
-            ledgers = (self.cache.ledger(lease.group) for lease in self.cache.leases.index[tracked.run.uid])
-            return {each.job: one.group for one in ledgers for each in one.entries if each.uid == tracked.run.uid}
+        def listed_in() -> dict[str | None, tuple[str, str]]:
+            ledgers = [(self.cache.ledger(lease.group), lease.namespace) for lease in self.cache.leases.index[uid]]
+            return {each.job: (one.group, home) for one, home in ledgers for each in one.entries if each.uid == uid}
 
         return Snapshot(
             run=tracked.run,
             plan=tracked.plan,
+            stand_in=tracked.stand_in,
             fault=tracked.fault,
             first_version=tracked.first_version,
             now=self.clock(),
             limits=self.limits,
-            policy=lambda group: effective_policy(self.cache.groups.index[key(group)]),
-            ledger=lambda group: self.cache.ledger(key(group)),
+            policy=lambda group: effective_policy(self.cache.groups.index[group]),
+            ledger=self.cache.ledger,
             listed_in=listed_in,
-            lease_refusal=lambda group: self.lease_refusals.get(key(group)),
+            lease_refusal=self.lease_refusals.get,
+            abandoned=any(uid in each.abandoned for lease in leases for each in self.cache.groups.index[lease.group])
+            and any(self.is_abandoned(one.group, each) for one in leases for each in one.entries if each.uid == uid),
+            heard_at=tracked.heard_at,
             damage=tracked.damage,
             blockers=tracked.blockers,
             events_error=tracked.events_error,
@@ -140,6 +162,8 @@ class Tracker:
             tracked.damage = tracked.writing = None
         elif run.status != tracked.run.status:
             tracked.damage = find_damage(run, tracked.plan)
+        if run.kind is Kind.LOCK and (not tracked.heard_at or run.client.heartbeat != tracked.run.client.heartbeat):
+            tracked.heard_at = self.clock()
         tracked.run = run
         if (requests := self._requests_of(tracked)) != tracked.requests:
             self._requesters.update(tracked, None)
@@ -156,10 +180,11 @@ class Tracker:
     def _requests_of(self, tracked: Tracked) -> tuple[Request, ...]:
         if tracked.damage:
             return ()
-        run = tracked.run
-        # The group admits a new run before its status is first written, which saves a write.
-        status = run.status if run.status.phase else decide(replace(self.snapshot(tracked), ledger=lambda _: NO_LEDGER))
-        return requests_of(run, tracked.plan, status)
+        run, status, kind = tracked.run, tracked.run.status, KINDS[tracked.run.kind]
+        if not status.phase:
+            # The group admits a new run before its status is first written, which saves a write.
+            status = kind.decide(replace(self.snapshot(tracked), ledger=lambda _: NO_LEDGER))
+        return requests_of(run, tracked.plan, status, kind.work(tracked.stand_in, status))
 
     def forget(self, tracked: Tracked) -> None:
         self._requesters.update(tracked, None)
@@ -175,7 +200,16 @@ def track(run: Run) -> Tracked:
     # Unlike the spec, generateName can be edited.
     generate_name = f"{run.status.workflow or ''}-" if run.status.phase else run.generate_name
     try:
-        tracked.plan = read(run.spec, generate_name=generate_name, run_id=run.uid, marks_size=run.marks_size)
+        if run.kind is Kind.RUN:
+            tracked.plan = read(
+                run.spec,
+                generate_name=generate_name,
+                run_id=run.uid,
+                marks_size=run.marks_size,
+                namespace=run.namespace,
+            )
+        else:
+            tracked.stand_in = read_stand_in(run.spec, run.namespace)
     except InvalidSpec as error:
         tracked.fault = error.with_traceback(None)
     except RecursionError:

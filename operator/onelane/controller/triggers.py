@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from onelane.api.ledger import NO_LEDGER
-from onelane.api.objects import GroupObject, Key, Lease, Object, Pod, Run
+from onelane.api.batch_job import BatchJob
+from onelane.api.ledger import NO_LEDGER, State
+from onelane.api.objects import GroupObject, Key, Lease, Object, Pod, Run, run_of
 from onelane.controller.reconcile import Enqueue, Subject
 from onelane.controller.tracker import Tracker
 from onelane.groups.membership import Request
@@ -23,6 +24,7 @@ class Triggers:
         self._cache.pods.on_change = self._pod_changed
         self._cache.leases.on_change = self._lease_changed
         self._cache.groups.on_change = self._group_changed
+        self._cache.jobs.on_change = self._job_changed
 
     def _run_changed(self, old: Run | None, new: Run | None) -> None:
         if new is None:
@@ -30,6 +32,8 @@ class Triggers:
         before = tracked.requests if (tracked := self._tracker.get(new.key)) else ()
         tracked = self._tracker.update(new)
         self._requests_changed(before, tracked.requests)
+        if new.status.phase:
+            self._stop_expecting(new.key)
         if old is None or _ended_jobs(old) != _ended_jobs(new):
             self._enqueue_groups_of(new.uid)
         if new.version != tracked.written_version:
@@ -40,6 +44,9 @@ class Triggers:
         if tracked := self._tracker.get(run.key, run.uid):
             self._tracker.forget(tracked)
             self._requests_changed(tracked.requests, ())
+        self._stop_expecting(run.key)
+        for job in self._cache.jobs.index[run.key]:
+            self._enqueue(Subject.JOB, job.key)
         self._enqueue_groups_of(run.uid, *(tracked.lineages if tracked else ()))
         if not (tracked and tracked.written_version == run.version and run.uid in self._cache.runs.finished):
             self._enqueue(Subject.RUN, run.key)
@@ -54,6 +61,22 @@ class Triggers:
         for lease in (lease for value in uid_and_lineages for lease in self._cache.leases.index[value]):
             self._enqueue(Subject.GROUP, lease.group)
 
+    def _job_changed(self, old: BatchJob | None, new: BatchJob | None) -> None:
+        for job in {each.uid: each for each in (old, new) if each}.values():
+            if tracked := self._tracker.get(job.stand_in):
+                tracked.finished_job = job if job.finished else tracked.finished_job
+                self._enqueue(Subject.RUN, job.stand_in)
+            if job is not new or not job.wants_turn:
+                self._stop_expecting(job.stand_in)
+                continue
+            self._enqueue(Subject.JOB, job.key)
+            if not (tracked and tracked.run.status.phase):
+                self._tracker.arrivals.expect(job, self._tracker.clock())
+
+    def _stop_expecting(self, stand_in: Key) -> None:
+        if group := self._tracker.arrivals.forget(stand_in):
+            self._enqueue(Subject.GROUP, group)
+
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         is_live = new and not (new.deletion_deadline or (result.has_stopped(new) and not result.lingers(new)))
         # The two differ if someone has edited the pod's annotations.
@@ -65,10 +88,13 @@ class Triggers:
         [group] = {lease.group for lease in (old_lease, new_lease) if lease}
         old, new = ((lease and lease.ledger) or NO_LEDGER for lease in (old_lease, new_lease))
         terms_changed = (old.protected, old.backlog) != (new.protected, new.backlog)
+        # A waiting guest's message names the first holder.
+        holder_changed = old.holders[:1] != new.holders[:1]
         # Holders come first in a ledger, so they are enqueued ahead of a burst's refusals.
         for entry in new.entries:
             changed = old.by_member.get(entry.member) != entry or (terms_changed and entry.occupies)
-            if changed and self._tracker.get(run := Key(group.namespace, entry.run)):
+            changed |= holder_changed and entry.state is State.WAITING and entry.namespace is not None
+            if changed and self._tracker.get(run := run_of(group, entry)):
                 self._enqueue(Subject.RUN, run)
         self._enqueue(Subject.GROUP, group)
         self._enqueue(Subject.GROUP_STATUS, group, _STATUS_DELAY)
@@ -78,6 +104,11 @@ class Triggers:
             self._enqueue(Subject.GROUP_STATUS, group, _STATUS_DELAY)
             after = self._cache.groups.index[group]
             before = [item for item in (*after, old) if item and item is not new and item.group == group]
+            if _abandoned(before) != _abandoned(after):
+                self._enqueue(Subject.GROUP, group)
+                for entry in self._cache.ledger(group).holders:
+                    if self._tracker.of(group, entry):
+                        self._enqueue(Subject.RUN, run_of(group, entry))
             if _terms(before) != _terms(after):
                 self._enqueue(Subject.GROUP, group)
                 for request in self._tracker.requests(group):
@@ -87,6 +118,10 @@ class Triggers:
 def _terms(objects: list[GroupObject]) -> object:
     policy = effective_policy(objects)
     return policy is UNREADABLE_POLICY or policy.model_dump(exclude={"group"})
+
+
+def _abandoned(objects: list[GroupObject]) -> set[str]:
+    return {uid for each in objects for uid in each.abandoned}
 
 
 def _ended_jobs(run: Run) -> int:

@@ -9,18 +9,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from onelane.api.ledger import Entry, Ledger, State
+from onelane.api.objects import Key
 
 
 @dataclass(frozen=True)
 class Deadlock:
     youngest: Entry
     others: tuple[str, ...]
-    groups: frozenset[str]
+    groups: frozenset[Key]
 
 
-def find(ledgers: Mapping[str, Ledger]) -> list[Deadlock]:
-    """`ledgers` are those of one namespace, by group key."""
-    waits_for: dict[str, set[str]] = defaultdict(set)
+def find(ledgers: Mapping[Key, Ledger]) -> list[Deadlock]:
+    """`ledgers` are by group, in all namespaces."""
+    waits_for: dict[str, set[Key]] = defaultdict(set)
     for key, ledger in ledgers.items():
         for entry in ledger.waiters:
             if entry.job:

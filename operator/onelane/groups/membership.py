@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from onelane.api import names
 from onelane.api.fields import quoted
 from onelane.api.group import Policy
-from onelane.api.ledger import Arrival, Entry, Ledger, MemberId, State
-from onelane.api.objects import Key, Run
+from onelane.api.ledger import Arrival, Entry, Ledger, MemberId, State, Work
+from onelane.api.objects import Key, Run, group_of
 from onelane.api.status import Claim, Phase, Progress, Reason, RunStatus, Stop
+from onelane.groups import guests
 from onelane.groups.commits import commit_of, lineage_of
 from onelane.plan.plan import Plan
 
@@ -20,6 +21,22 @@ class Membership:
     progress: Progress
     policy: Policy
     ledger: Ledger
+    # That of the member's run.
+    namespace: str
+
+    @property
+    def group(self) -> Key:
+        return group_of(self.namespace, self.progress)
+
+    @property
+    def is_guest(self) -> bool:
+        return self.group.namespace != self.namespace
+
+    @property
+    def seems_a_stranger(self) -> bool:
+        """A member that the group has taken in gets its refusal from the ledger, and a holder finishes."""
+        is_outside = self.verdict is None and not (self.progress.final or self.progress.stop or self.holds)
+        return self.is_guest and is_outside and guests.bars(self.policy, self.namespace)
 
     @property
     def verdict(self) -> Entry | None:
@@ -37,13 +54,15 @@ class Membership:
     @property
     def holds(self) -> bool:
         """Whether it may start. Anyone can write a grantedAt, so until it has a pod the ledger must agree."""
-        is_confirmed = self.progress.has_made_pods or (self.verdict is not None and self.verdict.occupies)
+        is_confirmed = self.progress.has_used_grant or (self.verdict is not None and self.verdict.occupies)
         return self.progress.granted_at is not None and is_confirmed
 
     @property
     def refusal(self) -> Stop | None:
         if (entry := self.verdict) is None or entry.state not in (State.REFUSED, State.STOPPING):
             return None
+        if entry.reason == Reason.NAMESPACE_NOT_ALLOWED:
+            return guests.not_listed(self.progress.group, self.group.namespace, self.namespace)
         message = _explain(entry, quoted(self.progress.group))
         return Stop(reason=entry.reason or "", message=message, canceled_by=entry.by)
 
@@ -73,6 +92,7 @@ class Request:
     granted: bool = False
     commit: str | None = None
     rerun: bool = False
+    work: Work | None = None
 
     @property
     def member(self) -> MemberId:
@@ -80,21 +100,26 @@ class Request:
 
     @property
     def group_key(self) -> Key:
-        return Key(self.run.namespace, names.group_key(self.group))
+        return Key(self.claim.namespace or self.run.namespace, names.group_key(self.group))
+
+    @property
+    def guest(self) -> str | None:
+        """Its namespace, if that is not the group's."""
+        return None if self.claim.namespace in (None, self.run.namespace) else self.run.namespace
 
     @property
     def order(self) -> tuple[bool, Arrival, tuple[str, int]]:
         return not self.granted, self.arrival, names.job_order(self.job or "")
 
 
-def requests_of(run: Run, plan: Plan | None, status: RunStatus) -> tuple[Request, ...]:
+def requests_of(run: Run, plan: Plan | None, status: RunStatus, work: Work | None = None) -> tuple[Request, ...]:
     """`status` is the stored one or, for a run that has none yet, the one that it is about to get."""
-    born = Arrival(int(run.created.timestamp()), status.arrival or 0)
+    born = Arrival(int((status.arrived_at or run.created).timestamp()), status.arrival or 0)
     # Until a cancel has been recorded, the run's requests must not displace anyone.
     leaving = status.stop is None and run.cancel is not None
     requests = []
     for key, member in status.members.items():
-        granted = member.granted_at is not None and member.has_made_pods
+        granted = member.granted_at is not None and member.has_used_grant
         if member.final or not (member.group and member.claim and member.queued_at):
             continue
         if not granted and (leaving or member.stop):
@@ -109,11 +134,13 @@ def requests_of(run: Run, plan: Plan | None, status: RunStatus) -> tuple[Request
                 claim=member.claim,
                 workflow=status.workflow,
                 lineage=lineage_of(plan, names.job_id_of(key)) if plan and key else None,
-                commit=commit_of(plan) if plan and key else None,
+                # Only the older runs of the group's own namespace keep a commit remembered.
+                commit=commit_of(plan) if plan and key and not member.claim.namespace else None,
                 rerun=run.rerun,
                 born=born,
                 arrival=Arrival(member.queued_at.timestamp(), born.version) if joined_later else born,
                 granted=granted,
+                work=work,
             )
         )
     return tuple(requests)

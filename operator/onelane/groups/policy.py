@@ -7,6 +7,7 @@ from onelane.api.fields import quoted
 from onelane.api.group import GroupStatus, MemberRef, Policy
 from onelane.api.ledger import Entry, Ledger
 from onelane.api.objects import GroupObject
+from onelane.api.spec import QueueMode
 from onelane.api.status import set_conditions
 
 IDLE_LIFETIME = timedelta(minutes=10)
@@ -28,6 +29,11 @@ def effective_object(objects: Iterable[GroupObject]) -> GroupObject | None:
 def effective_policy(objects: Iterable[GroupObject]) -> Policy:
     group = effective_object(objects)
     return DEFAULT_POLICY if group is None else UNREADABLE_POLICY if group.unreadable else group.policy
+
+
+def queue_mode(policy: Policy, asked: QueueMode) -> QueueMode:
+    """Teams that share a group do different work, so none of it is stale for being older."""
+    return policy.queue or (QueueMode.MAX if policy.allowed_namespaces and asked is QueueMode.SINGLE else asked)
 
 
 def status_of(group: GroupObject, effective: GroupObject | None, ledger: Ledger | None, now: datetime) -> GroupStatus:
@@ -70,4 +76,15 @@ def removal_time(group: GroupObject, effective: GroupObject | None, status: Grou
 
 
 def _references(entries: list[Entry]) -> list[MemberRef]:
-    return [MemberRef(run=each.run, job=each.job, since=datetime.fromtimestamp(each.since, UTC)) for each in entries]
+    return [
+        MemberRef(
+            run=each.run,
+            job=each.job,
+            since=datetime.fromtimestamp(each.since, UTC),
+            namespace=each.namespace,
+            uid=each.uid if each.namespace else None,
+            kind=each.kind,
+            about=each.work.about if each.work else None,
+        )
+        for each in entries
+    ]

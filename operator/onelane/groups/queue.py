@@ -6,21 +6,24 @@ A place is granted only while fewer than `limit` entries occupy one, and an entr
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from onelane.api.fields import stored_size
 from onelane.api.group import MAX_MEMBERS, Policy
-from onelane.api.ledger import Entry, Grant, Ledger, MemberId, State
+from onelane.api.ledger import Entry, Grant, Ledger, MemberId, State, Work
 from onelane.api.spec import QueueMode
 from onelane.api.status import Reason
-from onelane.groups import commits
+from onelane.groups import commits, guests
 from onelane.groups.membership import Request
-from onelane.groups.policy import UNREADABLE_POLICY
+from onelane.groups.policy import UNREADABLE_POLICY, queue_mode
 
 # Refusals stay in the ledger until their runs have copied them, so a burst is admitted in batches.
 MAX_REFUSALS = 200
 # An object's annotations may hold 256 KiB.
 _MAX_BYTES = 240_000
 _BYTES_PER_ENTRY = 235
+_BYTES_PER_GUEST = 15
+_BYTES_PER_WORK = 65
 # Grants have this much, and what the entries leave.
 _BYTES_FOR_GRANTS = 12_000
 
@@ -49,22 +52,25 @@ def decide(
     has_older_run: Callable[[Grant], bool],
 ) -> Decision:
     """`deferred` are the known newcomers that come after this batch."""
-    if policy is UNREADABLE_POLICY:
+    if not (is_readable := policy is not UNREADABLE_POLICY):
         policy, newcomers = policy.model_copy(update={"limit": ledger.limit}), ()
     entries = tuple(entry for entry in ledger.entries if entry.member not in ended)
     remaining = replace(ledger, entries=entries, grants=tuple(filter(has_older_run, ledger.grants)))
     queue = Queue(remaining, policy, terminating, now)
-    arriving = sorted(newcomers, key=lambda request: request.order)
+    arriving = sorted((each for each in newcomers if not guests.bars(policy, each.guest)), key=lambda each: each.order)
     while arriving and arriving[0].granted:
         # Only a Lease that was stripped of its finalizer forgets a holder. This limits the harm.
         queue.holders.append(queue.entry_for(arriving.pop(0), State.HOLDING))
+    if is_readable:
+        queue.refuse_strangers()
     queue.grant()
     while arriving and queue.can_admit(arriving[0]):
         queue.admit(arriving.pop(0))
     backlog = bool(queue.refused) and any(queue.cancels(request) for request in [*arriving, *deferred])
     entries = (*queue.holders, *queue.waiters, *queue.refused)
     grants = commits.to_remember(queue.grants, has_older_run, _MAX_BYTES + _BYTES_FOR_GRANTS - queue.size)
-    decided = Ledger(ledger.format, ledger.group, entries, policy.limit, policy.protected, backlog, grants)
+    version: Literal[1, 2] = 2 if any(entry.namespace or entry.work for entry in entries) else 1
+    decided = Ledger(version, ledger.group, entries, policy.limit, policy.protected, backlog, grants)
     return Decision(decided, queue.displacements)
 
 
@@ -95,7 +101,7 @@ class Queue:
         # of one, a holder may itself be waiting for a member that needs the free place.
         self.closing = terminating and not (self.holders or ledger.grants)
         self.now = int(now.timestamp())
-        self.size = sum(_BYTES_PER_ENTRY + len(e.run) + len(e.job or "") + len(e.by or "") for e in entries)
+        self.size = sum(_size(e.run, e.job, e.namespace, e.work) + len(e.by or "") for e in entries)
 
     @property
     def has_free_place(self) -> bool:
@@ -104,6 +110,12 @@ class Queue:
     @property
     def grants(self) -> list[Grant]:
         return [*self._earlier_grants, *commits.grants_of(self.holders)]
+
+    def refuse_strangers(self) -> None:
+        """For waiters whose namespace was taken off the list."""
+        for waiter in [each for each in self.waiters if guests.bars(self.policy, each.namespace)]:
+            self.waiters.remove(waiter)
+            self._refuse(waiter, Reason.NAMESPACE_NOT_ALLOWED)
 
     def grant(self) -> None:
         while self.waiters and self.has_free_place and not (self.policy.paused or self.closing):
@@ -114,7 +126,7 @@ class Queue:
         return not self.closing and self.size + self._cost(request) <= _MAX_BYTES
 
     def queue_mode(self, request: Request) -> QueueMode:
-        return self.policy.queue or request.claim.queue
+        return queue_mode(self.policy, request.claim.queue)
 
     def cancels(self, request: Request) -> bool:
         allowed = self.queue_mode(request) is QueueMode.SINGLE and not (self.policy.protected or self.policy.paused)
@@ -122,6 +134,7 @@ class Queue:
 
     def entry_for(self, request: Request, state: State) -> Entry:
         entry = Entry(request.run.name, request.uid, state, self.now, request.born, request.job, request.lineage)
+        entry = replace(entry, namespace=request.guest, work=request.work)
         # Running an old commit again must not turn away the commits after it.
         return entry if request.rerun else replace(entry, commit=request.commit)
 
@@ -139,8 +152,11 @@ class Queue:
         elif mode is QueueMode.NONE or len(self.waiters) >= min(policy.max_pending, MAX_MEMBERS - policy.limit):
             self._refuse(entry, Reason.QUEUE_FULL)
         else:
-            later = (index for index, waiter in enumerate(self.waiters) if waiter.born > request.arrival)
-            self.waiters.insert(next(later, len(self.waiters)), entry)
+            self._line_up(request, entry)
+
+    def _line_up(self, request: Request, entry: Entry) -> None:
+        later = (index for index, waiter in enumerate(self.waiters) if waiter.born > request.arrival)
+        self.waiters.insert(next(later, len(self.waiters)), entry)
 
     def _newer_commit(self, request: Request) -> Grant | None:
         same_job = (grant for grant in self.grants if grant.lineage == request.lineage)
@@ -149,16 +165,21 @@ class Queue:
 
     def _displace(self, request: Request, entry: Entry) -> None:
         staying = [holder for holder in self.holders if holder.state is State.HOLDING]
-        canceled = staying[:1] if self.cancels(request) and len(staying) >= self.policy.limit else []
-        same_job = [other for other in staying + self.waiters if entry.lineage and other.lineage == entry.lineage]
-        newer = [other for other in canceled + self.waiters if other.born > request.arrival]
+        is_full = len(staying) >= self.policy.limit
+        # Whatever the policy, nobody displaces a member of another namespace, or is displaced by one.
+        staying, rivals = ([e for e in each if e.namespace == entry.namespace] for each in (staying, self.waiters))
+        cancelable = [holder for holder in staying if not (holder.work and holder.work.firm)]
+        canceled = cancelable[:1] if self.cancels(request) and is_full else []
+        same_job = [other for other in staying + rivals if entry.lineage and other.lineage == entry.lineage]
+        newer = [other for other in canceled + rivals if other.born > request.arrival]
         newer += (other for other in same_job if other.born > entry.born)
         if newer:
             self._refuse(entry, Reason.SUPERSEDED, max(newer, key=lambda other: other.born))
             return
-        for waiter in self.waiters:
+        for waiter in rivals:
             self._refuse(waiter, Reason.SUPERSEDED, entry)
-        self.waiters = [entry]
+        self.waiters = [waiter for waiter in self.waiters if waiter.namespace != entry.namespace]
+        self._line_up(request, entry)
         for holder in canceled:
             stopping = replace(holder, state=State.STOPPING, reason=Reason.CANCELED_IN_PROGRESS, by=entry.run)
             self.holders[self.holders.index(holder)] = stopping
@@ -172,4 +193,9 @@ class Queue:
     def _cost(self, request: Request) -> int:
         """At most how many bytes admitting adds: an entry, and the newcomer's name in each refusal that it causes."""
         displaced = len(self.waiters) + 1 if self.queue_mode(request) is QueueMode.SINGLE else 0
-        return _BYTES_PER_ENTRY + len(request.job or "") + len(request.run.name) * (1 + displaced)
+        return _size(request.run.name, request.job, request.guest, request.work) + len(request.run.name) * displaced
+
+
+def _size(run: str, job: str | None, guest: str | None, work: Work | None) -> int:
+    size = _BYTES_PER_ENTRY + len(run) + len(job or "") + (len(guest) + _BYTES_PER_GUEST if guest else 0)
+    return size + (stored_size([work.about, work.selector, work.owner]) + _BYTES_PER_WORK if work else 0)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from onelane.api import names
+from onelane.api.batch_job import PASSED_DEADLINE, BatchJob
 from onelane.api.fields import Json
 from onelane.api.group import GroupStatus
 from onelane.api.ledger import Ledger
@@ -46,6 +47,9 @@ class Cluster:
     async def get_unfinished_runs(self, namespace: str) -> list[Object]:
         pages = self._api.pages(RUNS.path(namespace), {"fieldSelector": UNFINISHED}, accept=METADATA_ONLY)
         return [read_identity(body) async for page in pages for body in page["items"] or ()]
+
+    async def create_run(self, manifest: Body) -> None:
+        await self._create(RUNS, manifest["metadata"]["namespace"], manifest, {"fieldValidation": "Strict"})
 
     async def write_status(self, run: Run, status: RunStatus) -> Run:
         return Run.read(await self._replace_status(RUNS, run, status.to_json()))
@@ -120,6 +124,14 @@ class Cluster:
         finished = bool(holds & {"Failed", "Complete"}) or "deletionTimestamp" in body["metadata"]
         return JobState(body["metadata"]["uid"], finished, suspended=bool(body["spec"].get("suspend")))
 
+    async def get_batch_job(self, key: Key) -> BatchJob | None:
+        body = await self._api.get(JOBS.path(*key))
+        return BatchJob.read(body) if body else None
+
+    async def fail_job(self, key: Key, uid: str) -> None:
+        """Helm and Argo CD stop a release for a Job that fails, but wait on for one that is deleted."""
+        await self._patch_by_uid(JOBS, key, uid, spec={"activeDeadlineSeconds": PASSED_DEADLINE})
+
     async def try_job(self, namespace: str, manifest: Body) -> None:
         """Creates nothing, and raises what creating it would."""
         query = {"dryRun": "All", "fieldValidation": "Strict"}
@@ -149,18 +161,22 @@ class Cluster:
         return Pod.read(body) if body else None
 
     async def get_pods_of(self, namespace: str, run_uid: str) -> list[Pod]:
-        bodies = await self._api.items(PODS.path(namespace), {"labelSelector": f"{names.RUN_UID_LABEL}={run_uid}"})
-        return [Pod.read(body) for body in bodies]
+        return await self.get_pods(namespace, f"{names.RUN_UID_LABEL}={run_uid}")
 
-    async def open_gate(self, key: Key, uid: str) -> None:
-        await self._patch_pod(key, uid, spec={"schedulingGates": [{"name": names.SCHEDULING_GATE, "$patch": "delete"}]})
+    async def get_pods(self, namespace: str, selector: str, *, unfinished: bool = False) -> list[Pod]:
+        query = {"labelSelector": selector} | ({"fieldSelector": UNFINISHED} if unfinished else {})
+        pages = self._api.pages(PODS.path(namespace), query)
+        return [Pod.read(body) async for page in pages for body in page["items"] or ()]
+
+    async def open_gate(self, key: Key, uid: str, gate: str) -> None:
+        await self._patch_by_uid(PODS, key, uid, spec={"schedulingGates": [{"name": gate, "$patch": "delete"}]})
 
     async def annotate_pod(self, key: Key, uid: str, name: str, value: str | None) -> None:
-        await self._patch_pod(key, uid, annotations={name: value})
+        await self._patch_by_uid(PODS, key, uid, annotations={name: value})
 
     async def halt_pod(self, key: Key, uid: str) -> None:
         """A deadline that has passed stops the containers and, unlike a delete, keeps the steps' logs."""
-        await self._patch_pod(key, uid, spec={"activeDeadlineSeconds": 1})
+        await self._patch_by_uid(PODS, key, uid, spec={"activeDeadlineSeconds": 1})
 
     async def delete_pod(self, key: Key, uid: str) -> None:
         with suppress(Conflict):
@@ -204,13 +220,15 @@ class Cluster:
         ]
         return await self._api.patch(kind.path(*target.key, "status"), patch, JSON_PATCH)
 
-    async def _patch_pod(self, key: Key, uid: str, *, spec: Body | None = None, **metadata: Json) -> None:
+    async def _patch_by_uid(
+        self, kind: Kind, key: Key, uid: str, *, spec: Body | None = None, **metadata: Json
+    ) -> None:
         patch = {"metadata": {"uid": uid, **metadata}, "spec": spec or {}}
         try:
             with suppress(NotFound):
-                await self._api.patch(PODS.path(*key), patch, STRATEGIC_PATCH)
+                await self._api.patch(kind.path(*key), patch, STRATEGIC_PATCH)
         except Refused as error:
-            # The UID cannot change, so this is how the server says that the name now belongs to another pod.
+            # The UID cannot change, so this is how the server says that the name now belongs to another object.
             if "metadata.uid" not in error.causes:
                 raise
 

@@ -136,6 +136,7 @@ def check_concurrency(block: Concurrency | None, path: str, rules: Rules) -> Non
     if not block.group.strip():
         raise InvalidSpec(f"{path}.group", "the group is empty")
     rules.check(block.group, f"{path}.group")
+    rules.check(block.namespace, f"{path}.namespace")
     rules.check(block.cancel_in_progress, f"{path}.cancelInProgress")
     check_cancel_fits_queue(block.cancel_in_progress is True, block.queue, path)
 
@@ -201,6 +202,9 @@ def _check_templates(owner: RunSpec | Job, parent: str, rules: Rules) -> None:
     pod, step = owner.pod_template, owner.step_template
     pod_path, step_path = f"{parent}.podTemplate", f"{parent}.stepTemplate"
     _check_metadata(owner.job_template.metadata, f"{parent}.jobTemplate.metadata", rules)
+    if names.CONCURRENCY_LABEL in owner.job_template.metadata.get("labels", ()):
+        cause = "this label is for Jobs that Onelane does not make; give the job a concurrency block instead"
+        raise InvalidSpec(f"{parent}.jobTemplate.metadata.labels.{names.CONCURRENCY_LABEL}", cause)
     _check_metadata(pod.metadata, f"{pod_path}.metadata", rules)
     rules.check_all(pod.spec, f"{pod_path}.spec")
     rules.check_all(step, step_path)

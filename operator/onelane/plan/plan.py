@@ -2,13 +2,15 @@
 
 import graphlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json
-from onelane.api.spec import MAX_JOBS, Concurrency, RunSpec
+from onelane.api.objects import Key
+from onelane.api.spec import MAX_JOBS, Concurrency, QueueMode, RunSpec
 from onelane.api.status import Claim
 from onelane.expressions import MAX_TEXT, Budget, Evaluation, Expression, Outcome, parse_condition, to_text
 from onelane.plan import matrix
@@ -32,6 +34,9 @@ class EvaluatedConcurrency:
     # The expressions that gave or formatted null, and so left a blank in the name.
     blanks: tuple[str, ...] = ()
 
+    def key(self, own_namespace: str) -> Key:
+        return Key(self.claim.namespace or own_namespace, names.group_key(self.group))
+
 
 @dataclass(frozen=True)
 class LegSettings:
@@ -46,6 +51,8 @@ class Plan:
     run_id: str
     # The bytes to reckon with for all of the stored run but its status.
     size: int = 0
+    # The run's own, where it is known.
+    namespace: str = ""
 
     @cached_property
     def order(self) -> tuple[str, ...]:
@@ -64,7 +71,7 @@ class Plan:
     @cached_property
     def concurrency(self) -> EvaluatedConcurrency | None:
         block = self.spec.concurrency
-        return evaluate_concurrency(block, self.scope(), "spec.concurrency") if block else None
+        return evaluate_concurrency(block, self.scope(), "spec.concurrency", self.namespace) if block else None
 
     @cached_property
     def conditions(self) -> dict[str, Expression]:
@@ -142,16 +149,18 @@ class Plan:
         block, path = self.spec.jobs[job_id].concurrency, f"spec.jobs.{job_id}.concurrency"
         if block is None or not scope.knows(block.group, f"{path}.group"):
             return None
-        joined = evaluate_concurrency(block, scope, path)
-        if self.concurrency and names.group_key(joined.group) == names.group_key(self.concurrency.group):
+        if block.namespace and not scope.knows(block.namespace, f"{path}.namespace"):
+            return None
+        joined = evaluate_concurrency(block, scope, path, self.namespace)
+        if self.concurrency and joined.key(self.namespace) == self.concurrency.key(self.namespace):
             cause = f"{joined.group[:100]!r} is its own run's group, so the job would wait for ever; give it another"
             raise OwnGroup(f"{path}.group", cause)
         return joined
 
 
-def evaluate_concurrency(block: Concurrency, scope: Scope, path: str) -> EvaluatedConcurrency:
+def evaluate_concurrency(block: Concurrency, scope: Scope, path: str, own_namespace: str = "") -> EvaluatedConcurrency:
     field = f"{path}.group"
-    group = scope.text(block.group, field).strip()
+    group = scope.text(block.group, field)
     blanks = []
     for expression, own in scope.ingredients(block.group, field):
         evaluation, source = Evaluation(own.contexts, budget=own.budget), expression.source[:80]
@@ -163,13 +172,27 @@ def evaluate_concurrency(block: Concurrency, scope: Scope, path: str) -> Evaluat
             raise InvalidSpec(field, "it reads github.workflow, but the run has no identity; set spec.workflow")
         if evaluation.wrote_null:
             blanks.append(source)
+    cancel = scope.flag(block.cancel_in_progress, f"{path}.cancelInProgress")
+    namespace = None if block.namespace is None else scope.text(block.namespace, f"{path}.namespace")
+    return replace(
+        checked_concurrency(group, block.queue, cancel, namespace, path, own_namespace), blanks=tuple(blanks)
+    )
+
+
+def checked_concurrency(
+    group: str, queue: QueueMode, cancel: bool, namespace: str | None, path: str, own_namespace: str
+) -> EvaluatedConcurrency:
+    field, group = f"{path}.group", group.strip()
     if not group:
         raise InvalidSpec(field, "the group comes out empty", "empty")
     if len(group) > names.MAX_GROUP_LENGTH:
         raise InvalidSpec(field, f"the group has {len(group)} characters, more than {names.MAX_GROUP_LENGTH}")
-    cancel = scope.flag(block.cancel_in_progress, f"{path}.cancelInProgress")
-    check_cancel_fits_queue(cancel, block.queue, path)
-    return EvaluatedConcurrency(group, Claim(queue=block.queue, cancel_in_progress=cancel), tuple(blanks))
+    check_cancel_fits_queue(cancel, queue, path)
+    # A blank must not stand for the run's own namespace, where the same name is another group that guards nothing.
+    if namespace is not None and not re.fullmatch(names.NAMESPACE_PATTERN, namespace := namespace.strip()):
+        raise InvalidSpec(f"{path}.namespace", f"{namespace[:80]!r} is not the name of a namespace")
+    home = None if namespace == own_namespace else namespace
+    return EvaluatedConcurrency(group, Claim(queue=queue, cancel_in_progress=cancel, namespace=home))
 
 
 def _reads_workflow(expression: Expression) -> bool:

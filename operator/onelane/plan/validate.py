@@ -19,7 +19,9 @@ _MARKS_RESERVE = 256 * 1024
 _MAX_DEPTH = 64
 
 
-def read_plan(raw_spec: Json, *, generate_name: str | None, run_id: str, marks_size: int = 0) -> Plan:
+def read_plan(
+    raw_spec: Json, *, generate_name: str | None, run_id: str, marks_size: int = 0, namespace: str = ""
+) -> Plan:
     """Parses a spec and checks its form. Raises InvalidSpec."""
     _check_depth(raw_spec)
     size = stored_size(raw_spec)
@@ -31,12 +33,14 @@ def read_plan(raw_spec: Json, *, generate_name: str | None, run_id: str, marks_s
         raise InvalidSpec.from_pydantic(error, "spec") from None
     check_spec(spec)
     workflow = spec.workflow or to_text(spec.github.get("workflow")) or (generate_name or "").removesuffix("-")
-    return Plan(spec, workflow or None, run_id, size + max(marks_size, _MARKS_RESERVE))
+    return Plan(spec, workflow or None, run_id, size + max(marks_size, _MARKS_RESERVE), namespace)
 
 
-def validate(raw_spec: Json, *, generate_name: str | None, run_id: str, marks_size: int = 0) -> Plan:
+def validate(
+    raw_spec: Json, *, generate_name: str | None, run_id: str, marks_size: int = 0, namespace: str = ""
+) -> Plan:
     """Also evaluates all that does not depend on other jobs, so that a run which cannot work cancels nobody."""
-    plan = read_plan(raw_spec, generate_name=generate_name, run_id=run_id, marks_size=marks_size)
+    plan = read_plan(raw_spec, generate_name=generate_name, run_id=run_id, marks_size=marks_size, namespace=namespace)
     _ = plan.concurrency
     legs: dict[str, Legs | None] = {}
     values: list[matrix.Leg | None] = []

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from onelane.api.objects import Key
 from onelane.api.status import Progress, RunStatus
 from onelane.runs import lifecycle
 from onelane.runs.attempt import Attempt, Protection, unfinished_attempts
@@ -18,10 +19,11 @@ def has_passed(deadline: datetime | None, snapshot: Snapshot) -> bool:
     return deadline is not None and snapshot.now >= deadline
 
 
-def queue_limit(snapshot: Snapshot, group: str | None) -> timedelta:
+def queue_limit(snapshot: Snapshot, group: Key | None) -> timedelta:
     """Zero means none."""
     declared = snapshot.policy(group).max_queued_duration if group else None
-    own = snapshot.plan.spec.max_queued_duration if snapshot.plan else None
+    spec = snapshot.plan.spec if snapshot.plan else snapshot.stand_in
+    own = spec.max_queued_duration if spec else None
     return min(filter(None, [snapshot.limits.max_queued if declared is None else declared, own]), default=timedelta())
 
 
@@ -63,7 +65,8 @@ def tick_run(snapshot: Snapshot, status: RunStatus) -> None:
         status.queue_deadline = None
         return
     memberships = (snapshot.membership(status, key) for key in status.members)
-    _tick_queue(snapshot, status, status.group, paused=any(each and each.is_held_by_pause for each in memberships))
+    paused = any(each and each.is_held_by_pause for each in memberships)
+    tick_queue(snapshot, status, snapshot.group_of(status), paused=paused)
 
 
 def tick_job(attempt: Attempt) -> None:
@@ -78,7 +81,7 @@ def tick_job(attempt: Attempt) -> None:
         job.queue_deadline = None
     elif Wake.QUEUE_LIMIT in lifecycle.wakes(job):
         paused = bool(membership and membership.is_held_by_pause)
-        _tick_queue(attempt.snapshot, job, job.group or attempt.status.group, paused=paused)
+        tick_queue(attempt.snapshot, job, attempt.snapshot.group_of(job, attempt.status), paused=paused)
 
 
 def tick_cleanup(snapshot: Snapshot, status: RunStatus) -> None:
@@ -89,7 +92,7 @@ def tick_cleanup(snapshot: Snapshot, status: RunStatus) -> None:
             lifecycle.clean_up(status, snapshot.now + CLEANUP_TIME)
 
 
-def _tick_queue(snapshot: Snapshot, member: Progress, group: str | None, *, paused: bool) -> None:
+def tick_queue(snapshot: Snapshot, member: Progress, group: Key | None, *, paused: bool) -> None:
     assert member.queued_at is not None
     if paused and member.paused_since is None:
         # A run that arrived while the operator was down has been paused all along.

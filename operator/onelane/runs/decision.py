@@ -44,6 +44,25 @@ def decide(snapshot: Snapshot) -> RunStatus:
     return status
 
 
+def take_cancel(snapshot: Snapshot, status: RunStatus) -> None:
+    """Removing or softening the annotation takes nothing back."""
+    status.cancel = max(filter(None, [status.cancel, snapshot.cancel]), key=list(CancelMode).index, default=None)
+
+
+def take_grant(snapshot: Snapshot, status: RunStatus) -> None:
+    membership = snapshot.membership(status)
+    if membership and membership.has_new_grant and not (status.stop or status.cancel or snapshot.run.deleting):
+        lifecycle.grant(status, snapshot.now)
+
+
+def set_run_conditions(snapshot: Snapshot, status: RunStatus) -> None:
+    status.observed_generation = snapshot.run.generation
+    green, red = status.phase is Phase.SUCCEEDED, status.phase is Phase.FAILED
+    holds = {"Ready": green, "Reconciling": not status.final, "Stalled": red, "Finished": status.final}
+    reason = status.reason or str(status.phase)
+    status.conditions = set_conditions(status.conditions, holds, reason, status.message or "", snapshot.now)
+
+
 def _accept(snapshot: Snapshot, status: RunStatus) -> None:
     plan = snapshot.plan
     status.arrival = snapshot.first_version
@@ -58,13 +77,10 @@ def _accept(snapshot: Snapshot, status: RunStatus) -> None:
 
 
 def _advance_run(snapshot: Snapshot, status: RunStatus) -> None:
-    # Removing or softening the annotation takes nothing back.
-    status.cancel = max(filter(None, [status.cancel, snapshot.run.cancel]), key=list(CancelMode).index, default=None)
+    take_cancel(snapshot, status)
     if status.stop:
         return
-    membership = snapshot.membership(status)
-    if membership and membership.has_new_grant and not (status.cancel or snapshot.run.deleting):
-        lifecycle.grant(status, snapshot.now)
+    take_grant(snapshot, status)
     clocks.tick_run(snapshot, status)
     if cause := stop_rules.for_run(snapshot, status):
         lifecycle.stop(status, cause, snapshot.now)
@@ -112,9 +128,5 @@ def _sum_up(snapshot: Snapshot, status: RunStatus) -> None:
     else:
         ran = any(job.phase is Phase.SUCCEEDED for job in status.jobs.values())
         lifecycle.succeed(status, "No job failed." if ran else "Every job was skipped.", snapshot.now)
-    status.observed_generation = snapshot.run.generation
-    green, red = status.phase is Phase.SUCCEEDED, status.phase is Phase.FAILED
-    holds = {"Ready": green, "Reconciling": not status.final, "Stalled": red, "Finished": status.final}
-    reason = status.reason or str(status.phase)
-    status.conditions = set_conditions(status.conditions, holds, reason, status.message or "", snapshot.now)
+    set_run_conditions(snapshot, status)
     messages.fit(snapshot.plan, status.jobs.values())

@@ -19,18 +19,20 @@ from onelane.workload.manifest import build_job
 
 class Action(Enum):
     OPEN_GATE = auto()
+    OPEN_JOB_GATE = auto()
     DELETE_POD = auto()
     ANNOTATE_POD = auto()
     HALT_POD = auto()
     DELETE_JOB = auto()
     DETACH_JOB = auto()
     ADOPT_JOB = auto()
+    FAIL_JOB = auto()
 
 
 class Effect(NamedTuple):
     action: Action
     name: str
-    # Set for a pod, so that the effect cannot reach another pod of the same name.
+    # Set for a pod and for an ordinary Job, so that the effect cannot reach another of the same name.
     uid: str = ""
     # A name and its value, or None to remove it.
     annotation: tuple[str, str | None] | None = None

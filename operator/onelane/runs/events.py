@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from onelane.api import names
+from onelane.api.batch_job import BatchJob
 from onelane.api.fields import brief, quoted
+from onelane.api.ledger import Kind
 from onelane.api.objects import Object, Pod, Run
 from onelane.api.status import Phase, Reason, RunStatus
 from onelane.plan.plan import EvaluatedConcurrency, Plan
@@ -12,10 +14,20 @@ from onelane.runs.graph import Graph
 from onelane.runs.integrity import has_given_up, past_the_gate
 
 _ROUTINE = (Reason.SUPERSEDED, Reason.CANCELED_IN_PROGRESS, Reason.CANCELED_BY_USER)
+_STARTED = {
+    Kind.RUN: "Its first step has started.",
+    Kind.JOB: "The first pod of its Job has started.",
+    Kind.LOCK: "Its client has accepted the group.",
+}
+HELM_HOOK_ADVICE = (
+    "Helm does not wait for a WorkflowRun that is a hook, and reports success whatever becomes of it; "
+    f"make the hook a Job with the label {names.CONCURRENCY_LABEL}"
+)
 
 
 class EventRecord(NamedTuple):
-    run: Object
+    # A run, or an ordinary Job.
+    subject: Object
     reason: str
     message: str
     warning: bool = False
@@ -25,10 +37,12 @@ def status_events(run: Run, plan: Plan | None, old: RunStatus) -> Iterator[Event
     new = run.status
     if plan and not has_given_up(new):
         yield from _blank_events(run, plan, old)
+    if old.phase is None and run.helm_hook:
+        yield EventRecord(run, "HelmHook", f"{HELM_HOOK_ADVICE}.", warning=True)
     if old.phase is None and not new.final:
         yield EventRecord(run, "Queued", f"Joined the group {quoted(new.group)}." if new.group else "Accepted.")
     if new.started_at and not old.started_at:
-        yield EventRecord(run, "Started", "Its first step has started.")
+        yield EventRecord(run, "Started", _STARTED[run.kind])
     if new.stop and not old.stop and not new.final:
         yield EventRecord(run, "Stopping", new.stop.message)
     if new.final and not old.final:
@@ -38,6 +52,25 @@ def status_events(run: Run, plan: Plan | None, old: RunStatus) -> Iterator[Event
         for key, job in new.jobs.items():
             if job.canceled_by and not (key in old.jobs and old.jobs[key].final):
                 yield EventRecord(run, f"Job{job.reason}", f"Job {key}: {job.message}")
+
+
+def arrival_events(run: Run, job: BatchJob) -> Iterator[EventRecord]:
+    if run.status.group and not run.status.stop:
+        joined = f"Joined the group {quoted(run.status.group)}; kubectl onelane why job/{job.name} shows its turn."
+        yield EventRecord(job, "Queued", joined)
+    if not (job.gated or job.pinned):
+        message = (
+            f"The pods of Job {job.name} lack the scheduling gate, so they start without waiting for their turn; add "
+            f"schedulingGates: [{{name: {names.CONCURRENCY_GATE}}}] to spec.template.spec."
+        )
+        yield from (EventRecord(subject, "Unguarded", message, warning=True) for subject in (job, run))
+
+
+def why_job_fails(run: Run) -> tuple[str, str]:
+    """The reason and message of the Event on a Job. Its own condition can only say that a deadline has passed."""
+    cause = run.status.stop or run.status
+    words = cause.message if cause.reason else "It has ended before the Job."
+    return cause.reason or Reason.INVALID_SPEC, f"Onelane fails this Job, as the run {run.name} says: {words}"
 
 
 def unguarded_events(run: Run, known: RunStatus, pods: Collection[Pod]) -> dict[str, EventRecord]:

@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec
+from onelane.api.ledger import Kind
 from onelane.api.objects import Pod, Run
 from onelane.api.spec import MAX_JOBS
 from onelane.api.status import CancelMode, Phase, Progress, Reason, RunStatus
@@ -85,6 +86,11 @@ def _suspect_fields(run: Run, plan: Plan | None) -> Iterator[str]:
     yield from _suspect_progress_fields(status, has_moved_on=any(job.queued_at for job in status.jobs.values()))
     if status.phase is Phase.PENDING or (status.cleanup_deadline and not status.stop):
         yield "phase"
+    if (status.lock is not None, status.for_job is not None) != (run.kind is Kind.LOCK, run.kind is Kind.JOB):
+        yield "lock" if status.lock or run.kind is Kind.LOCK else "forJob"
+    if run.kind is not Kind.RUN:
+        yield from _suspect_stand_in_fields(run)
+        return
     if all(job.final for job in status.jobs.values()):
         yield "jobs"
     for key in status.jobs:
@@ -98,6 +104,18 @@ def _suspect_fields(run: Run, plan: Plan | None) -> Iterator[str]:
             yield "workflow"
         graph = Graph(plan, status)
         yield from (f"jobs.{job_id}" for job_id in plan.order if not _follows_plan(graph, job_id))
+
+
+def _suspect_stand_in_fields(run: Run) -> Iterator[str]:
+    status = run.status
+    if status.final or status.jobs:
+        yield "phase" if status.final else "jobs"
+    if not (status.stop or (status.group and status.claim)):
+        yield "group"
+    if status.for_job and status.for_job.uid != (run.spec.get("forJob") or {}).get("uid"):
+        yield "forJob"
+    if status.for_job and status.for_job.outcome and not (status.stop or status.granted_at):
+        yield "grantedAt"
 
 
 def _suspect_progress_fields(member: Progress, *, has_moved_on: bool) -> Iterator[str]:

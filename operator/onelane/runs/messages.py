@@ -2,6 +2,7 @@
 
 import bisect
 from collections.abc import Collection
+from dataclasses import replace
 
 from onelane.api import names
 from onelane.api.fields import quoted, stored_size
@@ -20,7 +21,7 @@ from onelane.workload.blockers import unreadable_events
 def describe_run(snapshot: Snapshot, status: RunStatus) -> str:
     active = [attempt for attempt in unfinished_attempts(snapshot, status) if attempt.job.queued_at]
     if not active:
-        return _describe_wait(snapshot, snapshot.membership(status))
+        return describe_wait(snapshot, snapshot.membership(status))
     first = min(active, key=lambda attempt: (_urgency(attempt), names.job_order(attempt.key)))
     more = f" (and {len(active) - 1} more)" if len(active) > 1 else ""
     return f"Job {first.key}{more}: {first.job.message}"
@@ -50,7 +51,7 @@ def describe_job(attempt: Attempt) -> str:
             return f"{ended}."
         return f"{ended}; should that last, run: kubectl onelane cancel -n {run.namespace} {run.name} --abandon"
     if job.job_name is None:
-        return _describe_wait(snapshot, next((each for each in attempt.memberships if not each.holds), None))
+        return describe_wait(snapshot, next((each for each in attempt.memberships if not each.holds), None))
     if blocker := attempt.blocker:
         return f"Waiting to start: {blocker.message}" + (f"; see {blocker.see}" if blocker.see else "")
     return f"Running in pod {job.pod_name}." if job.started_at else "Waiting for its pod to start."
@@ -64,14 +65,21 @@ def fit(plan: Plan | None, jobs: Collection[JobStatus]) -> None:
             lifecycle.reword_stop(job, _cut(job.stop.message, size) if job.stop else "")
 
 
-def _describe_wait(snapshot: Snapshot, membership: Membership | None) -> str:
+def describe_wait(snapshot: Snapshot, membership: Membership | None) -> str:
     waiting = f"Waiting for the group {quoted(membership.progress.group if membership else None)}"
+    if membership and membership.is_guest:
+        waiting += f" of the namespace {membership.group.namespace}"
     if membership and membership.policy is UNREADABLE_POLICY:
         return f"{waiting}, whose policy cannot be read; the conditions of its ConcurrencyGroup say why."
-    if membership and (refusal := snapshot.lease_refusal(membership.progress.group or "")):
+    if membership and (refusal := snapshot.lease_refusal(membership.group)):
         return f"{waiting}, whose Lease cannot be created: {refusal}"
     if membership and membership.is_held_by_pause:
         return f"{waiting}, which is paused; unpause its ConcurrencyGroup."
+    if membership and membership.is_guest and membership.is_in_queue and (holders := membership.ledger.holders):
+        # A guest may have no right to read the ConcurrencyGroup.
+        first = replace(holders[0], namespace=holders[0].namespace or membership.group.namespace)
+        about = f", {first.work.about.rstrip('.')}" if first.work else ""
+        return f"{waiting}, which is held by {first.title}{about}."
     return f"{waiting}; kubectl onelane why {snapshot.run.name} shows who is ahead."
 
 

@@ -1,14 +1,30 @@
 """The kind of member whose work is a pod of Onelane's own: born behind a gate, and stopped by deleting it."""
 
 from collections.abc import Collection, Iterator
+from datetime import datetime
 
 from onelane.api import names
-from onelane.api.ledger import Entry
+from onelane.api.ledger import Entry, Work
 from onelane.api.objects import Pod, Run
+from onelane.api.stand_in import StandInSpec
 from onelane.api.status import JobStatus, Reason, RunStatus
+from onelane.runs import clocks, decision
 from onelane.runs.effects import Action, Effect, orphan_effects
-from onelane.runs.integrity import has_given_up
+from onelane.runs.integrity import has_given_up, past_the_gate
+from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
+
+
+def decide(snapshot: Snapshot) -> RunStatus:
+    return decision.decide(snapshot)
+
+
+def requeue_at(snapshot: Snapshot, status: RunStatus) -> datetime | None:
+    return clocks.requeue_at(snapshot, status)
+
+
+def work(stand_in: StandInSpec | None, status: RunStatus) -> Work | None:
+    return None
 
 
 def let_in(status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
@@ -50,7 +66,17 @@ def jobs_to_outwait(run: Run, job: str | None) -> list[str]:
     return [each.job_name for each in members if each.job_name and _is_cut_short(each)]
 
 
-def has_stopped(entry: Entry, pods: Collection[Pod]) -> bool:
+def selector(entry: Entry) -> str | None:
+    return f"{names.RUN_UID_LABEL}={entry.uid}"
+
+
+def to_withdraw(entry: Entry, pods: Collection[Pod]) -> list[Pod]:
+    """The run reconciler deletes the pods of a run that is gone."""
+    return []
+
+
+def has_stopped(entry: Entry, pods: Collection[Pod], *, run_is_gone: bool) -> bool:
+    pods = pods if run_is_gone else past_the_gate(pods)
     job_name = names.job_name(entry.run, entry.uid, entry.job) if entry.job else None
     return all(result.has_stopped(pod) for pod in pods if job_name in (None, pod.job_name))
 

@@ -42,9 +42,12 @@ def _salvage_job(snapshot: Snapshot, key: str, job_name: str, pods: list[Pod], c
 
 
 def _rejoin(snapshot: Snapshot, member: Progress, key: str | None, old: Progress, *, granted: bool) -> None:
-    group, since = snapshot.listed_in().get(key) or old.group, min(old.queued_at or snapshot.run.created, snapshot.now)
+    group, home = snapshot.listed_in().get(key) or (old.group, old.claim and old.claim.namespace)
+    since = min(old.queued_at or snapshot.run.created, snapshot.now)
     # A member that is on its way out must displace nobody.
-    claim = Claim(queue=QueueMode.MAX, cancel_in_progress=False)
+    claim = Claim(
+        queue=QueueMode.MAX, cancel_in_progress=False, namespace=None if home == snapshot.run.namespace else home
+    )
     lifecycle.join(member, EvaluatedConcurrency(group, claim) if group else None, since)
     if group and granted:
         lifecycle.grant(member, min(old.granted_at or since, snapshot.now))

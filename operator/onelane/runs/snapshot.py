@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 
+from onelane.api.batch_job import BatchJob
 from onelane.api.fields import InvalidSpec
 from onelane.api.group import Policy
 from onelane.api.ledger import Ledger
-from onelane.api.objects import Pod, Run
-from onelane.api.status import RunStatus
+from onelane.api.objects import Key, Pod, Run, group_of
+from onelane.api.stand_in import StandInSpec
+from onelane.api.status import CancelMode, Progress, RunStatus, Stop
 from onelane.groups.membership import Membership
 from onelane.plan.plan import Plan
 from onelane.workload.blockers import StartBlocker
@@ -28,18 +30,28 @@ class Limits:
 class Snapshot:
     run: Run
     plan: Plan | None
-    # Why there is no plan.
+    # Instead of a plan, for a lock or an ordinary Job.
+    stand_in: StandInSpec | None = None
+    # Why there is neither.
     fault: InvalidSpec | None = None
     first_version: int
     now: datetime
     limits: Limits
-    # Both take a group's name, and may be out of date.
-    policy: Callable[[str], Policy]
-    ledger: Callable[[str], Ledger]
-    # By job key, or None for the run itself: the group whose ledger lists that member.
-    listed_in: Callable[[], Mapping[str | None, str]] = dict
-    # By a group's name, why the API server refuses to create its Lease.
-    lease_refusal: Callable[[str], str | None] = lambda _: None
+    # Both take a group, and may be out of date.
+    policy: Callable[[Key], Policy]
+    ledger: Callable[[Key], Ledger]
+    # By job key, or None for the run itself: the name and namespace of the group whose ledger lists that member.
+    listed_in: Callable[[], Mapping[str | None, tuple[str, str]]] = dict
+    # By group, why the API server refuses to create its Lease.
+    lease_refusal: Callable[[Key], str | None] = lambda _: None
+    # The groups in other namespaces that a live read has shown to be closed to this one.
+    turned_away: Mapping[Key, Stop] = field(default_factory=dict)
+    # Whether someone who may edit a group that it holds has abandoned it there.
+    abandoned: bool = False
+    # The ordinary Job that it stands for.
+    job: BatchJob | None = None
+    # When this operator first saw the heartbeat that a lock has now.
+    heard_at: datetime | None = None
     # Set if the stored status is not one that the operator can have written. `pods` is then a live list.
     damage: InvalidSpec | None = None
     # By UID. A recorded pod of an unfinished job is missing only if a live read did not find it.
@@ -60,9 +72,17 @@ class Snapshot:
             found.setdefault(pod.job_name, []).append(pod)
         return found
 
+    @property
+    def cancel(self) -> CancelMode | None:
+        return CancelMode.ABANDON if self.abandoned else self.run.cancel
+
+    def group_of(self, *members: Progress) -> Key | None:
+        """That of the first of these members that has one."""
+        return next((group_of(self.run.namespace, member) for member in members if member.group), None)
+
     def membership(self, status: RunStatus, key: str | None = None) -> Membership | None:
         """That of the job `key`, or of the run itself."""
         member = status.jobs[key] if key else status
-        if member.group is None:
+        if (group := self.group_of(member)) is None:
             return None
-        return Membership((self.run.uid, key), member, self.policy(member.group), self.ledger(member.group))
+        return Membership((self.run.uid, key), member, self.policy(group), self.ledger(group), self.run.namespace)

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from onelane.api import names
 from onelane.api.fields import brief, format_duration, quoted
+from onelane.api.objects import Key
 from onelane.api.status import CancelMode, Progress, Reason, RunStatus, Stop
+from onelane.groups.membership import Membership
 from onelane.runs import clocks
 from onelane.runs.attempt import Attempt, Protection, unfinished_attempts
 from onelane.runs.lifecycle import State, state_of
@@ -43,6 +45,10 @@ def for_run(snapshot: Snapshot, status: RunStatus) -> Stop | None:
     return None if _is_too_late(status, *attempts) else _first(RUN_RULES, protection, snapshot, status)
 
 
+def for_stand_in(snapshot: Snapshot, status: RunStatus, protection: Protection) -> Stop | None:
+    return Stop.invalid(snapshot.fault) if snapshot.fault else _first(RUN_RULES, protection, snapshot, status)
+
+
 def for_job(attempt: Attempt, siblings: Siblings) -> Stop | None:
     return None if _is_too_late(attempt.status, attempt) else _first(JOB_RULES, attempt.protection, attempt, siblings)
 
@@ -64,7 +70,10 @@ def _first(rules: tuple[Rule, ...], protection: Protection, *facts: object) -> S
     return next(filter(None, causes), None)
 
 
-def cancel_annotation(_: Snapshot, status: RunStatus) -> Stop | None:
+def cancel_annotation(snapshot: Snapshot, status: RunStatus) -> Stop | None:
+    if snapshot.abandoned:
+        message = f"Canceled with the annotation {names.ABANDON_ANNOTATION} on a ConcurrencyGroup that it held."
+        return Stop(reason=Reason.CANCELED_BY_USER, message=message)
     message = f"Canceled with the annotation {names.CANCEL_ANNOTATION}={status.cancel}."
     return Stop(reason=Reason.CANCELED_BY_USER, message=message) if status.cancel else None
 
@@ -75,7 +84,7 @@ def run_deleted(snapshot: Snapshot, _: RunStatus) -> Stop | None:
 
 
 def run_refused_by_group(snapshot: Snapshot, status: RunStatus) -> Stop | None:
-    return membership.refusal if (membership := snapshot.membership(status)) else None
+    return _refusal(snapshot, snapshot.membership(status))
 
 
 def youngest_in_deadlock(snapshot: Snapshot, _: RunStatus) -> Stop | None:
@@ -86,7 +95,7 @@ def youngest_in_deadlock(snapshot: Snapshot, _: RunStatus) -> Stop | None:
 
 def run_queued_too_long(snapshot: Snapshot, status: RunStatus) -> Stop | None:
     blockers = (attempt.blocker for attempt in unfinished_attempts(snapshot, status))
-    return _queue_timeout(snapshot, status, status.group, blockers)
+    return _queue_timeout(snapshot, status, snapshot.group_of(status), blockers)
 
 
 def pod_disrupted(attempt: Attempt, _: Siblings) -> Stop | None:
@@ -105,7 +114,7 @@ def run_gave_up(attempt: Attempt, _: Siblings) -> Stop | None:
 
 
 def refused_by_group(attempt: Attempt, _: Siblings) -> Stop | None:
-    return membership.refusal if (membership := attempt.membership) else None
+    return _refusal(attempt.snapshot, attempt.membership)
 
 
 def run_stopped(attempt: Attempt, siblings: Siblings) -> Stop | None:
@@ -139,7 +148,8 @@ def cannot_start(attempt: Attempt, _: Siblings) -> Stop | None:
 
 
 def queued_too_long(attempt: Attempt, _: Siblings) -> Stop | None:
-    return _queue_timeout(attempt.snapshot, attempt.job, attempt.job.group or attempt.status.group, [attempt.blocker])
+    group = attempt.snapshot.group_of(attempt.job, attempt.status)
+    return _queue_timeout(attempt.snapshot, attempt.job, group, [attempt.blocker])
 
 
 RUN_RULES = (
@@ -163,17 +173,25 @@ JOB_RULES = (
 )
 
 
+def _refusal(snapshot: Snapshot, membership: Membership | None) -> Stop | None:
+    if membership is None:
+        return None
+    return membership.refusal or (None if membership.verdict else snapshot.turned_away.get(membership.group))
+
+
 def _sibling_failed(key: str | None, setting: str) -> Stop | None:
     message = f"Canceled because the job {key} failed and {setting} is on."
     return Stop(reason=Reason.SIBLING_FAILED, message=message) if key else None
 
 
-def _queue_timeout(snapshot: Snapshot, member: Progress, group: str | None, blockers: _Blockers) -> Stop | None:
+def _queue_timeout(snapshot: Snapshot, member: Progress, group: Key | None, blockers: _Blockers) -> Stop | None:
     if not clocks.has_passed(member.queue_deadline, snapshot):
         return None
     waited_for = f"the group {quoted(member.group)}" if state_of(member) is State.WAITING else "its first step to start"
+    if isinstance(member, RunStatus) and member.stands_in and member.granted_at:
+        waited_for = "its client to accept the group" if member.lock else "a pod of its Job to start"
     limit = format_duration(clocks.queue_limit(snapshot, group))
-    said = [member.group and snapshot.lease_refusal(member.group), *(each.message for each in blockers if each)]
+    said = [member.group and group and snapshot.lease_refusal(group), *(each.message for each in blockers if each)]
     cause = next((f" (the cluster said: {words})" for words in said if words), "")
     message = f"Waited {limit} for {waited_for}; run it again, or raise maxQueuedDuration{cause}."
     return Stop(reason=Reason.QUEUE_TIMEOUT, message=brief(message))

@@ -1,6 +1,7 @@
-"""Builds the Kubernetes Job around a planned pod."""
+"""Builds the Kubernetes Job around a planned pod, and the run that stands for an ordinary Job."""
 
 from onelane.api import names
+from onelane.api.batch_job import BatchJob
 from onelane.api.objects import Body, Run
 from onelane.plan.templates import merge
 
@@ -27,6 +28,19 @@ def build_job(run: Run, key: str, template: Body, pod: Body, *, protected: bool)
         },
         "spec": {"backoffLimit": 0, "podReplacementPolicy": "Failed", "template": merge(pod, {"metadata": marks})},
     }
+
+
+def build_stand_in(job: BatchJob) -> Body:
+    # It is born with its finalizer, so that deleting it cancels the Job and does not just make room for another run.
+    metadata = {
+        "name": job.stand_in.name,
+        "namespace": job.namespace,
+        "labels": {names.FOR_JOB_LABEL: names.label_value(job.name)},
+        "finalizers": [names.FINALIZER],
+        "ownerReferences": [{"apiVersion": "batch/v1", "kind": "Job", "name": job.name, "uid": job.uid}],
+    }
+    spec = {"forJob": {"name": job.name, "uid": job.uid}}
+    return {"apiVersion": names.API_VERSION, "kind": "WorkflowRun", "metadata": metadata, "spec": spec}
 
 
 def owner_reference(run: Run) -> Body:

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from onelane.api.group import Policy
 from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Ledger
-from onelane.api.objects import Container, Pod, Run
+from onelane.api.names import group_key
+from onelane.api.objects import Container, Key, Pod, Run
 from onelane.api.status import CancelMode, RunStatus
 from onelane.plan.validate import validate
 from onelane.runs.decision import decide
@@ -37,7 +38,7 @@ class Story:
             ledger=lambda group: self.ledgers.get(group, NO_LEDGER),
             pods=self.pods,
             damage=None if self.run.has_ended else find_damage(self.run, self.plan),
-            listed_in=lambda: {entry.job: group for group, ledger in self.ledgers.items() for entry in ledger.entries},
+            listed_in=lambda: {each.job: (one.group, "ci") for one in self.ledgers.values() for each in one.entries},
             deadlocked_with=deadlocked_with,
         )
 
@@ -60,7 +61,9 @@ class Story:
         return self.decide()
 
     def verdict(self, group, state, job=None):
-        self.ledgers[group] = Ledger(1, group, (Entry("run", "uid", state, 0, Arrival(0, 1), job),))
+        self.ledgers[Key("ci", group_key(group))] = Ledger(
+            1, group, (Entry("run", "uid", state, 0, Arrival(0, 1), job),)
+        )
         return self.decide()
 
     def start(self, job="main"):

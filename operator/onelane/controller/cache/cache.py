@@ -1,4 +1,4 @@
-"""The four kinds that the operator caches. The cache may be out of date, and what is absent from it may well exist."""
+"""The five kinds that the operator caches. The cache may be out of date, and what is absent from it may well exist."""
 
 import logging
 from collections import Counter
@@ -9,10 +9,11 @@ from typing import Any
 from cachetools import FIFOCache
 
 from onelane.api import names
+from onelane.api.batch_job import BatchJob
 from onelane.api.ledger import NO_LEDGER, Ledger
 from onelane.api.objects import Body, GroupObject, Key, Lease, Object, Pod, Run, read_identity
 from onelane.controller.cache.objects import ObjectCache, RunCache
-from onelane.kube.kinds import GROUPS, LEASES, PODS, RUNS, UNFINISHED, Kind
+from onelane.kube.kinds import GROUPS, JOBS, LEASES, PODS, RUNS, UNFINISHED, Kind
 
 log = logging.getLogger(__name__)
 
@@ -49,12 +50,14 @@ class Cache:
         self.pods: ObjectCache[Pod] = ObjectCache(lambda pod: [pod.run])
         self.leases: ObjectCache[Lease] = ObjectCache(_runs_and_lineages)
         self.groups: ObjectCache[GroupObject] = ObjectCache(lambda item: [item.group])
+        self.jobs: ObjectCache[BatchJob] = ObjectCache(lambda job: [job.stand_in])
         our_pods = {"labelSelector": names.RUN_UID_LABEL, "fieldSelector": UNFINISHED}
         # Runs come last, since what a new run asks for depends on the policies.
         self.sources = [
             Source(GROUPS, {}, self.groups, GroupObject.read),
             Source(LEASES, {"labelSelector": names.GROUP_LABEL}, self.leases, Lease.read),
             Source(PODS, our_pods, self.pods, Pod.read),
+            Source(JOBS, {"labelSelector": names.CONCURRENCY_LABEL}, self.jobs, BatchJob.read),
             Source(RUNS, {"fieldSelector": UNFINISHED}, self.runs, Run.read),
         ]
         # False while runs may be missing that arrived before others that are known.

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from onelane.api.objects import Key, Run
+from onelane.api.objects import Run
 from onelane.controller.tracker import Tracker
 from onelane.groups import deadlock
 from onelane.kube.cluster import Cluster
@@ -14,12 +14,14 @@ def holds_and_waits(run: Run) -> bool:
     return waits and status.granted_at is not None and status.stop is None
 
 
-def suspected_deadlocks(tracker: Tracker, namespace: str) -> list[deadlock.Deadlock]:
+def suspected_deadlocks(tracker: Tracker) -> list[deadlock.Deadlock]:
+    """Their entries all have a namespace, since a cycle may pass through several."""
     ledgers = {}
     for lease in tracker.cache.leases.items.values():
-        if lease.namespace == namespace and lease.ledger and any(entry.job for entry in lease.ledger.waiters):
-            active = tuple(entry for entry in lease.entries if tracker.is_active(namespace, entry))
-            ledgers[lease.group.name] = replace(lease.ledger, entries=active)
+        if lease.ledger and any(entry.job for entry in lease.ledger.waiters):
+            active = (entry for entry in lease.entries if tracker.is_active(lease.group, entry))
+            entries = tuple(replace(entry, namespace=entry.namespace or lease.namespace) for entry in active)
+            ledgers[lease.group] = replace(lease.ledger, entries=entries)
     return deadlock.find(ledgers)
 
 
@@ -27,12 +29,12 @@ async def confirm_deadlock(cluster: Cluster, tracker: Tracker, run: Run) -> tupl
     """The other runs in a cycle of which `run` is the youngest, if there is one."""
 
     def suspicion() -> deadlock.Deadlock | None:
-        return next((one for one in suspected_deadlocks(tracker, run.namespace) if one.youngest.uid == run.uid), None)
+        return next((one for one in suspected_deadlocks(tracker) if one.youngest.uid == run.uid), None)
 
     if not holds_and_waits(run) or not (suspected := suspicion()):
         return ()
     for group in sorted(suspected.groups):
-        lease = await cluster.get_lease(Key(run.namespace, group))
+        lease = await cluster.get_lease(group)
         if lease is None:
             return ()
         tracker.cache.leases.put(lease)

@@ -6,23 +6,21 @@ from functools import cached_property
 
 from onelane.api import names
 from onelane.api.group import Policy
-from onelane.api.ledger import Entry, Ledger, MemberId
-from onelane.api.objects import Key, Lease, Run
-from onelane.api.status import CancelMode
+from onelane.api.ledger import Entry, Ledger, State
+from onelane.api.objects import Key, Lease, run_of
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.deadlocks import holds_and_waits, suspected_deadlocks
+from onelane.controller.reconcilers.departures import RECHECK, UNREADABLE_RECHECK, Departures
+from onelane.controller.reconcilers.policies import refresh_policy
 from onelane.controller.reconcilers.prober import Prober
-from onelane.groups import commits, queue
+from onelane.groups import commits, guests, queue
 from onelane.groups.membership import Request
 from onelane.groups.policy import effective_policy
 from onelane.kube.errors import Conflict, NotFound, Refused
-from onelane.runs.effects import Action, Effect
 from onelane.runs.events import EventRecord, collision_events
-from onelane.runs.integrity import past_the_gate
 
 log = logging.getLogger(__name__)
 
-_RECHECK = 2.0
 _ORDER_RECHECK = 0.1
 
 
@@ -30,6 +28,10 @@ class GroupReconciler(Reconciler):
     @cached_property
     def _prober(self) -> Prober:
         return Prober(self._cluster, self._tracker, self._enqueue, self._observer)
+
+    @cached_property
+    def _departures(self) -> Departures:
+        return Departures(self._cluster, self._tracker, self._enqueue, self._observer)
 
     async def reconcile(self, group: Key) -> None:
         lease = self._cache.lease(group)
@@ -57,14 +59,17 @@ class GroupReconciler(Reconciler):
         if lease and lease.ledger is None:
             log.error("The Lease cannot be read, so nobody starts", extra={"namespace": group[0], "group": group[1]})
             return
-        requests = sorted(self._tracker.requests(group), key=lambda request: request.order)
+        cached_policy = effective_policy(self._cache.groups.index[group])
+        welcome = (each for each in self._tracker.requests(group) if not guests.bars(cached_policy, each.guest))
+        requests = sorted(welcome, key=lambda request: request.order)
         if lease or not requests:
             self._note_refusal(group, None)
         ledger = lease.ledger if lease and lease.ledger else Ledger(1, requests[0].group if requests else "")
         terminating = lease is not None and lease.deleting
         knows_older_runs = await self._confirm_older_runs(group, ledger)
-        ended = await self._confirm_ends(group, ledger)
+        ended = await self._departures.confirm(group, ledger)
         arriving = [request for request in requests if request.member not in ledger.by_member]
+        arriving = self._in_turn(group, cached_policy, arriving)
         size = queue.batch_size(ledger, ended)
 
         def decide(policy: Policy, newcomers: Sequence[Request]) -> queue.Decision:
@@ -85,7 +90,12 @@ class GroupReconciler(Reconciler):
             if not queue.is_worth_writing(ledger, decision.ledger):
                 return
             newcomers = await self._confirm_requests(group, arriving[:size])
-            decision = decide(await self._refresh_policy(group), newcomers)
+            policy = await refresh_policy(self._cluster, self._cache, group)
+            decision = decide(policy, newcomers)
+            # A guest that can no longer be read would never start, nor be seen to end.
+            while gone := await self._departures.confirm_guests(group, _guests_granted(ledger, decision.ledger)):
+                ended |= gone
+                decision = decide(policy, newcomers)
 
         if queue.is_spent(decision.ledger, terminating=terminating):
             await self._retire(lease)
@@ -98,6 +108,14 @@ class GroupReconciler(Reconciler):
                 await self._create_lease(group, decision.ledger)
             for warning in warnings:
                 self._observer.record(warning)
+
+    def _in_turn(self, group: Key, policy: Policy, arriving: list[Request]) -> list[Request]:
+        """Without those that came after a Job whose run is still being made."""
+        for job in self._tracker.arrivals.awaited_by(group, self._clock()):
+            if not guests.bars(policy, None if job.namespace == group.namespace else job.namespace):
+                arriving = [request for request in arriving if request.granted or request.arrival < job.arrival]
+                self._requeue_at(Subject.GROUP, group, job.until)
+        return arriving
 
     async def _create_lease(self, group: Key, ledger: Ledger) -> None:
         try:
@@ -125,47 +143,8 @@ class GroupReconciler(Reconciler):
         if all(runs.holds(run) for run in await self._cluster.get_unfinished_runs(namespace)):
             runs.complete_up_to[namespace] = max(newest, runs.complete_up_to.get(namespace, 0))
             return True
-        self._enqueue(Subject.GROUP, group, _RECHECK)
+        self._enqueue(Subject.GROUP, group, RECHECK)
         return False
-
-    async def _confirm_ends(self, group: Key, ledger: Ledger) -> set[MemberId]:
-        """For a waiter a cached end is as good as a live one, since it is irreversible. The rest are read live."""
-        ended, doubtful = set(), []
-        for entry in ledger.entries:
-            tracked = self._tracker.of(group.namespace, entry)
-            if tracked and not self._kind.has_ended(tracked.run, entry.job):
-                continue
-            if (tracked or entry.uid in self._cache.runs.finished) and not entry.occupies:
-                ended.add(entry.member)
-            else:
-                doubtful.append(entry)
-        runs = await self._cluster.get_runs([Key(group.namespace, entry.run) for entry in doubtful])
-        for entry, live in zip(doubtful, runs, strict=True):
-            run = live if live and live.uid == entry.uid else None
-            if run:
-                self._cache.runs.refresh(run, run)
-                if not self._kind.has_ended(run, entry.job):
-                    continue
-            if await self._has_left_nothing(group, entry, run):
-                ended.add(entry.member)
-            else:
-                self._enqueue(Subject.RUN, Key(group.namespace, entry.run))
-                self._enqueue(Subject.GROUP, group, _RECHECK)
-        return ended
-
-    async def _has_left_nothing(self, group: Key, entry: Entry, ended: Run | None) -> bool:
-        """A delete can beat the finalizer. A gated pod of a run that is gone may yet be let in by a slow operator."""
-        if not entry.occupies or (ended and ended.status.cancel is CancelMode.ABANDON):
-            return True
-        # The Jobs come first: once they can make no more pods, the list of pods is whole.
-        for name in self._kind.jobs_to_outwait(ended, entry.job) if ended else ():
-            if (job := await self._cluster.get_job(Key(group.namespace, name))) and not job.finished:
-                if tracked := self._tracker.of(group.namespace, entry):
-                    # A slow request may have made it anew after it was deleted.
-                    tracked.done.discard(Effect(Action.DELETE_JOB, name))
-                return False
-        pods = await self._cluster.get_pods_of(group.namespace, entry.uid)
-        return self._kind.has_stopped(entry, past_the_gate(pods) if ended else pods)
 
     async def _confirm_requests(self, group: Key, newcomers: Sequence[Request]) -> list[Request]:
         """A cached request may be that of a member which has come and gone, and would displace others twice."""
@@ -173,18 +152,17 @@ class GroupReconciler(Reconciler):
         by_key = {each.run.key: each for each in tracked}
         for each in by_key.values():
             await self._prober.probe(each)
-        known = {key: each.run for key, each in by_key.items()}
+        known = {key: each.run for key, each in by_key.items() if key.namespace == group.namespace}
         for run, live in zip(known.values(), await self._cluster.get_runs(list(known)), strict=True):
             self._cache.runs.refresh(run, live)
         members = {request.member for request in newcomers}
+        for guest in [each.run for key, each in by_key.items() if key not in known]:
+            try:
+                self._cache.runs.refresh(guest, await self._cluster.get_run(guest.key))
+            except Refused:
+                members = {member for member in members if member[0] != guest.uid}
+                self._enqueue(Subject.GROUP, group, UNREADABLE_RECHECK)
         return [request for request in self._tracker.requests(group) if request.member in members]
-
-    async def _refresh_policy(self, group: Key) -> Policy:
-        known = {group.name, *(each.name for each in self._cache.groups.index[group])}
-        objects = await self._cluster.get_declarations(group, sorted(known))
-        for each in objects:
-            self._cache.groups.put(each)
-        return effective_policy(objects)
 
     async def _retire(self, lease: Lease | None) -> None:
         """Deleted first and released second, so that a Lease which can grant always has its finalizer."""
@@ -199,12 +177,18 @@ class GroupReconciler(Reconciler):
 
     def _collisions(self, group: Key, decision: queue.Decision) -> Iterable[EventRecord]:
         for displacement in decision.displacements:
-            winner, loser = (self._tracker.of(group.namespace, entry) for entry in displacement)
+            winner, loser = (self._tracker.of(group, entry) for entry in displacement)
             if winner and loser and winner.plan and loser.plan:
                 yield from collision_events(decision.ledger.group, (winner.run, winner.plan), (loser.run, loser.plan))
 
     def _enqueue_deadlocked(self, group: Key) -> None:
-        runs = (self._tracker.of(group.namespace, entry) for entry in self._cache.ledger(group).waiters if entry.job)
+        runs = (self._tracker.of(group, entry) for entry in self._cache.ledger(group).waiters if entry.job)
         if any(tracked and holds_and_waits(tracked.run) for tracked in runs):
-            for found in suspected_deadlocks(self._tracker, group.namespace):
-                self._enqueue(Subject.RUN, Key(group.namespace, found.youngest.run))
+            for found in suspected_deadlocks(self._tracker):
+                self._enqueue(Subject.RUN, run_of(group, found.youngest))
+
+
+def _guests_granted(old: Ledger, new: Ledger) -> list[Entry]:
+    """As they stand in the old ledger, where they wait."""
+    before = (old.by_member.get(entry.member) for entry in new.holders if entry.namespace)
+    return [entry for entry in before if entry and entry.state is State.WAITING]

@@ -1,0 +1,146 @@
+"""Stores a decision about a run of any kind, carries out its effects, and tidies up after its end."""
+
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+
+from onelane.api import names
+from onelane.api.objects import Key, Pod, Run, group_of
+from onelane.api.status import CancelMode, RunStatus
+from onelane.controller.reconcile import Reconciler, Subject
+from onelane.controller.tracker import Tracked
+from onelane.kube.errors import Refused
+from onelane.runs import clocks, effects, events
+from onelane.runs.effects import Action, Effect
+from onelane.runs.member_kind import KINDS
+from onelane.runs.snapshot import Snapshot
+from onelane.workload.manifest import owner_reference
+
+# A sweep finds the finished runs that expire later than this.
+EXPIRY_HORIZON = 3600.0
+_ABANDON_RECHECK = 0.5
+_UNPROVEN_RECHECK = 5.0
+_QUARREL_PAUSE = timedelta(seconds=2)
+
+
+class Actor(Reconciler):
+    async def store(self, tracked: Tracked, snapshot: Snapshot, status: RunStatus) -> Run | None:
+        """The run with that status, or None if the write has been put off."""
+        run = snapshot.run
+        if status == run.status:
+            return run
+        if tracked.written and tracked.written[0] == status and snapshot.now < tracked.written[1] + _QUARREL_PAUSE:
+            # A second operator has heard other news of a Job, and the two would overwrite each other's message.
+            self._requeue_at(Subject.RUN, run.key, tracked.written[1] + _QUARREL_PAUSE)
+            return None
+        tracked.writing = status
+        old, run = run.status, self._cache_own_write(tracked, await self._cluster.write_status(run, status))
+        tracked.written = run.status, snapshot.now
+        self._observer.changed(run, old)
+        for event in events.status_events(run, tracked.plan, old):
+            self._observer.record(event)
+        return run
+
+    async def guard(self, tracked: Tracked, run: Run) -> Run:
+        return self._cache_own_write(tracked, await self._cluster.set_finalizer(run, present=True))
+
+    def requeue(self, tracked: Tracked, snapshot: Snapshot, status: RunStatus) -> None:
+        run = snapshot.run
+        self._requeue_at(Subject.RUN, run.key, KINDS[run.kind].requeue_at(snapshot, status))
+        deadline = clocks.next_queue_deadline(status)
+        tracked.deadlines.add(deadline)
+        if len(tracked.deadlines) > 1:
+            self._requeue_at(Subject.RUN, run.key, deadline)
+
+    async def act(self, tracked: Tracked, run: Run, due: Iterable[Effect]) -> dict[Effect, Refused]:
+        refusals = await self.attempt(run.namespace, due, tracked.done, run)
+        for effect, error in refusals.items():
+            if effect.action is Action.DELETE_POD and effect.uid not in tracked.undeleted:
+                tracked.undeleted[effect.uid] = str(error)
+                self._enqueue(Subject.RUN, run.key)
+        return refusals
+
+    async def settle(self, run: Run, pods: Mapping[str, Pod], done: set[Effect]) -> None:
+        """Tidies up after a finished run. Its finalizer goes last, and so marks the work for after a crash."""
+        once = (Action.ADOPT_JOB, Action.FAIL_JOB)
+        due = [each for each in effects_of(run, pods) if run.guarded or each.action not in once]
+        raise_any(await self.attempt(run.namespace, due, done, run))
+        is_proven = KINDS[run.kind].has_ended(run, None)
+        must_stay = not is_proven or (run.guarded and run.status.cancel is CancelMode.ABANDON)
+        if must_stay and await self._is_still_a_holder(run):
+            # Were the run to vanish first, its group would wait for a pod that was abandoned, or forget a command.
+            self._enqueue(Subject.RUN, run.key, _ABANDON_RECHECK if is_proven else _UNPROVEN_RECHECK)
+            return
+        if run.guarded:
+            run = await self._cluster.set_finalizer(run, present=False)
+        if expiry := effects.expiry(run, self._tracker.limits):
+            left = (expiry - self._clock()).total_seconds()
+            if left <= 0:
+                await self._cluster.delete_run(run)
+            elif left <= EXPIRY_HORIZON:
+                self._requeue_at(Subject.RUN, run.key, expiry)
+
+    async def attempt(
+        self, namespace: str, due: Iterable[Effect], done: set[Effect], run: Run | None = None
+    ) -> dict[Effect, Refused]:
+        """Goes on past a refusal: an admission webhook that guards one pod must not keep the others running."""
+        refusals = {}
+        for effect in [each for each in due if each not in done]:
+            try:
+                await self._perform(Key(namespace, effect.name), effect, run)
+                done.add(effect)
+            except Refused as error:
+                refusals[effect] = error
+        return refusals
+
+    async def fail_job(self, key: Key, uid: str, reason: str, message: str) -> None:
+        job = await self._cluster.get_batch_job(key)
+        if job and job.uid == uid and not job.is_ending:
+            await self._cluster.fail_job(key, uid)
+            self._observer.record(events.EventRecord(job, reason, message, warning=True))
+
+    async def _is_still_a_holder(self, run: Run) -> bool:
+        members = (member for member in run.status.members.values() if member.group)
+        for group in sorted({group_of(run.namespace, member) for member in members}):
+            lease = await self._cluster.get_lease(group) if self._tracker.serves(group.namespace) else None
+            if lease and lease.ledger and any(entry.uid == run.uid for entry in lease.ledger.holders):
+                return True
+        return False
+
+    async def _perform(self, key: Key, effect: Effect, run: Run | None) -> None:
+        match effect.action:
+            case Action.OPEN_GATE:
+                await self._cluster.open_gate(key, effect.uid, names.SCHEDULING_GATE)
+            case Action.OPEN_JOB_GATE:
+                await self._cluster.open_gate(key, effect.uid, names.CONCURRENCY_GATE)
+            case Action.DELETE_POD:
+                await self._cluster.delete_pod(key, effect.uid)
+            case Action.ANNOTATE_POD if effect.annotation:
+                await self._cluster.annotate_pod(key, effect.uid, *effect.annotation)
+            case Action.HALT_POD:
+                await self._cluster.halt_pod(key, effect.uid)
+            case Action.DELETE_JOB:
+                await self._cluster.delete_job(key)
+                # Its groups wait for this, and Onelane's own Jobs are not watched.
+                for lease in self._cache.leases.index[run.uid] if run else ():
+                    self._enqueue(Subject.GROUP, lease.group)
+            case Action.DETACH_JOB:
+                await self._cluster.set_job_owners(key, [])
+            case Action.ADOPT_JOB:
+                await self._cluster.set_job_owners(key, [owner_reference(run)] if run else [])
+            case Action.FAIL_JOB if run:
+                await self.fail_job(key, effect.uid, *events.why_job_fails(run))
+
+    def _cache_own_write(self, tracked: Tracked, run: Run) -> Run:
+        tracked.written_version = run.version
+        self._cache.runs.put(run)
+        return run
+
+
+def effects_of(run: Run, pods: Mapping[str, Pod]) -> list[Effect]:
+    kind = KINDS[run.kind]
+    return [*kind.stop(run.status, pods.values()), *kind.let_in(run.status, pods.values())]
+
+
+def raise_any(refusals: dict[Effect, Refused]) -> None:
+    for error in refusals.values():
+        raise error

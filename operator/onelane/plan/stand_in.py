@@ -1,0 +1,74 @@
+"""What a lock or an ordinary Job asks of its group. Neither has contexts, so a name is text even if it holds ${{."""
+
+import yaml
+from pydantic import ValidationError
+
+from onelane.api import names
+from onelane.api.batch_job import BatchJob
+from onelane.api.fields import InvalidSpec, Json
+from onelane.api.spec import Concurrency, QueueMode
+from onelane.api.stand_in import StandInSpec
+from onelane.plan.plan import EvaluatedConcurrency, checked_concurrency
+
+_LABEL = f"metadata.labels[{names.CONCURRENCY_LABEL}]"
+_ANNOTATION = f"metadata.annotations[{names.CONCURRENCY_ANNOTATION}]"
+_MAX_ANNOTATION = 4096
+# The ledger keeps it.
+_MAX_SELECTOR = 1024
+
+
+def read_stand_in(raw_spec: Json, namespace: str) -> StandInSpec:
+    try:
+        spec = StandInSpec.model_validate(raw_spec)
+    except ValidationError as error:
+        raise InvalidSpec.from_pydantic(error, "spec") from None
+    if spec.for_job and (other := next((name for name in raw_spec if name != "forJob"), None)):
+        raise InvalidSpec(f"spec.{other}", "a run that stands for a Job takes all its settings from that Job")
+    if spec.lock and spec.lock.hold_for is not None and not (spec.lock.by_hand and spec.lock.hold_for):
+        raise InvalidSpec("spec.lock.holdFor", "it needs byHand and must be above 0, as time cannot end a command")
+    if not spec.for_job:
+        lock_concurrency(spec, namespace)
+    return spec
+
+
+def lock_concurrency(spec: StandInSpec, namespace: str) -> EvaluatedConcurrency:
+    if spec.concurrency is None:
+        raise InvalidSpec("spec.concurrency", "a lock needs a group")
+    return _literal(spec.concurrency, "spec.concurrency", namespace)
+
+
+def job_concurrency(job: BatchJob) -> EvaluatedConcurrency:
+    if job.pinned:
+        cause = "a pod that names its node cannot wait at a gate; use a nodeSelector on kubernetes.io/hostname"
+        raise InvalidSpec("spec.template.spec.nodeName", cause)
+    if not 0 < len(job.selector) <= _MAX_SELECTOR:
+        raise InvalidSpec("spec.selector", f"it must have between 1 and {_MAX_SELECTOR} characters")
+    written = _parse(job.annotation) if (job.annotation or "").strip() else None
+    if written is None and not job.label:
+        raise InvalidSpec(_LABEL, "the group is empty")
+    block = {"group": job.label, **written} if isinstance(written, dict) else written or job.label
+    try:
+        return _literal(Concurrency.model_validate(block), _ANNOTATION if written else _LABEL, job.namespace)
+    except ValidationError as error:
+        raise InvalidSpec.from_pydantic(error, _ANNOTATION) from None
+
+
+def _parse(annotation: str | None) -> Json:
+    if len(annotation or "") > _MAX_ANNOTATION:
+        raise InvalidSpec(_ANNOTATION, f"it has more than {_MAX_ANNOTATION} characters")
+    try:
+        # This loader keeps every value as it is written, so the groups `no` and `1.10` keep their names.
+        written = yaml.load(annotation or "", yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InvalidSpec(_ANNOTATION, f"this is not valid YAML: {getattr(error, 'problem', None) or error}") from None
+    if isinstance(written, list):
+        raise InvalidSpec(_ANNOTATION, "it must be one block, such as {group: db, queue: none}, and not a list")
+    return written
+
+
+def _literal(block: Concurrency, path: str, namespace: str) -> EvaluatedConcurrency:
+    if isinstance(cancel := block.cancel_in_progress, str):
+        raise InvalidSpec(f"{path}.cancelInProgress", "must be true or false, as no expression is evaluated here")
+    # Nobody expects a release or a person at a terminal to be replaced by whoever comes next.
+    queue = block.queue if cancel or "queue" in block.model_fields_set else QueueMode.MAX
+    return checked_concurrency(block.group, queue, cancel, block.namespace, path, namespace)
