@@ -1,21 +1,17 @@
 """The cluster and namespace that a command works on."""
 
 import asyncio
-import re
 import shlex
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from onelane.api.objects import Body
 from onelane.cli import login_flags
 from onelane.cli.new_runs import check_name
-from onelane.errors import CommandError
 from onelane.kube.namespace import Namespace
 from onelane.kube.overrides import Overrides
 
 _Result = TypeVar("_Result")
-_KIND_PREFIX = re.compile(r"^(wr|workflowruns?(\.onelane\.dev)?)/", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,11 +40,3 @@ class Target:
         given += [("--as", self.overrides.as_user), ("--as-uid", self.overrides.as_uid)]
         given += [("--as-group", group) for group in self.overrides.as_groups]
         return "".join(f" {flag} {shlex.quote(value)}" for flag, value in given if value)
-
-
-async def find_run(space: Namespace, reference: str) -> Body:
-    """By its name, or as kubectl prints it: workflowrun.onelane.dev/NAME."""
-    name = check_name(_KIND_PREFIX.sub("", reference))
-    if body := await space.get_run(name):
-        return body
-    raise CommandError(f"there is no run {name} in the namespace {space.name}; kubectl get workflowruns lists them")

@@ -30,6 +30,9 @@ class Namespace:
     async def runs(self) -> list[Run]:
         return [Run.read(body) async for page in self._api.pages(RUNS.path(self.name)) for body in page["items"]]
 
+    async def labelled_runs(self, selector: str) -> list[Body]:
+        return await self._api.items(RUNS.path(self.name), {"labelSelector": selector})
+
     async def groups(self) -> list[GroupObject]:
         return [GroupObject.read(body) for body in await self._api.items(GROUPS.path(self.name))]
 

@@ -8,12 +8,13 @@ from hack.harness.space import manifest, script
 from onelane.api.objects import GroupObject, Run
 from onelane.api.status import Reason, failure_reason_of
 from onelane.cli.new_runs import copy_of
-from onelane.cli.reports import progress, words
+from onelane.cli.reports import progress
 from onelane.cli.reports.advice import next_step
 from onelane.cli.reports.picture import draw
 from onelane.cli.reports.standing import standings_of
 from onelane.cli.reports.timeline import group_key_for, timeline_of
 from onelane.cli.reports.why import explain
+from onelane.client.states import state_of
 
 START = datetime(2026, 1, 5, 10, tzinfo=UTC)
 DAY = 86400
@@ -152,7 +153,7 @@ def test_every_ending_has_its_own_words_and_a_next_step(reason):
 
     assert headline.endswith("9m ago, without running a step. Its message.")
     assert "kubectl onelane" in advice or reason is Reason.INVALID_SPEC
-    assert words.state_of(subject.status).islower()
+    assert state_of(subject.status).islower()
 
 
 THREE_DEPLOYS = [

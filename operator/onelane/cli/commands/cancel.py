@@ -7,8 +7,9 @@ import typer
 from onelane.api.objects import Run
 from onelane.api.status import CancelMode
 from onelane.cli import options, terminal
-from onelane.cli.reports import words
-from onelane.cli.target import Target, find_run
+from onelane.cli.target import Target
+from onelane.client.find import find_run
+from onelane.client.states import state_of
 from onelane.kube.namespace import Namespace
 
 _WHAT_FOLLOWS = {
@@ -39,7 +40,7 @@ def cancel(
     async def annotate(space: Namespace) -> None:
         run = Run.read(await find_run(space, name))
         if run.status.final:
-            terminal.say(f"{run.name} has already ended: {words.state_of(run.status)}.")
+            terminal.say(f"{run.name} has already ended: {state_of(run.status)}.")
             return
         # A harsher cancel that the operator has not seen yet must not be overwritten.
         mode = max(filter(None, [wanted, run.cancel, run.status.cancel]), key=list(CancelMode).index)

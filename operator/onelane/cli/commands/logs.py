@@ -7,8 +7,9 @@ import typer
 
 from onelane.api.fields import printable
 from onelane.cli import options, terminal
-from onelane.cli.step_logs import LogReader
-from onelane.cli.target import Target, find_run
+from onelane.cli.target import Target
+from onelane.client.find import find_run
+from onelane.client.logs import LogReader
 from onelane.kube.namespace import Namespace
 
 

@@ -10,7 +10,8 @@ from onelane.cli import options, terminal
 from onelane.cli.reports.advice import next_step
 from onelane.cli.reports.standing import runs_involved, standings_of
 from onelane.cli.reports.why import Explanation, explain
-from onelane.cli.target import Target, find_run
+from onelane.cli.target import Target
+from onelane.client.find import find_run
 from onelane.kube.namespace import Namespace
 from onelane.workload.result import is_unconfirmed
 

@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from onelane.api import names
 from onelane.api.objects import Run
 from onelane.api.status import CancelMode, Phase, Reason
-from onelane.cli.reports import origin, words
+from onelane.cli.reports import origin
 from onelane.cli.reports.standing import Standing
+from onelane.client.states import is_waiting
 
 _AFTER_ENDING: dict[str, tuple[str, str]] = {
     Reason.QUEUE_TIMEOUT: ("If waits this long are normal, raise maxQueuedDuration. To try again", "rerun"),
@@ -36,7 +37,7 @@ def next_step(
         return _abandon(run.name, flags)
     if status.stop:
         return f"Give it time to clean up. To skip its clean-up jobs: {_command('cancel --force', run.name, flags)}"
-    if waiting := next((each for each in standings if words.is_waiting(each.member)), None):
+    if waiting := next((each for each in standings if is_waiting(each.member)), None):
         return _while_waiting(run, waiting, others, stranded, flags)
     if any(job.phase is Phase.RUNNING for job in status.jobs.values()):
         return f"Follow it: {_command('logs -f', run.name, flags)}"

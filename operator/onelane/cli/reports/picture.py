@@ -9,6 +9,7 @@ from onelane.cli.reports import words
 from onelane.cli.reports.axis import Axis
 from onelane.cli.reports.timeline import Row, Timeline
 from onelane.cli.terminal import plain
+from onelane.client.states import state_of
 
 _FOLD = words.Mark("┊", "dim")
 _BLANK = words.Mark(" ", "")
@@ -29,7 +30,7 @@ def draw(timeline: Timeline, now: datetime, width: int) -> list[Text]:
     """The lines of the picture, with times in the zone of `now`."""
     rows = timeline.rows
     titles = min(max(len(row.title) for row in rows), _LONGEST_TITLE)
-    room = width - titles - max(len(words.state_of(row.member)) for row in rows) - 6
+    room = width - titles - max(len(state_of(row.member)) for row in rows) - 6
     has_figures = room - _FIGURES_WIDTH >= _NARROWEST_BAR
     bar_width = max(room - _FIGURES_WIDTH * has_figures, _NARROWEST_BAR)
     axis = Axis(((row.since, row.stages(now)[-1][2]) for row in rows), bar_width)
@@ -44,7 +45,7 @@ def draw(timeline: Timeline, now: datetime, width: int) -> list[Text]:
         title.truncate(width, overflow="ellipsis")
         lines.append(title)
         for row in members:
-            state = plain(words.state_of(row.member), words.mark_of(row.member).style)
+            state = plain(state_of(row.member), words.mark_of(row.member).style)
             title, figures = plain(_fit(row.title, titles)), _figures(row, now) if has_figures else ""
             lines.append(Text.assemble("  ", title, "  ", _bar(row, axis, now), figures, "  ", state))
 

@@ -8,6 +8,7 @@ from onelane.api.objects import Run
 from onelane.api.status import Phase, Progress
 from onelane.cli.reports import words
 from onelane.cli.terminal import plain
+from onelane.client.states import is_waiting, state_of
 
 EXIT_SUCCEEDED, EXIT_FAILED, EXIT_CANCELED = 0, 1, 3
 
@@ -24,7 +25,7 @@ def news(run: Run) -> dict[str, str]:
     status = run.status
     if status.phase is None:
         return {run.name: "Waiting for the operator."}
-    if words.is_waiting(status):
+    if is_waiting(status):
         return {run.name: status.message or ""}
     members = words.members_of(status)
     return {words.member_title(run.name, key): job.message for key, job in members if key and job.message}
@@ -40,7 +41,7 @@ def board(run: Run, now: datetime) -> list[Text]:
         start = member.started_at or member.queued_at
         time = words.span(start, member.finished_at or now) if start else ""
         detail = details.get(words.member_title(run.name, key), "")
-        state = plain(f"{words.state_of(member):9}", words.mark_of(member).style)
+        state = plain(f"{state_of(member):9}", words.mark_of(member).style)
         shown = "" if member.phase in (Phase.RUNNING, Phase.SUCCEEDED) else detail
         lines.append(Text.assemble(plain(titles[key].ljust(width)), "  ", state, f" {time:>6}  ", plain(shown, "dim")))
     return lines

@@ -10,6 +10,7 @@ from onelane.api.objects import GroupObject, Run
 from onelane.api.spec import QueueMode
 from onelane.api.status import Progress
 from onelane.cli.reports import origin, words
+from onelane.client.states import is_waiting
 from onelane.groups.policy import effective_object
 
 
@@ -45,7 +46,7 @@ class Standing:
             "group": self.group,
             "template": template,
             "values": values,
-            "waiting": words.is_waiting(self.member),
+            "waiting": is_waiting(self.member),
             **{name: [member.to_json() for member in members] for name, members in lists.items()},
             **self.member.model_dump(mode="json", by_alias=True, include={"queue_deadline"}),
             "canceledBy": self.canceled_by,
@@ -70,7 +71,7 @@ def _standing(run: Run, job: str | None, member: Progress, group: str, groups: S
     status = declaration.status if declaration and not member.final else GroupStatus()
     others = [ref for ref in status.queue if (ref.run, ref.job) != (run.name, job)]
     # One that the group does not list yet will be admitted at the back.
-    back = len(others) if words.is_waiting(member) else 0
+    back = len(others) if is_waiting(member) else 0
     place = next((i for i, ref in enumerate(status.queue) if (ref.run, ref.job) == (run.name, job)), back)
     holders = [ref for ref in status.holders if (ref.run, ref.job) != (run.name, job)]
     ahead, behind = others[:place], others[place:]

@@ -12,6 +12,7 @@ from onelane.api.spec import QueueMode
 from onelane.api.status import FailureReason, Phase, Progress, Reason
 from onelane.cli.reports import origin, words
 from onelane.cli.reports.standing import Standing
+from onelane.client.states import is_waiting, state_of
 from onelane.runs.outcome import job_to_blame
 
 _MAX_LISTED = 5
@@ -33,9 +34,9 @@ def explain(run: Run, standings: Sequence[Standing], others: Mapping[str, Run], 
     # Matrix legs that fare alike in one group have one story.
     alike: dict[tuple[str, str, str], Standing] = {}
     for each in standings:
-        story = (names.job_id_of(each.job or ""), names.group_key(each.group), words.state_of(each.member))
+        story = (names.job_id_of(each.job or ""), names.group_key(each.group), state_of(each.member))
         alike.setdefault(story, each)
-    told = sorted(alike.values(), key=lambda each: not (words.is_waiting(each.member) or each.canceled_by))
+    told = sorted(alike.values(), key=lambda each: not (is_waiting(each.member) or each.canceled_by))
     paragraphs = [list(_about_group(run, each, others, now)) for each in told[:_MAX_GROUPS]]
     paragraphs.insert(0, list(_about_jobs(run, now)))
     return Explanation(_headline(run, now), [each for each in paragraphs if each])
@@ -50,7 +51,7 @@ def _headline(run: Run, now: datetime) -> str:
     if status.stop:
         return f"{run.name} is stopping. {status.stop.message}"
     waited = words.span(status.queued_at or run.created, now)
-    if words.is_waiting(status):
+    if is_waiting(status):
         return f"{run.name} has been waiting for the group {quoted(status.group)} for {waited}."
     if status.started_at:
         return f"{run.name} started {words.span(status.started_at, now)} ago and has not ended."
@@ -74,11 +75,11 @@ def _ending(status: Progress, now: datetime) -> str:
 def _about_jobs(run: Run, now: datetime) -> Iterator[str]:
     """The jobs that have something to add to the headline."""
     status = run.status
-    if words.is_waiting(status) or (status.final and status.stop and not any(j.failed for j in status.jobs.values())):
+    if is_waiting(status) or (status.final and status.stop and not any(j.failed for j in status.jobs.values())):
         return
     lines, in_headline = [], status.final and job_to_blame(status)
     for key, job in sorted(status.jobs.items(), key=lambda item: (item[1].final, names.job_order(item[0]))):
-        if words.is_waiting(job) and job.queued_at:
+        if is_waiting(job) and job.queued_at:
             waited = words.span(job.queued_at, now)
             lines.append(f"Job {key} has been waiting for the group {quoted(job.group)} for {waited}.")
         elif job.message and job.phase is not Phase.SUCCEEDED and key != in_headline:
@@ -102,7 +103,7 @@ def _about_group(run: Run, standing: Standing, others: Mapping[str, Run], now: d
         yield f"{who} {fate}."
     if standing.derivation:
         yield origin.describe_derivation(*standing.derivation)
-    if words.is_waiting(member):
+    if is_waiting(member):
         yield from _about_wait(standing, others, now)
     elif standing.behind:
         yield f"Waiting behind it: {_listed(standing.behind, now)}."
@@ -162,8 +163,8 @@ def _about_rival(run: Run, standing: Standing, rival: Run | None) -> Iterator[st
 
 def _present(status: Progress) -> str:
     if not status.final:
-        return "is stopping" if status.stop else f"is {words.state_of(status)}"
-    return "succeeded" if status.phase is Phase.SUCCEEDED else f"did not succeed either ({words.state_of(status)})"
+        return "is stopping" if status.stop else f"is {state_of(status)}"
+    return "succeeded" if status.phase is Phase.SUCCEEDED else f"did not succeed either ({state_of(status)})"
 
 
 def _listed(members: Iterable[MemberRef], now: datetime) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from onelane.api import names
 from onelane.api.objects import Body, Container, Pod, Run
 from onelane.api.status import JobStatus, Phase
-from onelane.cli.reports import words
+from onelane.client.states import state_of
 from onelane.errors import CommandError
 from onelane.kube.errors import ApiError, NotFound, Refused
 from onelane.kube.namespace import Namespace
@@ -38,7 +38,7 @@ class LogReader:
             if jobs[key].pod_uid:
                 await self._read_job(key, jobs[key], follow=False)
             elif jobs[key].phase is not Phase.SKIPPED:
-                self.note(f"job {key} has had no pod ({words.state_of(jobs[key])})")
+                self.note(f"job {key} has had no pod ({state_of(jobs[key])})")
 
     async def follow(self, body: Body) -> None:
         """Jobs that run at once are printed as their lines come."""
@@ -75,7 +75,7 @@ class LogReader:
     async def _read_job(self, key: str, job: JobStatus, *, follow: bool) -> None:
         pod = await self._pod(job, patient=follow)
         if pod is None:
-            self.note(f"job {key} ({words.state_of(job)}): its pod is gone, and its logs with it")
+            self.note(f"job {key} ({state_of(job)}): its pod is gone, and its logs with it")
             return
         for index in range(len(pod.steps)):
             while follow and pod and not _has_begun(pod.steps[index]) and not has_stopped(pod):
