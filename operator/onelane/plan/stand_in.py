@@ -1,11 +1,14 @@
 """What a lock or an ordinary Job asks of its group. Neither has contexts, so a name is text even if it holds ${{."""
 
-import yaml
+import re
+
 from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import DuplicateKeyError
 
 from onelane.api import names
 from onelane.api.batch_job import BatchJob
-from onelane.api.fields import InvalidSpec, Json
+from onelane.api.fields import InvalidSpec, Json, printable
 from onelane.api.spec import Concurrency, QueueMode
 from onelane.api.stand_in import StandInSpec
 from onelane.plan.plan import EvaluatedConcurrency, checked_concurrency
@@ -58,9 +61,13 @@ def _parse(annotation: str | None) -> Json:
         raise InvalidSpec(_ANNOTATION, f"it has more than {_MAX_ANNOTATION} characters")
     try:
         # This loader keeps every value as it is written, so the groups `no` and `1.10` keep their names.
-        written = yaml.load(annotation or "", yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InvalidSpec(_ANNOTATION, f"this is not valid YAML: {getattr(error, 'problem', None) or error}") from None
+        written = YAML(typ="base", pure=True).load(annotation or "")
+    except DuplicateKeyError:
+        raise InvalidSpec(_ANNOTATION, "it has a key twice; keep one") from None
+    except Exception as error:
+        # Besides its own errors, the library raises built-in ones for an unknown version or an escape beyond Unicode.
+        problem = printable(str(getattr(error, "problem", None) or error))
+        raise InvalidSpec(_ANNOTATION, f"this is not valid YAML: {problem}") from None
     if isinstance(written, list):
         raise InvalidSpec(_ANNOTATION, "it must be one block, such as {group: db, queue: none}, and not a list")
     return written
@@ -69,6 +76,8 @@ def _parse(annotation: str | None) -> Json:
 def _literal(block: Concurrency, path: str, namespace: str) -> EvaluatedConcurrency:
     if isinstance(cancel := block.cancel_in_progress, str):
         raise InvalidSpec(f"{path}.cancelInProgress", "must be true or false, as no expression is evaluated here")
+    if re.search("[\ud800-\udfff]", block.group):
+        raise InvalidSpec(f"{path}.group", "it has an escape that stands for no character")
     # Nobody expects a release or a person at a terminal to be replaced by whoever comes next.
     queue = block.queue if cancel or "queue" in block.model_fields_set else QueueMode.MAX
     return checked_concurrency(block.group, queue, cancel, block.namespace, path, namespace)

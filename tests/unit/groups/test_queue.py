@@ -1,11 +1,12 @@
 """The group rules, one ledger after another."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
 from onelane.api.group import Policy
-from onelane.api.ledger import Arrival, Ledger
+from onelane.api.ledger import Arrival, Kind, Ledger, Work
 from onelane.api.names import digest
 from onelane.api.objects import Key
 from onelane.api.status import Claim
@@ -207,3 +208,48 @@ def test_the_fullest_ledger_fits_in_an_annotation():
     assert remembering.grants
     assert max(len(each.encode()) for each in (full, superseding, remembering)) < 256 * 1024 - 6 * 1024
     assert len(decide(EMPTY, *(request(f"r{n}", n, "max") for n in range(1, 501)), maxPending=499).entries) == 500
+
+
+def guest(name, born, *args, of="team", **options):
+    own = request(name, born, *args, **options)
+    return replace(own, run=Key(of, name), claim=own.claim.model_copy(update={"namespace": "ci"}))
+
+
+SHARED = {"allowedNamespaces": ["team"]}
+
+
+def test_in_a_shared_group_single_counts_as_max_and_a_stranger_never_enters():
+    newcomers = guest("a", 3, cancels=True), request("b", 4), guest("c", 5, "none"), guest("stranger", 6, of="other")
+    expected = ["holder holding", "waiter waiting", "a waiting", "b waiting", "c refused QueueFull"]
+    assert shown(decide(BUSY, *newcomers, **SHARED)) == expected
+
+
+def test_whatever_the_policy_nobody_displaces_a_member_of_another_namespace():
+    ledger = decide(BUSY, guest("a", 3, cancels=True), guest("b", 4, cancels=True), queue="single", **SHARED)
+    assert shown(ledger) == ["holder holding", "waiter waiting", "b waiting", "a refused Superseded by b"]
+
+
+def test_a_namespace_that_is_taken_off_the_list_loses_its_waiters_but_not_its_holder():
+    ledger = decide(EMPTY, guest("holder", 1), guest("waiter", 2), **SHARED)
+    assert decide(ledger, policy=UNREADABLE_POLICY).entries == ledger.entries
+    expected = ["holder holding", "new waiting", "waiter refused NamespaceNotAllowed"]
+    assert shown(decide(ledger, request("new", 3, cancels=True))) == expected
+
+
+def test_no_newcomer_cancels_a_firm_holder():
+    ledger = decide(EMPTY, request("by-hand", 1, work=Work(Kind.LOCK, "locked", firm=True)))
+    assert shown(decide(ledger, request("new", 2, cancels=True))) == ["by-hand holding", "new waiting"]
+
+
+@pytest.mark.parametrize("member", [guest("new", 3), request("new", 3, "max", work=Work(Kind.LOCK, "locked"))])
+def test_a_ledger_has_format_2_only_while_the_first_release_would_misjudge_it(member):
+    ledger = decide(BUSY, member, **SHARED)
+    assert (ledger.format, Ledger.decode(ledger.encode())) == (2, ledger)
+    assert decide(ledger, ended=["new"], **SHARED).encode() == BUSY.encode()
+
+
+def test_the_largest_stand_ins_fit_in_a_lease():
+    work, home = Work(Kind.JOB, '"\U0001f512' * 150, "s" * 1024, "u" * 36), "n" * 63
+    crowd = [guest(f"{index:0253}", index, "max", of=home, work=work) for index in range(499)]
+    ledger = decide(EMPTY, *crowd, maxPending=499, allowedNamespaces=[home])
+    assert 200_000 < len(ledger.encode().encode()) < 256 * 1024 - 1000

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from onelane.api.fields import InvalidSpec
+from onelane.plan.validate import validate
 from tests.unit.plan.builders import SECRETS, accept, job, refuse, with_job, with_step
 
 STEP = "spec.jobs.a.steps[0]"
@@ -21,6 +22,12 @@ def pod(**spec):
 
 
 FAULTS = [
+    ({"concurrency": {"group": "db", "namespace": "${{ inputs.none }}"}}, "spec.concurrency.namespace: '' is not"),
+    ({"concurrency": {"group": "db", "namespace": "${{ secrets.TOKEN }}"}}, "spec.concurrency.namespace: it reads"),
+    (
+        {"jobTemplate": {"metadata": {"labels": {"onelane.dev/concurrency": "db"}}}},
+        "spec.jobTemplate.metadata.labels.onelane.dev/concurrency: this label is for Jobs that Onelane does not make",
+    ),
     ({"jobs": {"1st": job()}}, "spec.jobs.1st: an id has only ASCII letters"),
     ({"jobs": {"a": job(), "A": job()}}, "spec.jobs: two names differ only in case"),
     ({"secrets": SECRETS | {"token": SECRETS["TOKEN"]}}, "spec.secrets: two names differ only in case"),
@@ -186,3 +193,15 @@ def test_any_value_in_any_field_is_accepted_or_refused_but_never_crashes():
             outcomes.add(error.field.partition(".")[0])
 
     assert outcomes == {"accepted", "spec"}
+
+
+def test_a_jobs_group_is_its_runs_own_only_in_the_same_namespace():
+    def plan(home):
+        jobs = {"a": job(concurrency={"group": "db", "namespace": home})}
+        return validate(
+            {"image": "i", "concurrency": "db", "jobs": jobs}, generate_name=None, run_id="", namespace="ci"
+        )
+
+    assert plan("shared").concurrency.claim.namespace is None
+    with pytest.raises(InvalidSpec, match="its own run's group"):
+        plan("ci")

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from onelane.api.group import Policy
 from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Ledger
 from onelane.api.names import group_key
-from onelane.api.objects import Container, Key, Pod, Run
+from onelane.api.objects import Container, Pod, Run
 from onelane.api.status import CancelMode, RunStatus
 from onelane.plan.validate import validate
 from onelane.runs.decision import decide
@@ -35,10 +35,12 @@ class Story:
             now=self.now,
             limits=Limits(),
             policy=lambda _: self.policy,
-            ledger=lambda group: self.ledgers.get(group, NO_LEDGER),
+            ledger=lambda group: {group_key(name): one for name, one in self.ledgers.items()}.get(
+                group.name, NO_LEDGER
+            ),
             pods=self.pods,
             damage=None if self.run.has_ended else find_damage(self.run, self.plan),
-            listed_in=lambda: {each.job: (one.group, "ci") for one in self.ledgers.values() for each in one.entries},
+            listed_in=lambda: {each.job: (group, "ci") for group, one in self.ledgers.items() for each in one.entries},
             deadlocked_with=deadlocked_with,
         )
 
@@ -61,9 +63,7 @@ class Story:
         return self.decide()
 
     def verdict(self, group, state, job=None):
-        self.ledgers[Key("ci", group_key(group))] = Ledger(
-            1, group, (Entry("run", "uid", state, 0, Arrival(0, 1), job),)
-        )
+        self.ledgers[group] = Ledger(1, group, (Entry("run", "uid", state, 0, Arrival(0, 1), job),))
         return self.decide()
 
     def start(self, job="main"):

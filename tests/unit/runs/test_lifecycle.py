@@ -72,6 +72,8 @@ def test_no_other_module_assigns_a_field_of_the_lifecycle():
         for file in Path(onelane.__file__).parent.rglob("*.py")
         for node in ast.walk(ast.parse(file.read_text()))
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) and node.attr in ITS_OWN
+        # A status has no methods that change it, so `self` is something else, such as an exception.
+        if ast.unparse(node.value) != "self" or file.name == "status.py"
     ]
     assert {each.partition(":")[0] for each in assignments} == {"lifecycle.py"}, assignments
 

@@ -42,7 +42,7 @@ class Replay:
         tracker = Tracker(Cache(), Limits(), lambda: self.now)
         Triggers(tracker, lambda *_: None)
         for source in tracker.cache.sources:
-            for body in self.stored[source.kind.plural]:
+            for body in self.stored.get(source.kind.plural, ()):
                 source.objects.put(source.read(body))
         return tracker
 
@@ -211,5 +211,5 @@ def test_a_job_that_awaits_its_result_keeps_its_group_and_ends_as_its_events_say
 
 def test_a_ledger_from_a_later_release_is_not_guessed_at():
     body = Replay("format-1").stored["leases"][0]
-    later = body["metadata"]["annotations"][names.LEDGER_ANNOTATION].replace('"format":1', '"format":2')
+    later = body["metadata"]["annotations"][names.LEDGER_ANNOTATION].replace('"format":1', '"format":3')
     assert Lease.read({"metadata": body["metadata"] | {"annotations": {names.LEDGER_ANNOTATION: later}}}).ledger is None
