@@ -2,23 +2,19 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import aclosing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from pydantic import ValidationError
 from rich.live import Live
 from rich.text import Text
 
 from onelane.api import names
 from onelane.api.objects import Body, Run
-from onelane.api.spec import RunSpec
 from onelane.cli import terminal
 from onelane.cli.data import print_data
 from onelane.cli.options import RunFormat
 from onelane.cli.reports import progress
-from onelane.errors import CommandError
-from onelane.kube.errors import Conflict, Refused
-from onelane.kube.kinds import RUNS
+from onelane.client.runs import create_run, until_ended
 from onelane.kube.namespace import Namespace
 
 
@@ -26,7 +22,7 @@ async def start(space: Namespace, bodies: Sequence[Body], output: RunFormat | No
     """Returns the exit code."""
     runs = []
     for body in bodies:
-        run, is_new = await _create(space, body)
+        run, is_new = await create_run(space, body)
         runs.append(run)
         if output is None:
             terminal.say(f"{_reference(run)} {'created' if is_new else 'unchanged'}")
@@ -54,51 +50,10 @@ def _reference(run: Body) -> str:
     return f"workflowrun.{names.API_GROUP}/{run['metadata']['name']}"
 
 
-async def _create(space: Namespace, body: Body) -> tuple[Body, bool]:
-    """A run of that name and spec is what an earlier try made, whether the user's or the connection's."""
-    name = body["metadata"]["name"]
-    try:
-        return await space.create_run(body), True
-    except Conflict:
-        existing = await space.get_run(name)
-    except Refused as error:
-        if not error.is_over_quota:
-            raise
-        # The server asks the quota before it looks at the name, and this very run may be what fills it.
-        if (existing := await space.get_run(name)) is None:
-            raise CommandError(_over_quota(error)) from None
-    if existing is None or "deletionTimestamp" in existing["metadata"]:
-        raise CommandError(f"the run {name} is being deleted; try again once it is gone, or pass another --name")
-    if not _is_same_spec(existing["spec"], body["spec"]):
-        raise CommandError(f"a run {name} exists with another spec, and a spec cannot change; pass another --name")
-    return existing, False
-
-
-def _over_quota(error: Refused) -> str:
-    if f"count/{RUNS.plural}.{RUNS.group}=" not in str(error):
-        return str(error)
-    return f"{error}; finished runs count too, so delete some, or set ttlAfterFinished to have them deleted"
-
-
-def _is_same_spec(one: Body, other: Body) -> bool:
-    try:
-        return one == other or RunSpec.model_validate(one) == RunSpec.model_validate(other)
-    except ValidationError:
-        return False
-
-
 async def _wait(space: Namespace, runs: Sequence[Body]) -> list[Body]:
-    async def until_final(body: Body, show: Callable[[Run], None]) -> Body:
-        async with aclosing(space.follow_run(body)) as states:
-            async for body in states:
-                show(run := Run.read(body))
-                if run.has_ended:
-                    break
-        return body
-
     try:
         with _display() as show:
-            return await asyncio.gather(*(until_final(run, show) for run in runs))
+            return await asyncio.gather(*(until_ended(space, run, show) for run in runs))
     except asyncio.CancelledError:
         terminal.note("no longer waiting; the run goes on unless you cancel it")
         raise

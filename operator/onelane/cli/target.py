@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from onelane.cli import login_flags
-from onelane.cli.new_runs import check_name
+from onelane.client.find import check_name
 from onelane.kube.namespace import Namespace
 from onelane.kube.overrides import Overrides
 

@@ -3,9 +3,9 @@
 import typer
 
 from onelane.cli import options
-from onelane.cli.new_runs import copy_of
 from onelane.cli.target import Target
 from onelane.client.find import find_run
+from onelane.client.new_runs import copy_of
 from onelane.errors import CommandError
 from onelane.kube.namespace import Namespace
 

@@ -9,8 +9,8 @@ import typer
 
 from onelane.api.objects import Body
 from onelane.cli import options, terminal
-from onelane.cli.new_runs import content_name, random_name, run_body
 from onelane.cli.target import Target
+from onelane.client.new_runs import content_name, random_name, run_body
 from onelane.errors import CommandError
 
 _Repeated = list[str] | None

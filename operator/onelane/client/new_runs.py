@@ -7,23 +7,16 @@ import secrets
 from onelane.api import names
 from onelane.api.fields import Json
 from onelane.api.objects import Body
-from onelane.errors import CommandError
+from onelane.client.find import check_name
 
 # Kubernetes' own letters for generated names, which spell no words.
 _ALPHABET = "bcdfghjklmnpqrstvwxz2456789"
 _SUFFIX_LENGTH = 7
-_OBJECT_NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 # A copy that kept these would be canceled at once, or pruned by the tool that tracks the original.
 _NOT_INHERITED = re.compile(
     r"(.*\.)?(onelane\.dev|argoproj\.io|fluxcd\.io|helm\.sh|kopf\.zalando\.org|kubectl\.kubernetes\.io)/.*"
     r"|app\.kubernetes\.io/(instance|managed-by)|applyset\.kubernetes\.io/.*"
 )
-
-
-def check_name(name: str, what: str = "a run's name") -> str:
-    if len(name) > 253 or not _OBJECT_NAME.fullmatch(name):
-        raise CommandError(f"{name[:80]!r} cannot be {what}, which has lower-case letters, digits, '-' and '.'")
-    return name
 
 
 def random_name(stem: str | None) -> str:

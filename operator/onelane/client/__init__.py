@@ -1,0 +1,1 @@
+"""The Python API of Onelane, on which the commands are built too."""

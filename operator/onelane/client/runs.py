@@ -1,0 +1,74 @@
+"""Creates a run, waits for it and cancels it."""
+
+from collections.abc import Callable
+from contextlib import aclosing
+
+from pydantic import ValidationError
+
+from onelane.api.objects import Body, Run
+from onelane.api.spec import RunSpec
+from onelane.api.status import CancelMode
+from onelane.client.errors import ClusterError, InvalidRequest
+from onelane.kube.errors import Conflict, Refused
+from onelane.kube.kinds import RUNS
+from onelane.kube.namespace import Namespace
+
+
+async def create_or_find(space: Namespace, body: Body) -> tuple[Body, bool]:
+    """The run of that name, and whether this call is known to have made it."""
+    name = body["metadata"]["name"]
+    try:
+        return await space.create_run(body), True
+    except Conflict:
+        existing = await space.get_run(name)
+    except Refused as error:
+        if not error.is_over_quota:
+            raise
+        # The server asks the quota before it looks at the name, and this very run may be what fills it.
+        if (existing := await space.get_run(name)) is None:
+            raise ClusterError(_over_quota(error)) from None
+    if existing is None or "deletionTimestamp" in existing["metadata"]:
+        raise InvalidRequest(f"the run {name} is being deleted; try again once it is gone, or pass another --name")
+    return existing, False
+
+
+async def create_run(space: Namespace, body: Body) -> tuple[Body, bool]:
+    """A run of that name and spec is what an earlier try made, whether the user's or the connection's."""
+    run, is_new = await create_or_find(space, body)
+    if not (is_new or _is_same_spec(run["spec"], body["spec"])):
+        name = body["metadata"]["name"]
+        raise InvalidRequest(f"a run {name} exists with another spec, and a spec cannot change; pass another --name")
+    return run, is_new
+
+
+async def until_ended(space: Namespace, body: Body, show: Callable[[Run], None] = lambda _: None) -> Body:
+    """The run's last state, which is not final if it was deleted before it ended."""
+    async with aclosing(space.follow_run(body)) as states:
+        async for body in states:
+            show(run := Run.read(body))
+            if run.has_ended:
+                break
+    return body
+
+
+async def cancel_run(space: Namespace, run: Run, wanted: CancelMode) -> CancelMode | None:
+    """The mode that is now in force, or None if the run had already ended."""
+    if run.status.final:
+        return None
+    # A harsher cancel that the operator has not seen yet must not be overwritten.
+    mode = max(filter(None, [wanted, run.cancel, run.status.cancel]), key=list(CancelMode).index)
+    await space.cancel_run(run, mode)
+    return mode
+
+
+def _over_quota(error: Refused) -> str:
+    if f"count/{RUNS.plural}.{RUNS.group}=" not in str(error):
+        return str(error)
+    return f"{error}; finished runs count too, so delete some, or set ttlAfterFinished to have them deleted"
+
+
+def _is_same_spec(one: Body, other: Body) -> bool:
+    try:
+        return one == other or RunSpec.model_validate(one) == RunSpec.model_validate(other)
+    except ValidationError:
+        return False
