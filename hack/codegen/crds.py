@@ -125,7 +125,8 @@ def _block_faults():
         (f"{is_map} && c.filter(key, key in {spellings}).size() > 1", "': cancelInProgress is spelled twice'"),
         (f"type({group}) == string && {group}.trim() == ''", "'.group: the group is empty'"),
         (
-            f"type({group}) == string && {group}.matches({reads_secrets.strip()})",
+            # A lock's group is plain text.
+            f"has(object.spec.jobs) && type({group}) == string && {group}.matches({reads_secrets.strip()})",
             "'.group: a group is stored and listed, so it cannot read secrets'",
         ),
         (
@@ -164,7 +165,12 @@ def admission_policy():
     )
     # A spec is judged only when it is created, so that a run from before the policy can still be canceled.
     is_new = "request.operation == 'CREATE'"
-    resource = {"apiGroups": [names.API_GROUP], "apiVersions": ["*"], "resources": ["workflowruns"]}
+    resource = {
+        "apiGroups": [names.API_GROUP],
+        "apiVersions": ["*"],
+        "resources": ["workflowruns"],
+        "scope": "Namespaced",
+    }
     header = {"apiVersion": "admissionregistration.k8s.io/v1", "metadata": {"name": name}}
     policy = {
         "failurePolicy": "Fail",

@@ -5,7 +5,7 @@ import json
 import yaml
 
 from hack.cluster.tools import CHECKOUT
-from hack.codegen import chart, crds, lifecycle, reference, values
+from hack.codegen import chart, crds, job_policies, lifecycle, reference, values
 
 NOTICE = "Written by `make generate`; change its source in hack/codegen/ or operator/onelane/api/."
 CHART_NOTICE = "Written by `make generate`; change its source in helm/onelane/."
@@ -21,7 +21,8 @@ def as_yaml(*documents, notice=NOTICE):
 
 
 def generated_files():
-    runs, groups, policy = crds.workflow_runs(), crds.concurrency_groups(), crds.admission_policy()
+    runs, groups = crds.workflow_runs(), crds.concurrency_groups()
+    policy = [*crds.admission_policy(), *job_policies.validating()]
     # Neither Helm nor kustomize reads a file outside its own folder, so each gets a copy.
     definitions = as_yaml(runs, groups, *policy)
     return {
@@ -31,7 +32,17 @@ def generated_files():
         "docs/architecture.md": lifecycle.with_generated_parts((CHECKOUT / "docs/architecture.md").read_text()),
         "docs/fields.md": f"<!-- {NOTICE} -->\n{reference.page()}",
         "helm/onelane/files/crds.yaml": definitions,
+        "helm/onelane/files/mutating-policy.yaml": as_yaml(*job_policies.mutating("v1")),
         "helm/onelane/values.schema.json": json.dumps({"$comment": NOTICE} | values.schema(), indent=2) + "\n",
         "manifests/crds.yaml": definitions,
         "manifests/operator.yaml": as_yaml(*chart.plain_manifests(), notice=CHART_NOTICE),
+        **dict(_mutating_policy_folders()),
     }
+
+
+def _mutating_policy_folders():
+    """Folders, because an overlay cannot take a single file from outside its own."""
+    index = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": ["policy.yaml"]}
+    for version in job_policies.MUTATING_VERSIONS:
+        yield f"manifests/mutating-policy/{version}/kustomization.yaml", as_yaml(index)
+        yield f"manifests/mutating-policy/{version}/policy.yaml", as_yaml(*job_policies.mutating(version))

@@ -4,6 +4,7 @@ from typing import get_args
 
 from pydantic import TypeAdapter
 
+from hack.codegen.job_policies import MUTATING_VERSIONS
 from onelane.api.fields import Duration
 from onelane.cli.commands.operator import LogFormat, LogLevel
 
@@ -52,6 +53,7 @@ def schema():
             "leaderElection": _fields({"enabled": FLAG}),
             "podDisruptionBudget": _fields({"enabled": FLAG, "maxUnavailable": count_or_share}),
             "crds": _fields({"install": FLAG, "admissionPolicy": FLAG}),
+            "mutatingPolicy": {"enum": ["auto", *MUTATING_VERSIONS, "none"]},
             "rbac": _fields({"create": FLAG, "userRoles": FLAG}),
             "serviceAccount": _fields({"create": FLAG}, name=TEXT, annotations=TEXTS),
             "serviceMonitor": _fields({"enabled": FLAG, "interval": _matching("([0-9]+(ms|s|m|h))+")}, labels=TEXTS),

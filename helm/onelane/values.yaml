@@ -47,8 +47,12 @@ resources:
 crds:
   # Install and upgrade the CRDs. They stay after an uninstall. Only one release in a cluster can own them.
   install: true
-  # Along with them, the policy that has kubectl refuse a bad concurrency block.
+  # Along with them, the policies that refuse a bad concurrency block, and a labelled Job without its gate.
   admissionPolicy: true
+
+# The MutatingAdmissionPolicy that adds the gate to labelled Jobs, so that the label alone is enough.
+# auto installs it where the cluster serves it, which `helm template` cannot see. v1 or v1beta1 forces it; none omits it.
+mutatingPolicy: auto
 
 rbac:
   # The operator's own roles and bindings.

@@ -15,12 +15,14 @@ from onelane.cli.commands.operator import operator
 from tests.install import manual
 
 DIGEST = "sha256:" + "ab" * 32
+MUTATING = ("MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding")
 EVERYTHING = {
     "image": {"repository": "registry.example.com:5000/onelane", "digest": DIGEST},
     "imagePullSecrets": [{"name": "registry"}],
     "namespaces": ["ci", "123"],
     "dispatch": {"maxQueuedDuration": 0, "maxStartDuration": "1h30m"},
     "ttlAfterFinished": 0,
+    "mutatingPolicy": "v1beta1",
     "log": {"format": "text", "level": "debug"},
     "httpPort": 9000,
     "podDisruptionBudget": {"maxUnavailable": "50%"},
@@ -146,6 +148,7 @@ def test_the_api_server_accepts_every_option(api_server, namespace):
         ({"namespaces": [""]}, "/namespaces/0"),
         ({"namespaces": ["ci,ml"]}, "/namespaces/0"),
         ({"image": {"tag": 1.10}}, "/image/tag"),
+        ({"mutatingPolicy": False}, "/mutatingPolicy"),
         ({"leaderElection": {"enabled": False}}, "leaderElection.enabled"),
     ],
 )
@@ -164,6 +167,38 @@ def test_the_crds_are_those_of_the_checkout_and_outlive_the_release(default):
 
     assert specs(copies) == specs(originals)
     assert {each["metadata"]["annotations"]["helm.sh/resource-policy"] for each in copies} == {"keep"}
+
+
+@pytest.mark.parametrize(
+    ("value", "served", "version"),
+    [
+        ("auto", [], None),
+        ("auto", ["v1alpha1"], None),
+        ("auto", ["v1beta1"], "v1beta1"),
+        ("auto", ["v1beta1", "v1"], "v1"),
+        ("none", ["v1"], None),
+        ("v1", [], "v1"),
+    ],
+)
+def test_the_mutating_policy_follows_the_cluster_unless_it_is_forced(value, served, version):
+    flags = [f"--api-versions=admissionregistration.k8s.io/{each}/MutatingAdmissionPolicy" for each in served]
+    objects = of_kind(render({"mutatingPolicy": value}, flags=flags), *MUTATING)
+
+    plain = kustomize(tools.CHECKOUT / "manifests/mutating-policy" / version) if version else []
+
+    def essence(objects):
+        return {(each["apiVersion"], each["kind"], str(each["spec"].get("mutations"))) for each in objects}
+
+    assert (len(objects), essence(objects)) == (len(plain), essence(plain))
+
+
+def test_a_release_has_its_own_mutating_policy_which_goes_with_it(everything):
+    own, namesake = (of_kind(each, *MUTATING) for each in (everything, render(EVERYTHING, namespace="other")))
+    names = {each["metadata"]["name"] for each in own}
+
+    assert names.isdisjoint(each["metadata"]["name"] for each in namesake)
+    assert {each["spec"]["policyName"] for each in of_kind(own, MUTATING[1])} == names
+    assert not any(each["metadata"].get("annotations") for each in own)
 
 
 def test_what_is_switched_off_is_left_out():

@@ -11,6 +11,7 @@ from hack.harness.api import ApiFailure
 from hack.harness.operator import Operator
 from hack.harness.space import Space, manifest, script
 from onelane.kube.kinds import RUNS
+from onelane.plan.stand_in import read_stand_in
 from onelane.plan.validate import validate
 
 # Each block, with what follows `concurrency` in the refusal.
@@ -73,6 +74,23 @@ def test_the_policy_lets_through_what_the_operator_accepts(guarded):
         for run in placements(block).values():
             assert refusal(guarded, run) is None, block
             validate(run["spec"], generate_name=None, run_id="id")
+
+
+def test_a_stand_in_is_judged_as_the_operator_judges_it(guarded):
+    def lock(block):
+        return manifest("lock") | {"spec": {"lock": {"user": "ana"}, "concurrency": block}}
+
+    for block, words in BAD_BLOCKS:
+        run = lock(block)
+        # A lock's group is plain text, and so reads no secret.
+        if "secrets" in str(block).lower():
+            assert refusal(guarded, run) is None, block
+            read_stand_in(run["spec"], guarded.namespace)
+        else:
+            assert f"spec.concurrency{words}" in (refusal(guarded, run) or ""), block
+    assert refusal(guarded, lock({"group": "db", "namespace": "shared", "queue": "none"})) is None
+    assert refusal(guarded, manifest("job") | {"spec": {"forJob": {"name": "a", "uid": "b"}}}) is None
+    assert "a run needs at least one job" in refusal(guarded, manifest("none") | {"spec": {"concurrency": "db"}})
 
 
 def test_kubectl_apply_names_each_field_that_breaks_the_schema(guarded):

@@ -41,3 +41,15 @@ labels:
 {{- define "onelane.metadataWith" -}}
 {{- mergeOverwrite (include "onelane.metadata" (first .) | fromYaml) (dict "labels" (last . | default dict)) | toYaml -}}
 {{- end }}
+
+{{/* Empty for none. It asks for the kind, since `helm template` claims every version that Helm was built with. */}}
+{{- define "onelane.mutatingPolicyVersion" -}}
+{{- $served := .Capabilities.APIVersions -}}
+{{- if ne .Values.mutatingPolicy "auto" -}}
+{{- ternary "" .Values.mutatingPolicy (eq .Values.mutatingPolicy "none") -}}
+{{- else if $served.Has "admissionregistration.k8s.io/v1/MutatingAdmissionPolicy" -}}
+v1
+{{- else if $served.Has "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy" -}}
+v1beta1
+{{- end -}}
+{{- end }}
