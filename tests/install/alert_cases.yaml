@@ -2,7 +2,7 @@
 rule_files: [../../helm/onelane/files/alerts.yaml]
 evaluation_interval: 1m
 tests:
-  - name: a healthy pair that has changed leaders, had a passing error, and supersedes runs
+  - name: a healthy pair that has changed leaders, had a passing error and a short silence, and supersedes runs
     interval: 1m
     input_series:
       - {series: 'onelane_leader{pod="a"}', values: 1x5 0x30}
@@ -10,6 +10,7 @@ tests:
       - {series: 'onelane_reconcile_errors_total{reconciler="run"}', values: 0x10 3x30}
       - {series: onelane_work_queue_depth, values: 0x15 900x5 0x20}
       - {series: onelane_overdue_pods, values: 0x18 1x2 0x20}
+      - {series: onelane_silent_locks, values: 0x18 1x1 0x20}
       - {series: onelane_longest_wait_seconds, values: 0+60x40}
       - {series: 'onelane_runs_finished_total{reason="Superseded"}', values: 0+5x40}
       - {series: 'onelane_runs_finished_total{reason="QueueTimeout"}', values: 2x40}
@@ -31,8 +32,10 @@ tests:
       - {series: 'onelane_reconcile_errors_total{job="bad", reconciler="run"}', values: 0+4x30}
       - {series: 'onelane_work_queue_depth{job="bad"}', values: 500x30}
       - {series: 'onelane_overdue_pods{job="bad"}', values: 1x30}
+      - {series: 'onelane_silent_locks{job="bad"}', values: 0x17 1x12}
       - {series: 'onelane_longest_wait_seconds{job="bad"}', values: 3000+60x30}
       - {series: 'onelane_runs_finished_total{job="bad", reason="QueueTimeout"}', values: 0x15 1x15}
+      - {series: 'onelane_runs_finished_total{job="bad", reason="ClientLost"}', values: 0x15 1x15}
     promql_expr_test:
       - expr: count by (alertname, job) (ALERTS{alertstate="firing"})
         eval_time: 20m
@@ -41,5 +44,6 @@ tests:
           - {labels: '{alertname="OnelaneReconcileErrors", job="bad"}', value: 1}
           - {labels: '{alertname="OnelaneFallsBehind", job="bad"}', value: 1}
           - {labels: '{alertname="OnelanePodDoesNotStop", job="bad"}', value: 1}
+          - {labels: '{alertname="OnelaneLockIsSilent", job="bad"}', value: 1}
           - {labels: '{alertname="OnelaneLongWait", job="bad"}', value: 1}
-          - {labels: '{alertname="OnelaneRunsLost", job="bad"}', value: 1}
+          - {labels: '{alertname="OnelaneRunsLost", job="bad"}', value: 2}

@@ -27,6 +27,8 @@ def series_of(text):
 def test_the_alerts_are_valid_and_fire_when_they_should(promtool):
     assert "SUCCESS" in promtool("check", "rules", ALERTS).stdout
     assert "SUCCESS" in promtool("test", "rules", Path(__file__).with_name("alert_cases.yaml")).stdout
+    documented = re.findall(r"^\| `(Onelane\w+)`", (tools.CHECKOUT / "docs/monitoring.md").read_text(), re.M)
+    assert documented == re.findall(r"alert: (\w+)", ALERTS.read_text())
 
 
 @pytest.mark.usefixtures("cluster")
