@@ -4,7 +4,7 @@ import re
 
 from onelane.api import names
 from onelane.api.objects import Body, Run
-from onelane.errors import CommandError
+from onelane.client.errors import InvalidRequest, RunNotFound
 from onelane.kube.namespace import Namespace
 
 _OBJECT_NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
@@ -14,18 +14,28 @@ _JOB_PREFIX = re.compile(r"^jobs?(\.batch)?/", re.IGNORECASE)
 
 def check_name(name: str, what: str = "a run's name") -> str:
     if len(name) > 253 or not _OBJECT_NAME.fullmatch(name):
-        raise CommandError(f"{name[:80]!r} cannot be {what}, which has lower-case letters, digits, '-' and '.'")
+        raise InvalidRequest(f"{name[:80]!r} cannot be {what}, which has lower-case letters, digits, '-' and '.'")
     return name
+
+
+def is_job_reference(reference: str) -> bool:
+    return bool(_JOB_PREFIX.match(reference))
+
+
+def name_in(reference: str) -> str:
+    if is_job_reference(reference):
+        return check_name(_JOB_PREFIX.sub("", reference), "a Job's name")
+    return check_name(_RUN_PREFIX.sub("", reference))
 
 
 async def find_run(space: Namespace, reference: str) -> Body:
     """By its name, as kubectl prints it (workflowrun.onelane.dev/NAME), or by the Job that it stands for (job/NAME)."""
-    if _JOB_PREFIX.match(reference):
-        return await _stand_in(space, check_name(_JOB_PREFIX.sub("", reference), "a Job's name"))
-    name = check_name(_RUN_PREFIX.sub("", reference))
+    name = name_in(reference)
+    if is_job_reference(reference):
+        return await _stand_in(space, name)
     if body := await space.get_run(name):
         return body
-    raise CommandError(f"there is no run {name} in the namespace {space.name}; kubectl get workflowruns lists them")
+    raise RunNotFound(f"there is no run {name} in the namespace {space.name}; kubectl get workflowruns lists them")
 
 
 async def _stand_in(space: Namespace, job: str) -> Body:
@@ -33,7 +43,7 @@ async def _stand_in(space: Namespace, job: str) -> Body:
     if found := [body for body in labelled if _stands_for(Run.read(body), job)]:
         return max(found, key=lambda body: _recency(Run.read(body)))
     # A submitter may not read Jobs, so the cause cannot be looked up.
-    raise CommandError(
+    raise RunNotFound(
         f"no run stands for a Job {job} in the namespace {space.name}; a Job gets one if it has the label "
         f"{names.CONCURRENCY_LABEL}, is not suspended, and Onelane's operator is running and watches that namespace"
     )

@@ -1,28 +1,29 @@
-"""Reads the logs of a run's steps from the pods that its status records."""
+"""Reads the logs of a run's steps from the pods that its status records, or those of the Job that it stands for."""
 
 import asyncio
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
+from functools import partial
 
 from onelane.api import names
-from onelane.api.objects import Body, Container, Pod, Run
+from onelane.api.ledger import Kind
+from onelane.api.objects import Body, Pod, Run
 from onelane.api.status import JobStatus, Phase
+from onelane.client.container_log import POLL_SECONDS, ContainerLog, LogGone, has_log
+from onelane.client.job_logs import JobLogReader
 from onelane.client.states import state_of
 from onelane.errors import CommandError
-from onelane.kube.errors import ApiError, NotFound, Refused
+from onelane.kube.errors import ApiError
 from onelane.kube.namespace import Namespace
 from onelane.kube.retry import Retry
 from onelane.workload.result import has_stopped
-
-# A submitter may read pods, but not watch them.
-_POLL_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
 class LogReader:
     space: Namespace
-    # Takes the job, the step, the time and the line.
+    # Takes the job, the step, the time and the line. For an ordinary Job, the first two are the pod and the container.
     write: Callable[[str, str, str, str], None]
     note: Callable[[str], None]
     only: str | None = None
@@ -30,6 +31,9 @@ class LogReader:
     async def read(self, body: Body) -> None:
         """What is there now, one job after another in the order in which they started."""
         run = Run.read(body)
+        if run.kind is not Kind.RUN:
+            await self._read_stand_in(body, follow=False)
+            return
         jobs = self._jobs(run)
         if not any(job.pod_uid for job in jobs.values()):
             self._note_no_pod(run)
@@ -42,22 +46,38 @@ class LogReader:
 
     async def follow(self, body: Body) -> None:
         """Jobs that run at once are printed as their lines come."""
-        run, begun = Run.read(body), set()
-        if run.status.final:
-            await self.read(body)
-            return
+        run = Run.read(body)
         try:
-            async with asyncio.TaskGroup() as readers, aclosing(self.space.follow_run(body)) as states:
-                async for state in states:
-                    jobs = self._jobs(run := Run.read(state))
-                    for key, job in jobs.items():
-                        if job.pod_uid and key not in begun:
-                            begun.add(key)
-                            readers.create_task(self._read_job(key, job, follow=True))
-                    if run.status.final or (self.only and jobs and all(job.final for job in jobs.values())):
-                        break
+            if run.status.final:
+                await self.read(body)
+            elif run.kind is Kind.RUN:
+                await self._follow_jobs(body)
+            else:
+                await self._read_stand_in(body, follow=True)
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+
+    async def _read_stand_in(self, body: Body, *, follow: bool) -> None:
+        run = Run.read(body)
+        if self.only:
+            raise CommandError(f"{run.name} stands for a lock or an ordinary Job, so it has no job {self.only!r}")
+        if run.kind is Kind.LOCK:
+            self.note(_where_the_output_went(run))
+            return
+        reader = JobLogReader(self.space, self.write, self.note)
+        await (reader.follow(body) if follow else reader.read(run))
+
+    async def _follow_jobs(self, body: Body) -> None:
+        run, begun = Run.read(body), set()
+        async with asyncio.TaskGroup() as readers, aclosing(self.space.follow_run(body)) as states:
+            async for state in states:
+                jobs = self._jobs(run := Run.read(state))
+                for key, job in jobs.items():
+                    if job.pod_uid and key not in begun:
+                        begun.add(key)
+                        readers.create_task(self._read_job(key, job, follow=True))
+                if run.status.final or (self.only and jobs and all(job.final for job in jobs.values())):
+                    break
         if not begun:
             self._note_no_pod(run)
 
@@ -78,42 +98,33 @@ class LogReader:
             self.note(f"job {key} ({state_of(job)}): its pod is gone, and its logs with it")
             return
         for index in range(len(pod.steps)):
-            while follow and pod and not _has_begun(pod.steps[index]) and not has_stopped(pod):
-                await asyncio.sleep(_POLL_SECONDS)
+            while follow and pod and not has_log(pod.steps[index]) and not has_stopped(pod):
+                await asyncio.sleep(POLL_SECONDS)
                 pod = await self._pod(job, patient=True)
-            if pod is None or not _has_begun(pod.steps[index]):
+            if pod is None or not has_log(pod.steps[index]):
                 return
             pod = await self._read_step(key, job, pod, index, follow=follow)
 
     async def _read_step(self, key: str, job: JobStatus, pod: Pod, index: int, *, follow: bool) -> Pod | None:
         """A stream also ends when a proxy or the server closes it, so it is opened again while the step runs."""
-        name, last, retry = pod.steps[index].name, "", Retry()
+        name, retry = pod.steps[index].name, Retry()
+        log = ContainerLog(self.space, pod.name, name, partial(self.write, key, name))
         while True:
-            is_complete, resumed_after = not pod.steps[index].running, last
+            is_complete = not pod.steps[index].running
             try:
-                async for raw in self.space.log_lines(pod.name, name, follow=follow, since=last):
-                    time, _, line = raw.decode(errors="backslashreplace").partition(" ")
-                    if not time[:4].isdigit():
-                        # The kubelet sends its error in place of the log, once the container has been removed.
-                        raise NotFound(f"{time} {line}")
-                    # The server only resumes at whole seconds. These times have one width, so they compare as text.
-                    if time > resumed_after:
-                        last = max(last, time)
-                        retry.reset()
-                        self.write(key, name, time, line)
+                await log.copy(retry, follow=follow)
+            except LogGone as error:
+                is_complete = True
+                if not log.last:
+                    self.note(f"job {key}: the log of {name} is gone ({error})")
             except ApiError as error:
-                if isinstance(error, NotFound) or (isinstance(error, Refused) and error.status == 400):
-                    is_complete = True
-                    if not last:
-                        self.note(f"job {key}: the log of {name} is gone ({error})")
-                elif follow:
-                    is_complete = False
-                    await retry.wait(error)
-                else:
+                if not follow:
                     raise
+                is_complete = False
+                await retry.wait(error)
             if is_complete or not follow:
                 return pod
-            await asyncio.sleep(_POLL_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
             if (current := await self._pod(job, patient=True)) is None:
                 return None
             pod = current
@@ -129,5 +140,9 @@ class LogReader:
                 await retry.wait(error)
 
 
-def _has_begun(step: Container) -> bool:
-    return step.running or step.started is not None
+def _where_the_output_went(run: Run) -> str:
+    terms = run.spec["lock"]
+    if terms.get("byHand"):
+        return f"{run.name} is a lock by hand. It guards no command, so there are no logs."
+    where = f" on {terms['host']}" if terms.get("host") else ""
+    return f"{run.name} is a lock, so there are no logs: its work prints wherever its client{where} does."

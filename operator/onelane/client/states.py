@@ -1,6 +1,6 @@
 """How a run or job is doing, in a few words."""
 
-from onelane.api.status import Phase, Progress, Reason
+from onelane.api.status import Phase, Progress, Reason, RunStatus
 from onelane.runs import lifecycle
 from onelane.runs.lifecycle import State
 
@@ -32,6 +32,11 @@ def state_of(member: Progress) -> str:
     state = lifecycle.state_of(member)
     if state is State.FAILED:
         return _ending(member.reason or "", member.canceled_by)
+    if isinstance(member, RunStatus) and member.lock and not member.final:
+        if member.lock.silent_since:
+            return "silent"
+        if state is State.RUNNING:
+            return "holding"
     if member.stop and not member.final:
         return f"stopping: {_ending(member.stop.reason, member.stop.canceled_by)}"
     is_starting = member.phase is Phase.QUEUED and not is_waiting(member)

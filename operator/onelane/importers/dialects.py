@@ -21,6 +21,12 @@ def dialect_of(document: Node) -> Dialect | None:
     return Dialect.H2O if "id" in document else Dialect.GITHUB
 
 
+def is_stand_in(document: Node) -> bool:
+    """A saved run that stood for a lock or an ordinary Job."""
+    spec = document["spec"]
+    return "jobs" not in spec and ("lock" in spec or "forJob" in spec)
+
+
 def identity_of(document: Node, dialect: Dialect) -> str | None:
     """What github.workflow gives."""
     if dialect is Dialect.RUN:

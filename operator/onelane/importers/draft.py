@@ -72,14 +72,14 @@ def _draft_run(document: Node, dialect: Dialect, flags: Flags) -> Draft:
     identity = {"workflow": identity_of(document, dialect), "image": None}
     fields = _with_flags(root.holding(identity | fields), flags)
     spec = root.holding({key: node for key, node in fields.items() if node.value not in (None, {})})
+    metadata = own_metadata(document) if dialect is Dialect.RUN else {}
     try:
-        plan = validate(spec.value, generate_name=None, run_id="run-id")
+        plan = validate(spec.value, generate_name=None, run_id="run-id", namespace=metadata.get("namespace", ""))
         for probe in probes(plan):
             if complaint := flags.judge_job(probe.manifest):
                 raise slip(plan, probe, complaint)
     except InvalidSpec as error:
         raise _locate(error, spec) from None
-    metadata = own_metadata(document) if dialect is Dialect.RUN else {}
     return Draft(metadata, spec.value, [*translation.notes, *_blank_notes(plan, spec)])
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from onelane.api import names
 from onelane.api.fields import Json
+from onelane.importers.dialects import is_stand_in
 from onelane.importers.inputs import override_inputs
 from onelane.importers.node import Node
 
@@ -17,6 +18,13 @@ def import_manifest(document: Node, inputs: Mapping[str, str]) -> dict[str, Json
     for key, node in document.mapping().items():
         if key not in ("apiVersion", "kind", "metadata", "spec", "status"):
             raise node.error("unknown field; the settings of a run go under spec")
+    if is_stand_in(document):
+        if "lock" in document["spec"]:
+            raise document["spec"]["lock"].error(
+                "this run is a lock, which needs its client; take one with onelane lock"
+            )
+        cause = f"this run stands for a Job; create that Job with the label {names.CONCURRENCY_LABEL} instead"
+        raise document["spec"]["forJob"].error(cause)
     spec: dict[str, Json] = {key: _with_octal_modes(node) for key, node in document["spec"].mapping().items() if node}
     return spec | {"inputs": override_inputs(document["spec"]["inputs"], inputs)}
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from onelane.errors import CommandError
+from onelane.importers.helm import hook_outlines
 from onelane.importers.parse import MAX_BYTES
 
 STDIN = "-"
@@ -47,22 +48,27 @@ def _find_files(path: str) -> Iterator[str]:
     for folder, subfolders, files in os.walk(path):
         subfolders[:] = sorted(name for name in subfolders if _is_searched(Path(folder, name)))
         for file in (Path(folder, name) for name in sorted(files)):
-            is_workflow = file.parent.name == "workflows" and file.suffix in _YAML
-            if file.suffix in (*_YAML, ".json") and file.is_file() and (is_workflow or _has_jobs(file)):
+            if file.suffix in (*_YAML, ".json") and file.is_file() and _is_wanted(file):
                 yield str(file)
 
 
 def _is_searched(folder: Path) -> bool:
-    is_helm_template = folder.name == "templates" and os.path.exists(folder.with_name("Chart.yaml"))
     is_hidden = folder.name.startswith(".") and folder.name != ".github"
-    return not (is_helm_template or is_hidden or folder.name in ("node_modules", "vendor"))
+    return not (is_hidden or folder.name in ("node_modules", "vendor"))
 
 
-def _has_jobs(file: Path) -> bool:
+def _is_wanted(file: Path) -> bool:
     """Spares a repository's other YAML and JSON from being parsed, and so from being blamed."""
+    is_template = any(
+        each.name == "templates" and os.path.exists(each.with_name("Chart.yaml")) for each in file.parents
+    )
+    if file.parent.name == "workflows" and file.suffix in _YAML and not is_template:
+        return True
     try:
         content = read_bytes(str(file))
     except CommandError:
         return False
+    if is_template:
+        return bool(hook_outlines(content, str(file)))
     # UTF-16 puts a zero beside each of these letters.
     return bool(_JOBS_OR_GROUP.search(content.replace(b"\0", b"")))

@@ -2,21 +2,22 @@
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from onelane.api import names
 from onelane.api.objects import Body, GroupObject, Pod, Run
-from onelane.api.status import CancelMode
-from onelane.kube.errors import ApiError, Expired, Refused, Unavailable
-from onelane.kube.kinds import GROUPS, PODS, RUNS
+from onelane.api.status import CancelMode, ForJobStatus
+from onelane.kube.errors import ApiError, Expired, NotInstalled, Refused, Unavailable
+from onelane.kube.kinds import GROUPS, PODS, RUNS, SELF_REVIEWS, UNFINISHED
 from onelane.kube.retry import Retry
 
 if TYPE_CHECKING:
     from onelane.kube.connection import Connection
 
 _WATCH_SECONDS = 120
+_View = TypeVar("_View")
 
 
 class Namespace:
@@ -40,9 +41,37 @@ class Namespace:
         return await self._api.request("POST", RUNS.path(self.name), body, query={"fieldValidation": "Strict"})
 
     async def cancel_run(self, run: Run, mode: CancelMode) -> None:
-        # The UID keeps the cancel away from a new run under the same name.
-        patch = {"metadata": {"uid": run.uid, "annotations": {names.CANCEL_ANNOTATION: str(mode)}}}
-        await self._api.patch(RUNS.path(*run.key), patch)
+        await self.annotate_run(run, {names.CANCEL_ANNOTATION: str(mode)})
+
+    async def annotate_run(self, run: Run, annotations: dict[str, str], *, if_unchanged: bool = False) -> Body:
+        # The UID keeps the write away from a new run under the same name.
+        condition = {"uid": run.uid} | ({"resourceVersion": str(run.version)} if if_unchanged else {})
+        return await self._api.patch(RUNS.path(*run.key), {"metadata": {**condition, "annotations": annotations}})
+
+    async def unfinished_runs(self) -> list[Run]:
+        return [Run.read(body) for body in await self._api.items(RUNS.path(self.name), {"fieldSelector": UNFINISHED})]
+
+    async def user(self) -> str | None:
+        """As kubectl auth whoami names them, or None where the cluster does not say."""
+        with suppress(Refused, NotInstalled):
+            review = await self._api.request("POST", SELF_REVIEWS.path(None), {})
+            return str(review["status"]["userInfo"].get("username", "")) or None
+        return None
+
+    def beside(self, name: str) -> "Namespace":
+        """Another namespace of the same cluster."""
+        return Namespace(self._api, name)
+
+    async def annotate_group(self, group: GroupObject, name: str, value: str) -> None:
+        """Raises Conflict if it has changed since it was read. This alone takes more than the submitter's role."""
+        patch = {"metadata": {"resourceVersion": str(group.version), "annotations": {name: value}}}
+        await self._api.patch(GROUPS.path(*group.key), patch)
+
+    async def pods_of_job(self, job: ForJobStatus) -> list[Pod]:
+        """Oldest first. A selector that was written by hand can match the pods of another Job."""
+        bodies = await self._api.items(PODS.path(self.name), {"labelSelector": job.selector})
+        pods = map(Pod.read, sorted(bodies, key=lambda body: body["metadata"]["creationTimestamp"]))
+        return [pod for pod in pods if pod.owner_uid in (None, job.uid)]
 
     async def get_pod(self, name: str, uid: str) -> Pod | None:
         body = await self._api.get(PODS.path(self.name, name))
@@ -61,17 +90,21 @@ class Namespace:
                     pods[uid] = pod
         return list(pods.values())
 
-    def log_lines(self, pod: str, container: str, *, follow: bool, since: str = "") -> AsyncGenerator[bytes]:
+    def log_lines(
+        self, pod: str, container: str, *, follow: bool, since: str = "", previous: bool = False
+    ) -> AsyncGenerator[bytes]:
         """Each line starts with its time and a space."""
         query = {"container": container, "timestamps": "true", "follow": str(follow).lower()}
-        query |= {"sinceTime": since} if since else {}
+        query |= ({"sinceTime": since} if since else {}) | ({"previous": "true"} if previous else {})
         return _lines(self._api.stream(PODS.path(self.name, pod, "log"), query))
 
     async def follow_run(self, start: Body) -> AsyncGenerator[Body]:
         """`start` and the run's later states, until it is deleted. A run with a TTL of 0 still shows how it ended."""
         name, uid = start["metadata"]["name"], start["metadata"]["uid"]
         yield start
-        async with aclosing(self._changes({"fieldSelector": f"metadata.name={name}"}, start)) as changes:
+        async with aclosing(
+            self._changes(RUNS.path(self.name), {"fieldSelector": f"metadata.name={name}"}, start)
+        ) as changes:
             async for kind, body in changes:
                 if kind == "LIST":
                     body = next((each for each in body["items"] if each["metadata"]["uid"] == uid), {})
@@ -80,22 +113,28 @@ class Namespace:
                 if kind == "DELETED" or not body:
                     return
 
-    async def follow_runs(self) -> AsyncGenerator[dict[str, Run]]:
-        """All runs by UID, at first and after each change."""
-        runs: dict[str, Run] = {}
-        async with aclosing(self._changes({}, None)) as changes:
+    def follow_runs(self) -> AsyncGenerator[dict[str, Run]]:
+        return self._follow_all(RUNS.path(self.name), Run.read)
+
+    def follow_groups(self) -> AsyncGenerator[dict[str, GroupObject]]:
+        return self._follow_all(GROUPS.path(self.name), GroupObject.read)
+
+    async def _follow_all(self, path: str, read: Callable[[Body], _View]) -> AsyncGenerator[dict[str, _View]]:
+        """All objects by UID, at first and after each change."""
+        objects: dict[str, _View] = {}
+        async with aclosing(self._changes(path, {}, None)) as changes:
             async for kind, body in changes:
                 if kind == "LIST":
-                    runs = {run.uid: run for run in map(Run.read, body["items"])}
+                    objects = {each["metadata"]["uid"]: read(each) for each in body["items"]}
                 elif kind == "DELETED":
-                    runs.pop(body["metadata"]["uid"], None)
+                    objects.pop(body["metadata"]["uid"], None)
                 else:
-                    runs[body["metadata"]["uid"]] = Run.read(body)
-                yield runs
+                    objects[body["metadata"]["uid"]] = read(body)
+                yield objects
 
-    async def _changes(self, query: dict[str, str], start: Body | None) -> AsyncGenerator[tuple[str, Body]]:
+    async def _changes(self, path: str, query: dict[str, str], start: Body | None) -> AsyncGenerator[tuple[str, Body]]:
         """The events of a watch that outlasts restarts. Where some may have been missed, a whole LIST comes instead."""
-        path, retry = RUNS.path(self.name), Retry()
+        retry = Retry()
         version = start["metadata"]["resourceVersion"] if start else None
         while True:
             try:

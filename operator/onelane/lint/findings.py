@@ -14,6 +14,7 @@ class Rule(StrEnum):
     CANCELS_OTHER_BRANCHES = "cancels-other-branches"
     MATRIX_EVICTION = "matrix-eviction"
     CANCELABLE_DEPLOY = "cancelable-deploy"
+    HELM_HOOK = "helm-hook"
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Finding:
     rule: Rule
     place: Node
     message: str
+    # Empty where the group is not at fault.
     better_group: str
     # What to do besides using the better group, or instead.
     advice: str = ""

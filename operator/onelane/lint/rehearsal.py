@@ -9,8 +9,10 @@ from dataclasses import dataclass, field, replace
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json
 from onelane.api.group import Policy
+from onelane.api.objects import Key
 from onelane.api.spec import QueueMode
 from onelane.expressions import ExpressionError, is_truthy, parse_condition
+from onelane.groups.policy import DEFAULT_POLICY, queue_mode
 from onelane.importers.dialects import Dialect
 from onelane.lint.events import Event, placeholder
 from onelane.lint.unknowns import Values
@@ -26,6 +28,8 @@ _MAX_CALL_DEPTH = 4
 _MAX_LEGS = 2000
 # A matrix that only a run can know is taken to have enough legs for one to supersede another.
 _UNKNOWN_LEGS = 3
+# A group that takes a guest is a shared one, whether or not its declaration is among the files.
+_UNDECLARED_SHARED = Policy.model_validate({"allowedNamespaces": ["unknown"]})
 _OWN_REPOSITORY = re.compile(r"github\.(repository|repository_owner)\s*==\s*'([^']*)'")
 
 
@@ -60,12 +64,15 @@ class Member:
     at: Position
     block: Block
     group: str
+    # The namespace that the group lives in.
+    home: str
     cancels: bool
     queue: QueueMode
 
     @property
-    def key(self) -> str:
-        return names.group_key(self.group)
+    def key(self) -> tuple[str, str, str]:
+        """Equal for members that can displace each other, which those of two namespaces never do."""
+        return self.home, names.group_key(self.group), self.at.run.workflow.namespace
 
 
 @dataclass(frozen=True)
@@ -79,10 +86,10 @@ class Failure:
 
 @dataclass
 class Rehearsal:
-    """All that the runs of one repository or namespace would do."""
+    """All that the runs of one repository, or of none, would do."""
 
     callable: Mapping[str, Workflow]
-    policies: Mapping[str, Policy]
+    policies: Mapping[Key, Policy]
     members: list[Member] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     deploys: list[tuple[Job, Position]] = field(default_factory=list)
@@ -126,18 +133,26 @@ class Rehearsal:
         cancel = settings.cancel_in_progress
         if isinstance(cancel, str) and "<" in str(values.evaluate(cancel)):
             settings = settings.model_copy(update={"cancel_in_progress": False})
-        contexts = values.for_texts([settings.group, str(cancel)])
+        if settings.namespace and "<" in (unknown := str(values.evaluate(settings.namespace))):
+            settings = settings.model_copy(update={"namespace": f"unknown-{names.digest(unknown, 12)}"})
+        contexts = values.for_texts([settings.group, str(cancel), settings.namespace or ""])
+        own = at.run.workflow.namespace
         try:
-            joined = evaluate_concurrency(settings, Scope(contexts, {}), "")
+            joined = evaluate_concurrency(settings, Scope(contexts, {}), "", own)
         except InvalidSpec as fault:
             # fromJSON of a value that lint made up proves nothing.
-            if "fromjson" not in f"{settings.group}{cancel}".lower():
+            if "fromjson" not in f"{settings.group}{cancel}{settings.namespace}".lower():
                 self.failures.append(Failure(at, block, fault))
             return at
-        policy = self.policies.get(names.group_key(joined.group), Policy())
-        queue = policy.queue or joined.claim.queue
+        key, home = joined.key(own), joined.claim.namespace
+        policy = self.policies.get(key, _UNDECLARED_SHARED if home else DEFAULT_POLICY)
+        if home and own and key in self.policies and own not in policy.allowed_namespaces:
+            cause = f"the group {joined.group!r} of the namespace {home} does not list {own} in its allowedNamespaces"
+            self.failures.append(Failure(at, block, InvalidSpec(".namespace", cause)))
+            return at
+        queue = queue_mode(policy, joined.claim.queue)
         cancels = joined.claim.cancel_in_progress and queue is QueueMode.SINGLE and not policy.protected
-        member = Member(at, block, joined.group, cancels, queue)
+        member = Member(at, block, joined.group, key.namespace, cancels, queue)
         self.members.append(member)
         return replace(at, holders=(*at.holders, member))
 

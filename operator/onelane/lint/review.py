@@ -11,15 +11,17 @@ from pydantic import ValidationError
 from onelane.api import names
 from onelane.api.fields import InvalidSpec
 from onelane.api.group import Policy
+from onelane.api.objects import Key
 from onelane.errors import CommandError
-from onelane.importers.dialects import Dialect, dialect_of
+from onelane.importers.dialects import Dialect, dialect_of, is_stand_in
+from onelane.importers.helm import hook_outlines, needs_rendering
 from onelane.importers.node import Node
 from onelane.importers.parse import parse_documents
 from onelane.lint.events import sample_events
 from onelane.lint.findings import Finding, Rule
 from onelane.lint.refs import default_branch
 from onelane.lint.rehearsal import Rehearsal
-from onelane.lint.rules import RULES
+from onelane.lint.rules import RULES, helm_hook
 from onelane.lint.workflow import Workflow, read_workflow
 
 _WAIVER = re.compile(rb"#\s*onelane:\s*ignore\b(.*)")
@@ -35,20 +37,27 @@ class Report:
 
 @dataclass
 class _Realm:
-    """The workflows that share one space of group names: a repository's, or a namespace's."""
+    """The workflows that can meet in a group: a repository's, or all that are in none."""
 
     workflows: list[Workflow] = field(default_factory=list)
-    policies: dict[str, Policy] = field(default_factory=dict)
+    policies: dict[Key, Policy] = field(default_factory=dict)
 
 
 def review(files: Mapping[str, bytes], ignored: Collection[Rule] = ()) -> Report:
     report = Report()
-    realms: dict[tuple[str, str], _Realm] = defaultdict(_Realm)
+    realms: dict[str, _Realm] = defaultdict(_Realm)
     found: list[Finding] = []
     for file, content in files.items():
         try:
+            if needs_rendering(content, file) and (outlines := hook_outlines(content, file)):
+                report.workflows += len(outlines)
+                found += [finding for outline in outlines for finding in helm_hook(outline)]
+                continue
             for document in parse_documents(content, file):
-                found += _admit(document, realms)
+                if dialect_of(document) is Dialect.RUN and is_stand_in(document):
+                    report.workflows += 1
+                else:
+                    found += _admit(document, realms)
         except CommandError as error:
             report.errors += error.args
     for realm in realms.values():
@@ -63,24 +72,25 @@ def review(files: Mapping[str, bytes], ignored: Collection[Rule] = ()) -> Report
     return report
 
 
-def _admit(document: Node, realms: dict[tuple[str, str], _Realm]) -> list[Finding]:
+def _admit(document: Node, realms: dict[str, _Realm]) -> list[Finding]:
     dialect = dialect_of(document)
     if dialect is None and document["kind"].content != "ConcurrencyGroup":
         return []
     folders = PurePath(document.file).parts
     repository = "/".join(folders[: folders.index(".github") + 1]) if ".github" in folders else ""
-    realm = realms[repository, document["metadata"]["namespace"].text()]
+    realm, namespace = realms[repository], document["metadata"]["namespace"].text()
     if dialect is None:
         try:
             policy = Policy.model_validate(document["spec"].value or {})
         except ValidationError as error:
             fault = InvalidSpec.from_pydantic(error, "")
             raise document["spec"].closest(fault.field).error(fault.cause) from None
-        realm.policies.setdefault(names.group_key(policy.group or document["metadata"]["name"].text()), policy)
+        key = Key(namespace, names.group_key(policy.group or document["metadata"]["name"].text()))
+        realm.policies.setdefault(key, policy)
         return []
     workflow, findings = read_workflow(document, dialect)
     realm.workflows.append(workflow)
-    return findings
+    return [*findings, *helm_hook(document)] if dialect is Dialect.RUN else findings
 
 
 def _judge(realm: _Realm, errors: list[str]) -> Iterator[Finding]:

@@ -7,14 +7,28 @@ from pathlib import PurePath
 from typing import TypeVar
 
 from onelane.api import names
+from onelane.api.objects import is_helm_hook
 from onelane.api.spec import QueueMode
 from onelane.importers.dialects import Dialect
+from onelane.importers.helm import HELM_HOOK
+from onelane.importers.node import Node
 from onelane.lint.findings import Finding, Rule
 from onelane.lint.rehearsal import Leg, Member, Position, Rehearsal
 from onelane.lint.unknowns import is_fixed
 from onelane.lint.workflow import Workflow, usual_group
+from onelane.runs.events import HELM_HOOK_ADVICE
 
 _Item = TypeVar("_Item")
+
+
+def helm_hook(run: Node) -> Iterator[Finding]:
+    """Unlike the others, this needs no rehearsal, and so also judges a chart's template."""
+    metadata = run["metadata"]
+    if is_helm_hook(
+        {kind: metadata[kind].content for kind in ("labels", "annotations") if isinstance(metadata[kind].content, dict)}
+    ):
+        advice = "If only Argo CD installs it, add argocd.argoproj.io/hook: Argo CD does wait for a run."
+        yield Finding(Rule.HELM_HOOK, metadata["annotations"][HELM_HOOK], f"{HELM_HOOK_ADVICE}.", "", advice)
 
 
 def failing_blocks(rehearsal: Rehearsal) -> Iterator[Finding]:

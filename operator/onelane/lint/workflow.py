@@ -64,6 +64,11 @@ class Workflow:
         return PurePath(self.document.file).name
 
     @property
+    def namespace(self) -> str:
+        """Empty unless the file says which."""
+        return self.document["metadata"]["namespace"].text()
+
+    @property
     def texts(self) -> list[str]:
         """Every template that lint may evaluate."""
         texts = [str(self.block.node.value) if self.block else "", *self.env.values()]

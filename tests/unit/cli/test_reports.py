@@ -5,15 +5,16 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from hack.harness.space import manifest, script
-from onelane.api.objects import GroupObject, Run
+from onelane.api.objects import GroupObject, Key, Pod, Run
 from onelane.api.status import Reason, failure_reason_of
-from onelane.cli.new_runs import copy_of
 from onelane.cli.reports import progress
 from onelane.cli.reports.advice import next_step
+from onelane.cli.reports.facts import Facts
 from onelane.cli.reports.picture import draw
 from onelane.cli.reports.standing import standings_of
 from onelane.cli.reports.timeline import group_key_for, timeline_of
 from onelane.cli.reports.why import explain
+from onelane.client.new_runs import copy_of
 from onelane.client.states import state_of
 
 START = datetime(2026, 1, 5, 10, tzinfo=UTC)
@@ -56,10 +57,16 @@ def group(holders=(), queue=(), title="deploy", **policy):
     return GroupObject.read({"metadata": identity("lane"), "spec": {"group": title, **policy}, "status": status})
 
 
-def why(subject, *others, groups=(), now=600, stranded=()):
-    facts = (subject, standings_of(subject, groups), {each.name: each for each in others})
-    told = explain(*facts, at(now))
-    return [told.headline, *told.to_json()["details"], next_step(*facts, stranded, " -n ci")]
+def why(subject, *others, groups=(), now=600, stranded=(), homes=("ci",)):
+    """`homes` are the namespaces whose groups the user may read."""
+    visible = {home: [each for each in groups if each.namespace == home] for home in homes}
+    pod = Pod(
+        namespace="ci", name="p", uid="p", version=1, run_name="", run_uid="", job_name=None, containers=(), node="n1"
+    )
+    lost = {Key("ci", name): pod for name in stranded}
+    facts = Facts(subject, standings_of(subject, visible), {each.key: each for each in others}, lost, at(now))
+    told = explain(facts)
+    return [told.headline, *told.to_json()["details"], next_step(facts, " -n {}".format)]
 
 
 def picture(runs, now, width=80, **selection):
@@ -103,7 +110,9 @@ def test_a_job_s_group_is_traced_to_the_output_that_named_it():
     planned = member(0, None, 1, 9, group=None, outputs={"stage": "prod"})
     status = member(0, None, 1, group=None, jobs={"plan": planned, "deploy": member(10, group="to-prod")})
 
-    said = why(run("mine", status, concurrency=None, jobs=jobs), groups=[group([("old", 0)], title="to-prod")])
+    subject, holder = run("mine", status, concurrency=None, jobs=jobs), run("old", member(0, 0, 1))
+
+    said = why(subject, holder, groups=[group([("old", 0)], title="to-prod")])
 
     assert "Job deploy has been waiting for the group 'to-prod' for 9m50s." in said
     assert any(line.endswith("where needs.plan.outputs.stage is 'prod'.") for line in said)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from hack.harness.space import manifest, script
+
 EXAMPLES = Path(__file__).parents[3] / "examples"
 USUAL = "${{ github.workflow }}-${{ github.ref }}"
 ON_MAIN = "{push: {branches: [main]}}"
@@ -38,6 +40,19 @@ CALL = {"uses": "./.github/workflows/b.yml"}
 CALLED_WITH_REGION = "{workflow_call: {inputs: {region: {type: string}}}}"
 FROM_A_JOB = {"plan": {}, "work": {"needs": "plan", "strategy": {"matrix": "${{ fromJSON(needs.plan.outputs.legs) }}"}}}
 PROTECTED = "kind: ConcurrencyGroup\nmetadata: {name: prod}\nspec: {protected: true}"
+SHARED = "kind: ConcurrencyGroup\nmetadata: {name: db, namespace: shared}\nspec: {allowedNamespaces: [ci, other]}"
+SHARED_SINGLE = SHARED.replace("spec: {", "spec: {queue: single, ")
+
+
+def rivals(ours, theirs, namespace="ci"):
+    """Two workflows that cancel in a group db, of these namespaces."""
+    first = run("a", block("db", True, namespace=ours), workflow="a")
+    return f"{first}\n---\n{run('b', block('db', True, namespace=theirs), namespace, workflow='b')}"
+
+
+def guest_job(namespace):
+    return run("a", "db", jobs={"main": {"concurrency": block("db", namespace=namespace)}})
+
 
 # A rule, files that raise it, and files that differ from those in as little as possible and are clean.
 CASES = {
@@ -225,6 +240,28 @@ CASES = {
         [workflow(ON_MAIN, block("prod", True), environment="prod"), PROTECTED.replace("true", "false")],
         [workflow(ON_MAIN, block("prod", True), environment="prod"), PROTECTED],
     ),
+    "a job in its run's group, with the namespace spelled out": ("own-group", [guest_job("ci")], [guest_job("shared")]),
+    "one name in one namespace": ("shared-group", [rivals("ci", None)], [rivals("ci", "shared"), SHARED_SINGLE]),
+    "guests that the group lets cancel": (
+        "shared-group",
+        [rivals("shared", "shared"), SHARED_SINGLE],
+        [rivals("shared", "shared"), SHARED],
+    ),
+    "guests from one namespace": (
+        "shared-group",
+        [rivals("shared", "shared"), SHARED_SINGLE],
+        [rivals("shared", "shared", "other"), SHARED_SINGLE],
+    ),
+    "a guest that is not listed": (
+        "invalid-block",
+        [run("a", block("db", namespace="shared"), "stranger"), SHARED],
+        [run("a", block("db", namespace="shared"), "other"), SHARED],
+    ),
+    "a namespace that cannot be one": (
+        "invalid-block",
+        [workflow(concurrency=block("db", namespace="${{ github.ref }}"))],
+        [workflow(concurrency=block("db", namespace="${{ vars.HOME }}"))],
+    ),
 }
 
 
@@ -339,6 +376,72 @@ def test_a_repository_is_searched_without_blaming_its_other_files(onelane, write
     result = onelane("lint", ".", "app/.github/workflows/ci.yml")
 
     assert (result.code, result.out, result.err) == (0, "No findings in 2 workflows.\n", "")
+
+
+HOOK = """
+apiVersion: onelane.dev/v1alpha1
+kind: WorkflowRun
+metadata:
+  name: migrate
+  annotations:
+    "helm.sh/hook": pre-upgrade
+spec: {jobs: {main: {}}}
+"""
+TEMPLATE = HOOK.replace("migrate", '{{ include "name" . }}\n  {{- include "labels" . | nindent 2 }}')
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "line"), [("run.yaml", HOOK, 6), ("chart/templates/db/run.yaml", TEMPLATE, 7)]
+)
+def test_a_run_that_is_a_helm_hook_is_pointed_to_a_labelled_job(onelane, write, file, text, line):
+    write("chart/Chart.yaml", "name: chart")
+    write("other.yaml", run("other", "db"))
+
+    def findings(content, path="."):
+        write(file, content)
+        result = onelane("lint", path)
+        assert (result.code, result.err) == (int("helm-hook" in result.out), "")
+        return result.out.splitlines()[:-2]
+
+    finding, advice = findings(text)
+    assert finding.startswith(f"{file}:{line}: helm-hook: Helm does not wait")
+    assert finding.endswith("a Job with the label onelane.dev/concurrency.")
+    assert findings(text, file) == [finding, advice]
+    for harmless in (
+        text.replace("pre-upgrade", "pre-upgrade\n    argocd.argoproj.io/hook: PreSync"),
+        text.replace("helm.sh/hook", "argocd.argoproj.io/hook"),
+        text.replace("helm.sh/hook", "helm.sh/hook-weight"),
+        text.replace('"helm.sh', '# "helm.sh'),
+        text.replace("pre-upgrade", "pre-upgrade  # onelane: ignore helm-hook"),
+        text.replace("WorkflowRun", "Job") + "---\nkind: WorkflowRun\nspec: {jobs: {main: {}}}",
+    ):
+        assert findings(harmless) == []
+
+
+@pytest.mark.parametrize(
+    ("spec", "way"),
+    [
+        ({"lock": {"user": "ann"}, "concurrency": "db-${{"}, "spec.lock: this run is a lock"),
+        ({"forJob": {"name": "migrate", "uid": "1"}}, "spec.forJob: this run stands for a Job"),
+    ],
+)
+def test_a_saved_stand_in_is_clean_and_cannot_be_submitted(onelane, write, spec, way):
+    file = write("saved.json", json.dumps({"apiVersion": "onelane.dev/v1alpha1", "kind": "WorkflowRun", "spec": spec}))
+
+    linted, submitted = onelane("lint", file), onelane("submit", file, "--dry-run")
+
+    assert (linted.code, submitted.code) == (0, 2)
+    assert way in submitted.err
+
+
+def test_submit_tells_a_run_s_own_group_from_its_namesake_elsewhere(onelane, write):
+    def submit(home):
+        job = script("true", concurrency={"group": "db", "namespace": home})
+        body = manifest("a", {"namespace": "ci"}, concurrency="db", jobs={"main": job})
+        return onelane("submit", write("run.json", json.dumps(body)), "--dry-run")
+
+    assert "namespace: shared" in submit("shared").out
+    assert "its own run's group" in submit("ci").err
 
 
 def test_a_broken_file_does_not_hide_the_findings_of_another(onelane, write):

@@ -47,10 +47,9 @@ def lint(
 
 def _describe(finding: Finding) -> Text:
     place = terminal.plain(f"{finding.place.file}:{finding.place.line}: ", "bold")
-    lines = [
-        Text.assemble(place, (f"{finding.rule}: ", "red"), terminal.plain(finding.message)),
-        Text.assemble("  Better group: ", terminal.plain(finding.better_group, "green")),
-    ]
+    lines = [Text.assemble(place, (f"{finding.rule}: ", "red"), terminal.plain(finding.message))]
+    if finding.better_group:
+        lines.append(Text.assemble("  Better group: ", terminal.plain(finding.better_group, "green")))
     return Text("\n").join([*lines, terminal.plain(f"  {finding.advice}")] if finding.advice else lines)
 
 

@@ -22,13 +22,14 @@ def logs(
     context: options.ContextOption = None,
     kubeconfig: options.KubeconfigOption = None,
 ) -> None:
-    """Print the logs of every job and step of a run.
+    """Print the logs of every job and step of a run, or of every pod and container of a Job.
 
     The logs of a deleted pod are gone, and a canceled job's pod is deleted.
 
     \b
-    Example:
+    Examples:
       onelane logs train-model-x7k2p4b -f
+      onelane logs job/migrate
     """
     screen = terminal.console()
     colored = screen.is_terminal and screen.color_system is not None

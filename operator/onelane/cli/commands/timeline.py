@@ -9,8 +9,9 @@ import typer
 from rich.live import Live
 from rich.text import Text
 
-from onelane.api.objects import Run
+from onelane.api.objects import GroupObject, Run
 from onelane.cli import options, terminal
+from onelane.cli.reports.facts import if_allowed
 from onelane.cli.reports.picture import draw
 from onelane.cli.reports.timeline import Timeline, group_key_for, timeline_of
 from onelane.cli.target import Target
@@ -33,7 +34,8 @@ def timeline(
 ) -> None:
     """Draw who waited, who held and who canceled whom.
 
-    Each run or job that joined a group gets one row, for as long as its run is stored.
+    Each run, job, ordinary Job or lock that joined a group gets one row, for as long as its run is stored. A member
+    from another namespace gets one while it waits or holds.
 
     \b
     Example:
@@ -41,13 +43,17 @@ def timeline(
     """
 
     async def show(space: Namespace) -> None:
-        runs = await space.runs()
-        key = group_key_for(group, await space.groups(), runs) if group else None
+        runs, groups = await space.runs(), await if_allowed(space.groups())
+        key = group_key_for(group, groups or (), runs) if group else None
         view = _View(space.name, group, output)
+
+        def select(runs: Iterable[Run], groups: Iterable[GroupObject]) -> Timeline:
+            return timeline_of(runs, key, last, groups)
+
         if watch:
-            await _watch(space, runs, lambda runs: timeline_of(runs, key, last), view)
+            await _watch(space, runs, groups, select, view)
         else:
-            view.print(timeline_of(runs, key, last))
+            view.print(select(runs, groups or ()))
 
     Target(namespace, context, kubeconfig).run(show)
 
@@ -89,26 +95,36 @@ class _View:
 
 
 async def _watch(
-    space: Namespace, runs: Iterable[Run], select: Callable[[Iterable[Run]], Timeline], view: _View
+    space: Namespace,
+    runs: Iterable[Run],
+    groups: Iterable[GroupObject] | None,
+    select: Callable[[Iterable[Run], Iterable[GroupObject]], Timeline],
+    view: _View,
 ) -> None:
     """A terminal is redrawn as time passes. A pipe gets a new picture when something has changed."""
-    current = select(runs)
-    changed: dict[str, Run] | None = None
+    current, has_changed = select(runs, groups or ()), False
 
-    async def listen() -> None:
-        nonlocal changed
+    async def listen_to_runs() -> None:
+        nonlocal runs, has_changed
         async for snapshot in space.follow_runs():
-            changed = snapshot
+            runs, has_changed = snapshot.values(), True
 
-    listener = asyncio.create_task(listen())
+    async def listen_to_groups() -> None:
+        nonlocal groups, has_changed
+        async for snapshot in space.follow_groups():
+            groups, has_changed = snapshot.values(), True
+
+    listeners = [asyncio.create_task(listen_to_runs())]
+    if groups is not None:
+        listeners.append(asyncio.create_task(listen_to_groups()))
 
     async def advance() -> bool:
-        nonlocal current, changed
-        if (await asyncio.wait([listener], timeout=_REDRAW_SECONDS))[0]:
-            listener.result()
-        if changed is None:
+        nonlocal current, has_changed
+        for ended in (await asyncio.wait(listeners, timeout=_REDRAW_SECONDS))[0]:
+            ended.result()
+        if not has_changed:
             return False
-        before, current, changed = current, select(changed.values()), None
+        before, current, has_changed = current, select(runs, groups or ()), False
         return current.to_json() != before.to_json()
 
     if terminal.can_redraw(view.screen) and not view.output:

@@ -1,14 +1,20 @@
 """What to do next about a run. Where there is a command, it ends the sentence, so that it is easy to copy."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from onelane.api import names
+from onelane.api.group import MemberRef
+from onelane.api.ledger import Kind
 from onelane.api.objects import Run
+from onelane.api.stand_in import SILENCE_LIMIT
 from onelane.api.status import CancelMode, Phase, Reason
-from onelane.cli.reports import origin
-from onelane.cli.reports.standing import Standing
+from onelane.cli.reports import origin, stand_ins
+from onelane.cli.reports.facts import Facts
+from onelane.cli.reports.standing import MAX_HOLDERS, Standing
 from onelane.client.states import is_waiting
 
+_LET_IN = "Add its namespace to the group's allowedNamespaces, and have one release serve both namespaces"
 _AFTER_ENDING: dict[str, tuple[str, str]] = {
     Reason.QUEUE_TIMEOUT: ("If waits this long are normal, raise maxQueuedDuration. To try again", "rerun"),
     Reason.QUEUE_FULL: ("Once the group has room, try again", "rerun"),
@@ -19,73 +25,161 @@ _AFTER_ENDING: dict[str, tuple[str, str]] = {
     Reason.START_FAILED: ("Mend what kept the pod from starting. If that needs no change to the spec", "rerun"),
     Reason.POD_LOST: ("Check what the job left half done. Then", "rerun"),
     Reason.WORKFLOW_NOT_ALLOWED: ("Use another group, or add the workflow to allowedWorkflows and then", "rerun"),
+    Reason.NAMESPACE_NOT_ALLOWED: (f"{_LET_IN}. Then", "rerun"),
+}
+# What comes before another try of a Job or a lock, neither of which can be rerun.
+_TO_MEND: dict[str, str] = {
+    Reason.QUEUE_FULL: "Wait until the group has room.",
+    Reason.WORKFLOW_NOT_ALLOWED: "Use another group, or add its status.workflow to the group's allowedWorkflows.",
+    Reason.NAMESPACE_NOT_ALLOWED: f"{_LET_IN}.",
+    Reason.INVALID_SPEC: "Correct that.",
+}
+_TO_MEND_FOR_A_JOB = _TO_MEND | {
+    Reason.QUEUE_TIMEOUT: "If waits this long are normal, raise maxQueuedDuration on the ConcurrencyGroup.",
+    Reason.JOB_TIMEOUT: "Raise the Job's activeDeadlineSeconds, which counts its wait too.",
+}
+_TO_MEND_FOR_A_LOCK = _TO_MEND | {
+    Reason.QUEUE_TIMEOUT: "If waits this long are normal, pass a longer --timeout.",
+    Reason.STEP_FAILED: "See what its work printed, where its client ran.",
+    Reason.CLIENT_LOST: "Find out why its client ended or lost the cluster.",
 }
 
 
-def next_step(
-    run: Run, standings: Sequence[Standing], others: Mapping[str, Run], stranded: Collection[str], flags: str
-) -> str:
-    """`stranded` names the runs with a pod whose node has gone quiet. `flags` goes after each command."""
-    status = run.status
-    if status.phase is None:
-        return f"Check that Onelane's operator is running and watches the namespace {run.namespace}."
-    if status.final:
-        return _after_ending(run, standings, others, flags)
-    if status.cancel is CancelMode.ABANDON:
-        return "Wait: a pod that has not stopped is abandoned 10 seconds after its grace period."
-    if run.name in stranded:
-        return _abandon(run.name, flags)
-    if status.stop:
-        return f"Give it time to clean up. To skip its clean-up jobs: {_command('cancel --force', run.name, flags)}"
-    if waiting := next((each for each in standings if is_waiting(each.member)), None):
-        return _while_waiting(run, waiting, others, stranded, flags)
-    if any(job.phase is Phase.RUNNING for job in status.jobs.values()):
-        return f"Follow it: {_command('logs -f', run.name, flags)}"
-    selector = f"{names.RUN_LABEL}={names.label_value(run.name)}"
-    return f"If it does not start soon, ask the cluster: kubectl describe jobs,pods -l {selector}{flags}"
+def next_step(facts: Facts, flags_for: Callable[[str], str]) -> str:
+    """`flags_for` gives what a command needs in order to reach a namespace."""
+    return _Adviser(facts, flags_for).advise()
 
 
-def _while_waiting(
-    run: Run, standing: Standing, others: Mapping[str, Run], stranded: Collection[str], flags: str
-) -> str:
-    if standing.declaration and standing.declaration.unreadable:
-        return f"Mend the group's policy: kubectl edit concurrencygroup {standing.declaration.name}{flags}"
-    if standing.declaration and standing.policy.paused:
-        patch = """--type merge -p '{"spec":{"paused":false}}'"""
-        return f"When the group may go on: kubectl patch concurrencygroup {standing.declaration.name} {patch}{flags}"
-    holder = next((each.run for each in standing.holders if each.run != run.name), None)
-    if holder is None:
+@dataclass(frozen=True)
+class _Adviser:
+    facts: Facts
+    flags_for: Callable[[str], str]
+
+    def advise(self) -> str:
+        run = self.facts.run
+        if run.status.phase is None:
+            return f"Check that Onelane's operator is running and watches the namespace {run.namespace}."
+        if run.status.final:
+            return self._after_run(run) if run.kind is Kind.RUN else self._after_stand_in(run)
+        if run.status.cancel is CancelMode.ABANDON:
+            if run.kind is Kind.LOCK:
+                return f"Wait: it ends when its work has stopped, or its client is silent for {SILENCE_LIMIT.seconds}s."
+            return "Wait: a pod that has not stopped is abandoned 10 seconds after its grace period."
+        if way_out := self._way_out(run):
+            return way_out
+        if run.status.stop and run.kind is Kind.RUN:
+            return f"Give it time to clean up. To skip its clean-up jobs: {self._command('cancel --force', run)}"
+        if run.status.stop:
+            return f"Wait: it ends as soon as {'its work has' if run.kind is Kind.LOCK else 'its pods have'} stopped."
+        if waiting := next((each for each in self.facts.standings if is_waiting(each.member)), None):
+            return self._while_waiting(waiting)
+        return self._while_locked(run) if run.kind is Kind.LOCK else self._while_under_way(run)
+
+    def _way_out(self, run: Run) -> str | None:
+        """For a holder that nothing but a person's word can end."""
+        if run.status.cancel is CancelMode.ABANDON:
+            return None
+        if run.key in self.facts.stranded:
+            return f"Only once you know that the node is down: {self._command('cancel --abandon', run)}"
+        if stand_ins.is_silent(run):
+            where = f" on {host}" if (host := stand_ins.terms_of(run).host) else ""
+            return f"Only once you know that its work{where} has stopped: {self._command('cancel --abandon', run)}"
+        return None
+
+    def _while_under_way(self, run: Run) -> str:
+        status, flags = run.status, self.flags_for(run.namespace)
+        if any(job.phase is Phase.RUNNING for job in status.jobs.values()) or (status.for_job and status.started_at):
+            return f"Follow it: {self._command('logs -f', run)}"
+        selector = f"{names.RUN_LABEL}={names.label_value(run.name)}"
+        objects = f"job {status.for_job.name}" if status.for_job else f"jobs,pods -l {selector}"
+        return f"If it does not start soon, ask the cluster: kubectl describe {objects}{flags}"
+
+    def _while_locked(self, run: Run) -> str:
+        if not stand_ins.is_held(run):
+            return f"Wait: its client accepts the group, or the lock ends after {SILENCE_LIMIT.seconds}s of silence."
+        if stand_ins.terms_of(run).by_hand:
+            return f"When the work is done: {self._command('unlock', run)}"
+        return f"Nothing: it ends with its work. To stop that: {self._command('cancel', run)}"
+
+    def _while_waiting(self, standing: Standing) -> str:
+        declaration, flags = standing.declaration, self.flags_for(standing.home)
+        if not standing.is_visible:
+            return f"Wait for its turn. Whoever has rights there can see the queue: kubectl onelane timeline{flags}"
+        if declaration and declaration.unreadable:
+            return f"Mend the group's policy: kubectl edit concurrencygroup {declaration.name}{flags}"
+        if declaration and standing.policy.paused:
+            patch = """--type merge -p '{"spec":{"paused":false}}'"""
+            return f"When the group may go on: kubectl patch concurrencygroup {declaration.name} {patch}{flags}"
+        refs = [each for each in standing.holders[:MAX_HOLDERS] if standing.run_of(each) != standing.run]
+        if not refs:
+            return f"Wait for its turn, and watch: kubectl onelane timeline --watch{flags}"
+        holders = [standing.look_up(each, self.facts.others) for each in refs]
+        if way_out := next(filter(None, map(self._way_out, filter(None, holders))), None):
+            return way_out
+        return self._behind(holders[0], standing) if holders[0] else self._behind_unseen(refs[0], standing)
+
+    def _behind(self, holder: Run, standing: Standing) -> str:
+        if holder.status.stop or holder.status.final:
+            return f"Wait: the group is handed over as soon as {holder.name} has stopped."
+        must_wait = standing.policy.protected or standing.ahead
+        if holder.kind is Kind.LOCK and stand_ins.terms_of(holder).by_hand:
+            return f"Ask whoever took the lock. Once it is no longer needed: {self._command('unlock', holder)}"
+        if holder.kind is Kind.LOCK:
+            way = "." if must_wait else f". To stop the work under it: {self._command('cancel', holder)}"
+            return f"Wait for its turn, or ask whoever took the lock{way}"
+        if must_wait:
+            return f"Wait for its turn. To see how far the holder is: {self._command('logs -f', holder)}"
+        if holder.kind is Kind.JOB:
+            return (
+                f"Wait for its turn, or, to fail the Job {stand_ins.job_of(holder)}: {self._command('cancel', holder)}"
+            )
+        return f"Wait for its turn, or, if {holder.name} is no longer needed: {self._command('cancel', holder)}"
+
+    def _behind_unseen(self, holder: MemberRef, standing: Standing) -> str:
+        """Its run is gone, or the user may not read it."""
+        flags = self.flags_for(standing.home)
+        if holder.uid and standing.declaration:
+            return (
+                f"Wait for its turn, or ask those who work in the namespace {holder.namespace}. Only once you know "
+                f"that its work has stopped, and if you may edit the group: kubectl onelane cancel {holder.run} "
+                f"--abandon --group {standing.declaration.name} --from {holder.namespace}{flags}"
+            )
         return f"Wait for its turn, and watch: kubectl onelane timeline --watch{flags}"
-    if holder in stranded and others[holder].status.cancel is not CancelMode.ABANDON:
-        return _abandon(holder, flags)
-    if holder in others and others[holder].status.stop:
-        return f"Wait: the group is handed over as soon as {holder} has stopped."
-    if standing.policy.protected or standing.ahead:
-        return f"Wait for its turn. To see how far the holder is: {_command('logs -f', holder, flags)}"
-    return f"Wait for its turn, or, if {holder} is no longer needed: {_command('cancel', holder, flags)}"
 
+    def _after_run(self, run: Run) -> str:
+        status = run.status
+        if status.phase is Phase.SUCCEEDED:
+            return f"Nothing. To see what it printed: {self._command('logs', run)}"
+        if status.reason == Reason.INVALID_SPEC:
+            return "Correct that field and submit a new run, as a spec cannot be changed. submit --dry-run checks one."
+        if status.canceled_by == run.name:
+            return "Give each job and matrix leg a group of its own, or set queue: max without canceling."
+        if status.canceled_by:
+            rerun = self._command("rerun", run)
+            lost = [each for each in self.facts.standings if each.canceled_by == status.canceled_by]
+            rivals = ((each.group, each.rival and self.facts.others.get(each.rival)) for each in lost)
+            if any(rival and origin.collision(group, rival, run) for group, rival in rivals):
+                return (
+                    f"Put what differs into the group's name, so that they stay apart. To run this one again: {rerun}"
+                )
+            return f"Nothing, if {status.canceled_by} does this run's work. If not: {rerun}"
+        advice, verb = _AFTER_ENDING.get(status.reason or "", ("To try again", "rerun"))
+        return f"{advice}: {self._command(verb, run)}"
 
-def _after_ending(run: Run, standings: Sequence[Standing], others: Mapping[str, Run], flags: str) -> str:
-    status = run.status
-    if status.phase is Phase.SUCCEEDED:
-        return f"Nothing. To see what it printed: {_command('logs', run.name, flags)}"
-    if status.reason == Reason.INVALID_SPEC:
-        return "Correct that field and submit a new run, as a spec cannot be changed. submit --dry-run checks one."
-    if status.canceled_by == run.name:
-        return "Give each job and matrix leg a group of its own, or set queue: max without canceling."
-    if status.canceled_by:
-        rerun, rival = _command("rerun", run.name, flags), others.get(status.canceled_by)
-        lost = (each.group for each in standings if each.canceled_by == status.canceled_by)
-        if rival and any(origin.collision(group, rival, run) for group in lost):
-            return f"Put what differs into the group's name, so that they stay apart. To run this one again: {rerun}"
-        return f"Nothing, if {status.canceled_by} does this run's work. If not: {rerun}"
-    advice, verb = _AFTER_ENDING.get(status.reason or "", ("To try again", "rerun"))
-    return f"{advice}: {_command(verb, run.name, flags)}"
+    def _after_stand_in(self, run: Run) -> str:
+        status, is_lock = run.status, run.kind is Kind.LOCK
+        if status.phase is Phase.SUCCEEDED:
+            return "Nothing." if is_lock else f"Nothing. To see what it printed: {self._command('logs', run)}"
+        if status.reason == Reason.STEP_FAILED and not is_lock:
+            return f"See what its pods printed: {self._command('logs', run)}"
+        if is_lock:
+            again = "take a new lock"
+        elif cron_job := stand_ins.cron_job_of(run):
+            again = f"wait for the next Job of the CronJob {cron_job}, or make one with kubectl create job --from"
+        else:
+            again = "create the Job anew, or repeat the release or sync that made it"
+        mend = (_TO_MEND_FOR_A_LOCK if is_lock else _TO_MEND_FOR_A_JOB).get(status.reason or "", "")
+        return f"{mend} To try again, {again}.".lstrip()
 
-
-def _abandon(run: str, flags: str) -> str:
-    return f"Only once you know that the node is down: {_command('cancel --abandon', run, flags)}"
-
-
-def _command(verb: str, run: str, flags: str) -> str:
-    return f"kubectl onelane {verb} {run}{flags}"
+    def _command(self, verb: str, run: Run) -> str:
+        return f"kubectl onelane {verb} {run.name}{self.flags_for(run.namespace)}"

@@ -6,6 +6,7 @@ from contextlib import suppress
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json, quoted
 from onelane.api.objects import Run
+from onelane.cli.reports import stand_ins
 from onelane.expressions import Expression, parse_template
 from onelane.plan.plan import Plan
 from onelane.plan.validate import read_plan
@@ -15,17 +16,17 @@ from onelane.runs.graph import Graph
 
 def plan_of(run: Run) -> Plan | None:
     try:
-        return read_plan(run.spec, generate_name=run.generate_name, run_id=run.uid)
+        return read_plan(run.spec, generate_name=run.generate_name, run_id=run.uid, namespace=run.namespace)
     except InvalidSpec:
         return None
 
 
-def introduce(run: Run) -> str:
-    """Its name, with what tells a colleague whose work it is."""
+def provenance(run: Run) -> str:
+    """What follows a run's name, to tell a colleague whose work it is."""
     plan = plan_of(run)
     facts = {"workflow": plan.workflow, **{key: plan.github(key) for key in ("ref", "actor")}} if plan else {}
-    known = ", ".join(f"{name} {quoted(value)}" for name, value in facts.items() if value)
-    return f"{run.name} ({known})" if known else run.name
+    known = stand_ins.about(run) or ", ".join(f"{name} {quoted(value)}" for name, value in facts.items() if value)
+    return f" ({known})" if known else ""
 
 
 def derivation(run: Run, job: str | None) -> tuple[str, dict[str, Json]] | None:

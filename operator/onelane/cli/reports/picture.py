@@ -4,12 +4,11 @@ from datetime import datetime
 
 from rich.text import Text
 
-from onelane.api import names
+from onelane.api.objects import Key
 from onelane.cli.reports import words
 from onelane.cli.reports.axis import Axis
 from onelane.cli.reports.timeline import Row, Timeline
 from onelane.cli.terminal import plain
-from onelane.client.states import state_of
 
 _FOLD = words.Mark("┊", "dim")
 _BLANK = words.Mark(" ", "")
@@ -30,22 +29,22 @@ def draw(timeline: Timeline, now: datetime, width: int) -> list[Text]:
     """The lines of the picture, with times in the zone of `now`."""
     rows = timeline.rows
     titles = min(max(len(row.title) for row in rows), _LONGEST_TITLE)
-    room = width - titles - max(len(state_of(row.member)) for row in rows) - 6
+    room = width - titles - max(len(row.state) for row in rows) - 6
     has_figures = room - _FIGURES_WIDTH >= _NARROWEST_BAR
     bar_width = max(room - _FIGURES_WIDTH * has_figures, _NARROWEST_BAR)
     axis = Axis(((row.since, row.stages(now)[-1][2]) for row in rows), bar_width)
 
     heading = " " * (titles + 4) + _times(axis, now) + (f"{'waited':>8}{'ran':>7}" if has_figures else "")
     lines = [Text(heading.rstrip(), "dim")]
-    groups: dict[str, list[Row]] = {}
+    groups: dict[Key, list[Row]] = {}
     for row in rows:
-        groups.setdefault(names.group_key(row.group), []).append(row)
+        groups.setdefault(row.group_key, []).append(row)
     for members in groups.values():
-        title = plain(members[0].group, "bold")
+        title = plain(members[0].heading, "bold")
         title.truncate(width, overflow="ellipsis")
         lines.append(title)
         for row in members:
-            state = plain(state_of(row.member), words.mark_of(row.member).style)
+            state = plain(row.state, words.mark_of(row.member).style)
             title, figures = plain(_fit(row.title, titles)), _figures(row, now) if has_figures else ""
             lines.append(Text.assemble("  ", title, "  ", _bar(row, axis, now), figures, "  ", state))
 
@@ -70,7 +69,7 @@ def _bar(row: Row, axis: Axis, now: datetime) -> Text:
 
 def _figures(row: Row, now: datetime) -> str:
     spans = {mark: words.span(start, end) for mark, start, end in row.stages(now)}
-    return f"{spans[words.WAITING]:>8}{spans.get(words.RUNNING, '-'):>7}"
+    return f"{spans.get(words.WAITING, '-'):>8}{spans.get(words.RUNNING, '-'):>7}"
 
 
 def _times(axis: Axis, now: datetime) -> str:

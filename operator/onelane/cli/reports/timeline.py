@@ -1,16 +1,20 @@
-"""The rows of a timeline: one for each run or job that has joined a group."""
+"""The rows of a timeline: one for each run, job, ordinary Job or lock that has joined a group."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 
 from onelane.api import names
 from onelane.api.fields import Json
-from onelane.api.objects import GroupObject, Run
-from onelane.api.status import Progress
-from onelane.cli.reports import words
+from onelane.api.ledger import Kind
+from onelane.api.objects import GroupObject, Key, Run, group_of
+from onelane.api.status import Phase, Progress
+from onelane.cli.reports import stand_ins, words
+from onelane.client.states import state_of
 
 _FIELDS = {"phase", "failure_reason", "reason", "canceled_by", "queued_at", "granted_at", "started_at", "finished_at"}
+_KINDS = {Kind.JOB: "Job", Kind.LOCK: "lock"}
 
 
 @dataclass(frozen=True)
@@ -20,14 +24,36 @@ class Row:
     group: str
     since: datetime
     member: Progress
+    # The run's namespace, and the group's.
+    namespace: str
+    home: str
+    kind: Kind
+    about: str | None
+    # A member from another namespace. Its group only tells since when it has waited, or held.
+    is_guest: bool = False
+
+    @property
+    def group_key(self) -> Key:
+        return Key(self.home, names.group_key(self.group))
+
+    @property
+    def heading(self) -> str:
+        return self.group if self.is_guest or self.home == self.namespace else f"{self.group} (namespace {self.home})"
 
     @property
     def title(self) -> str:
-        return words.member_title(self.run, self.job)
+        known = ", ".join(filter(None, [_KINDS.get(self.kind), self.namespace if self.is_guest else None]))
+        return words.member_title(self.run, self.job) + (f" ({known})" if known else "")
+
+    @property
+    def state(self) -> str:
+        return "holding" if self.is_guest and self.member.granted_at else state_of(self.member)
 
     def stages(self, now: datetime) -> list[tuple[words.Mark, datetime, datetime]]:
         """Waiting, starting and running, as far as it got. They never run backwards, whatever the clocks did."""
         member = self.member
+        if self.is_guest and member.granted_at:
+            return [(words.RUNNING, self.since, max(now, self.since))]
         starts = [(words.WAITING, self.since), (words.STARTING, member.granted_at), (words.RUNNING, member.started_at)]
         stages, end = [], max(member.finished_at or now, self.since)
         for mark, start in reversed(starts):
@@ -39,7 +65,8 @@ class Row:
 
     def to_json(self) -> dict[str, Json]:
         times = self.member.model_dump(mode="json", by_alias=True, include=_FIELDS)
-        return {"group": self.group, "run": self.run, "job": self.job, **times}
+        more = {"namespace": self.namespace, "groupNamespace": self.home, "kind": str(self.kind), "about": self.about}
+        return {"group": self.group, "run": self.run, "job": self.job, **times, **more}
 
 
 @dataclass(frozen=True)
@@ -58,20 +85,38 @@ class Timeline:
         return {"members": [row.to_json() for row in self.rows], "omitted": self.omitted}
 
 
-def group_key_for(name: str, groups: Iterable[GroupObject], runs: Iterable[Run]) -> str:
+def group_key_for(name: str, groups: Sequence[GroupObject], runs: Iterable[Run]) -> str:
     """A user may name a group by what runs call it, or by the name of its ConcurrencyGroup."""
     key = names.group_key(name)
-    if timeline_of(runs, key).rows:
+    if timeline_of(runs, key, groups=groups).rows:
         return key
     return next((group.group.name for group in groups if group.name == name), key)
 
 
-def timeline_of(runs: Iterable[Run], group_key: str | None = None, last: int = 0) -> Timeline:
-    """With `last`, only so many of the members that have ended."""
-    rows = []
-    for run in sorted(runs, key=lambda run: (run.created, run.status.arrival or 0)):
-        for job, member in words.members_of(run.status):
-            if member.group and member.queued_at and group_key in (None, names.group_key(member.group)):
-                rows.append(Row(run.name, job, member.group, member.queued_at, member))
+def timeline_of(
+    runs: Iterable[Run], group_key: str | None = None, last: int = 0, groups: Iterable[GroupObject] = ()
+) -> Timeline:
+    """With `last`, only so many of the members that have ended. `groups` add the guests that they have now."""
+    ordered = sorted(runs, key=lambda run: (run.status.arrived_at or run.created, run.status.arrival or 0))
+    everyone = chain(*map(_rows_of, ordered), *map(_guests_of, groups))
+    rows = [row for row in everyone if group_key in (None, row.group_key.name)]
     timeline = Timeline(sorted(rows, key=lambda row: row.since))
     return timeline.without_oldest(sum(row.member.final for row in rows) - last) if last else timeline
+
+
+def _rows_of(run: Run) -> Iterator[Row]:
+    for job, member in words.members_of(run.status):
+        if member.group and member.queued_at:
+            home, about = group_of(run.namespace, member).namespace, stand_ins.about(run)
+            yield Row(run.name, job, member.group, member.queued_at, member, run.namespace, home, run.kind, about)
+
+
+def _guests_of(group: GroupObject) -> Iterator[Row]:
+    holding = ((ref, Progress(group=group.title, granted_at=ref.since)) for ref in group.status.holders)
+    waiting = (
+        (ref, Progress(group=group.title, phase=Phase.QUEUED, queued_at=ref.since)) for ref in group.status.queue
+    )
+    for ref, member in chain(holding, waiting):
+        if ref.namespace:
+            where = ref.namespace, group.namespace
+            yield Row(ref.run, ref.job, group.title, ref.since, member, *where, ref.kind, ref.about, is_guest=True)

@@ -1,0 +1,47 @@
+"""Tells who holds a group, and what keeps each of them there."""
+
+from collections.abc import Iterator
+
+from onelane.api.group import MemberRef
+from onelane.api.ledger import Kind
+from onelane.api.objects import Pod
+from onelane.api.status import Phase
+from onelane.cli.reports import origin, stand_ins, words
+from onelane.cli.reports.facts import Facts
+from onelane.cli.reports.standing import Standing
+
+
+def describe(holder: MemberRef, standing: Standing, facts: Facts) -> Iterator[str]:
+    """The group's own words for a holder serve where its run cannot be read."""
+    run = standing.look_up(holder, facts.others)
+    where = f" of the namespace {holder.namespace}" if standing.is_shared else ""
+    if holder.kind is Kind.RUN:
+        who = f"{holder.run}{where}{origin.provenance(run) if run else ''}"
+    else:
+        noun = "The lock" if holder.kind is Kind.LOCK else "The run"
+        who = f"{noun} {holder.run}{where} ({_about(holder)})"
+    sentence = f"{f'Job {holder.job} of {who}' if holder.job else who} has held it for "
+    sentence += words.span(holder.since, facts.now)
+    if run is None:
+        yield f"{sentence}."
+        return
+    member = run.status.jobs.get(holder.job) if holder.job else run.status
+    is_busy = member and not member.final and (member.stop or member.phase is not Phase.RUNNING)
+    if member and is_busy and not stand_ins.is_silent(run):
+        yield f"{sentence}, and is {'stopping' if member.stop else 'not running yet'}. {member.message}"
+    else:
+        yield f"{sentence}."
+    if run.kind is Kind.LOCK:
+        yield from stand_ins.describe_hold(run, facts.now)
+    if pod := facts.stranded.get(run.key):
+        yield from describe_stranded(pod, member.message if member and is_busy else None)
+
+
+def describe_stranded(pod: Pod, said: str | None) -> Iterator[str]:
+    """`said` is the status's message, if that has been shown."""
+    if f"Node {pod.node} " not in (said or ""):
+        yield f"The node {pod.node} has gone quiet, so pod {pod.name} may still be running, and keeps its place."
+
+
+def _about(holder: MemberRef) -> str:
+    return f"for the {holder.about}" if holder.kind is Kind.JOB else holder.about or "a lock"
