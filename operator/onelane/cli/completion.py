@@ -10,6 +10,7 @@ import typer
 from onelane.api.objects import Run
 from onelane.cli import login_flags
 from onelane.cli.target import Target
+from onelane.client.unlocking import is_by_hand
 from onelane.errors import CommandError
 from onelane.kube.errors import ApiError
 
@@ -24,6 +25,12 @@ def run_names(ctx: typer.Context, incomplete: str) -> list[str]:
 
 def group_names(ctx: typer.Context, incomplete: str) -> list[str]:
     return _complete(ctx, incomplete, lambda run: [member.group for member in (run.status, *run.status.jobs.values())])
+
+
+def lock_names(ctx: typer.Context, incomplete: str) -> list[str]:
+    return _complete(
+        ctx, incomplete, lambda run: [run.name, run.status.group] if is_by_hand(run) and not run.status.final else []
+    )
 
 
 def _complete(ctx: typer.Context, incomplete: str, names_of: Callable[[Run], Iterable[str | None]]) -> list[str]:

@@ -31,18 +31,18 @@ def _read(
         as_user=as_user or "",
         as_groups=tuple(as_groups or ()),
         as_uid=as_uid or "",
-        request_timeout=_seconds(request_timeout) if request_timeout else None,
+        request_timeout=seconds_in(request_timeout, "--request-timeout") if request_timeout else None,
     )
 
 
 _FLAGS = inspect.signature(_read).parameters
 
 
-def _seconds(text: str) -> float:
+def seconds_in(text: str, flag: str) -> float:
     try:
         return parse_duration(f"{text}s" if text.isdigit() else text).total_seconds()
     except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--request-timeout") from None
+        raise typer.BadParameter(str(error), param_hint=flag) from None
 
 
 def overrides_in(params: Mapping[str, Any]) -> Overrides:

@@ -13,16 +13,18 @@ import typer
 from onelane.cli import login_flags, options, terminal
 from onelane.cli.commands.cancel import cancel
 from onelane.cli.commands.lint import lint
+from onelane.cli.commands.lock import WithCommand, lock
 from onelane.cli.commands.logs import logs
 from onelane.cli.commands.operator import operator
 from onelane.cli.commands.rerun import rerun
 from onelane.cli.commands.submit import submit
 from onelane.cli.commands.timeline import timeline
+from onelane.cli.commands.unlock import unlock
 from onelane.cli.commands.why import why
 from onelane.errors import CommandError
 from onelane.kube.errors import ApiError
 
-COMMANDS = (submit, lint, why, logs, cancel, rerun, timeline, operator)
+COMMANDS = (submit, lock, unlock, lint, why, logs, cancel, rerun, timeline, operator)
 
 
 def _print_version(wanted: bool) -> None:
@@ -41,7 +43,8 @@ def onelane(
     """Concurrency groups for Kubernetes Jobs.
 
     \b
-    Example:
+    Examples:
+      onelane lock prod-db -- terraform apply
       onelane submit train.yaml -i model_type=xgboost --image python:3.12 --wait
     """
     # As with kubectl, these flags may also stand before the command.
@@ -61,7 +64,8 @@ def build_app(*, as_plugin: bool = False) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     for command in COMMANDS:
-        app.command()(command if command is lint else login_flags.added_to(command))
+        register = app.command(cls=WithCommand if command is lock else None)
+        register(command if command is lint else login_flags.added_to(command))
     return app
 
 

@@ -21,6 +21,9 @@ ContextOption = Annotated[str | None, typer.Option("--context", metavar="NAME", 
 KubeconfigOption = Annotated[
     str | None, typer.Option("--kubeconfig", metavar="FILE", help="The kubeconfig. Default: as kubectl, or the pod's.")
 ]
+GroupNamespace = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The namespace that the group lives in, if it is another.")
+]
 
 DataOutput = Annotated[DataFormat | None, typer.Option("--output", "-o", help="Print data instead of text.")]
 RunOutput = Annotated[RunFormat | None, typer.Option("--output", "-o", help="Print the run, or just its name.")]

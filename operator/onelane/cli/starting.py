@@ -15,6 +15,7 @@ from onelane.cli.data import print_data
 from onelane.cli.options import RunFormat
 from onelane.cli.reports import progress
 from onelane.client.runs import create_run, until_ended
+from onelane.client.workflow_run import Result
 from onelane.kube.namespace import Namespace
 
 
@@ -32,7 +33,7 @@ async def start(space: Namespace, bodies: Sequence[Body], output: RunFormat | No
         return 0
     runs = await _wait(space, runs)
     for run in runs:
-        terminal.console(stderr=True).print(terminal.plain(progress.last_line(Run.read(run))))
+        terminal.console(stderr=True).print(terminal.plain(str(Result.of(run))))
         if output and output != "name":
             print_run(run, output, is_first=run is runs[0])
     return progress.exit_code([Run.read(run).status for run in runs])

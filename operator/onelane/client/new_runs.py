@@ -6,7 +6,9 @@ import secrets
 
 from onelane.api import names
 from onelane.api.fields import Json
-from onelane.api.objects import Body
+from onelane.api.ledger import Kind
+from onelane.api.objects import Body, Run
+from onelane.client.errors import InvalidRequest
 from onelane.client.find import check_name
 
 # Kubernetes' own letters for generated names, which spell no words.
@@ -37,9 +39,12 @@ def run_body(name: str, metadata: dict[str, Json], spec: Body) -> Body:
 
 def copy_of(original: Body, name: str | None) -> Body:
     old, spec = original["metadata"], original["spec"]
+    if (kind := Run.read(original).kind) is not Kind.RUN:
+        what = "is a lock; use onelane lock" if kind is Kind.LOCK else "stands for a Job; create that anew"
+        raise InvalidRequest(f"{old['name']} has no jobs to run again, as it {what}")
     metadata: dict[str, Json] = {
-        kind: {key: value for key, value in (old.get(kind) or {}).items() if not _NOT_INHERITED.fullmatch(key)}
-        for kind in ("labels", "annotations")
+        field: {key: value for key, value in (old.get(field) or {}).items() if not _NOT_INHERITED.fullmatch(key)}
+        for field in ("labels", "annotations")
     }
     metadata["labels"][names.RERUN_LABEL] = names.label_value(old["name"])
     # Beside a name, generateName only gives the run its workflow identity.

@@ -26,6 +26,7 @@ JOBS = Kind("batch", "v1", "jobs")
 PODS = Kind("", "v1", "pods")
 CLAIMS = Kind("", "v1", "persistentvolumeclaims")
 EVENTS = Kind("", "v1", "events")
+SELF_REVIEWS = Kind("authentication.k8s.io", "v1", "selfsubjectreviews")
 
 # Finished runs and pods leave the watch, so memory does not grow with history. A copy of a finished run has no
 # status, and so is seen.

@@ -1,7 +1,6 @@
 """`onelane submit`."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -10,7 +9,6 @@ import typer
 from onelane.api.objects import Body
 from onelane.cli import options, terminal
 from onelane.cli.target import Target
-from onelane.client.new_runs import content_name, random_name, run_body
 from onelane.errors import CommandError
 
 _Repeated = list[str] | None
@@ -48,7 +46,8 @@ def submit(
       onelane submit .github/workflows/ship.yml --github ref=refs/heads/main --dry-run > run.yaml
     """
     from onelane.cli.starting import print_run, start
-    from onelane.importers.draft import Flags, draft_runs
+    from onelane.client.submission import prepare
+    from onelane.importers.draft import Flags
     from onelane.importers.source import read_bytes
 
     if wait and dry_run:
@@ -63,15 +62,8 @@ def submit(
     )
     if dry_run:
         flags = replace(flags, judge_job=_judge_job)
-    drafts, notes = draft_runs(read_bytes(file), file, flags)
-    if name is not None and len(drafts) > 1:
-        raise CommandError(f"{file} holds {len(drafts)} workflows, and --name can only name one")
-    bodies = []
-    for draft in drafts:
-        made_up = content_name(draft.spec) if dry_run else random_name(draft.spec.get("workflow"))
-        chosen = draft.metadata.get("name", made_up) if name is None else name
-        bodies.append(run_body(chosen, draft.metadata, draft.spec))
-    target = _target_for(bodies, Target(namespace, context, kubeconfig), file)
+    bodies, namespace, notes = prepare(read_bytes(file), file, flags, name=name, namespace=namespace, for_git=dry_run)
+    target = Target(namespace, context, kubeconfig)
     for note in notes:
         terminal.note(note)
 
@@ -100,13 +92,3 @@ def _pairs(given: _Repeated, flag: str) -> dict[str, str]:
             raise CommandError(f"{flag} {key}: this is not text in your locale's encoding; use a UTF-8 locale")
         pairs[key] = value
     return pairs
-
-
-def _target_for(bodies: Sequence[Body], target: Target, file: str) -> Target:
-    """As with kubectl, a manifest's own namespace counts, and -n must not contradict it."""
-    named = sorted({body["metadata"].get("namespace") or target.namespace or "" for body in bodies})
-    if len(named) > 1:
-        raise CommandError(f"{file}: its runs are not all for one namespace; submit them one at a time")
-    if target.namespace not in (None, named[0]):
-        raise CommandError(f"{file}: its namespace is {named[0]}, but -n says {target.namespace}")
-    return replace(target, namespace=named[0] or None)

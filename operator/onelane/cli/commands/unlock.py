@@ -1,0 +1,66 @@
+"""`onelane unlock`."""
+
+import sys
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from onelane.api.fields import quoted
+from onelane.api.objects import Run
+from onelane.api.stand_in import Lock
+from onelane.cli import options, terminal
+from onelane.cli.completion import lock_names
+from onelane.cli.reports import words
+from onelane.cli.target import Target
+from onelane.client import unlocking
+from onelane.client.find import check_name
+from onelane.errors import CommandError
+from onelane.runs.lock import introduce
+
+
+def unlock(
+    reference: Annotated[
+        str, typer.Argument(metavar="NAME|GROUP", help="The lock, or its group.", autocompletion=lock_names)
+    ],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before unlocking a group.")] = False,
+    group_namespace: options.GroupNamespace = None,
+    namespace: options.NamespaceOption = None,
+    context: options.ContextOption = None,
+    kubeconfig: options.KubeconfigOption = None,
+) -> None:
+    """End a lock that was taken by hand.
+
+    Given a group, it shows whose lock that is and asks first. It refuses every other kind of holder.
+
+    \b
+    Examples:
+      onelane unlock lock-prod-db-x7k2p4b
+      onelane unlock prod-db --yes
+    """
+    if group_namespace is not None:
+        check_name(group_namespace, "a namespace")
+    target = Target(namespace, context, kubeconfig)
+    lock, by_group = target.run(lambda space: unlocking.find_lock(space, reference, group_namespace))
+    if lock.status.final or lock.client.released:
+        terminal.say(f"{lock.name} has already ended. {lock.status.message if lock.status.final else ''}".rstrip())
+        return
+    if by_group:
+        terminal.note(_whose(lock))
+        if not (yes or _is_confirmed(lock)):
+            terminal.say(f"{lock.name} stays locked.")
+            raise typer.Exit(1)
+    target.run(lambda space: unlocking.unlock(space, lock))
+    terminal.say(f"Unlocked {lock.name}.")
+
+
+def _whose(lock: Run) -> str:
+    terms, _ = Lock.read_leniently(lock.spec["lock"], "spec.lock")
+    age = words.span(lock.status.granted_at or lock.created, datetime.now(UTC))
+    return f"{lock.name} has held the group {quoted(lock.status.group)} for {age}, {introduce(terms)}"
+
+
+def _is_confirmed(lock: Run) -> bool:
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise CommandError(f"there is no terminal to ask on; pass --yes, or the lock's name, {lock.name}")
+    return typer.confirm("Unlock it?", err=True)

@@ -1,0 +1,136 @@
+"""The entry to the Python API."""
+
+import json
+import logging
+import os
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, Literal
+
+from onelane.api.fields import InvalidSpec, printable
+from onelane.api.objects import Body
+from onelane.client.background import Background
+from onelane.client.destination import Destination
+from onelane.client.errors import InvalidRequest, public_errors
+from onelane.client.find import find_run
+from onelane.client.lock import Lock
+from onelane.client.lock_request import LockRequest
+from onelane.client.runs import create_run
+from onelane.client.workflow_run import WorkflowRun
+from onelane.kube.namespace import Namespace
+
+_log = logging.getLogger("onelane.client")
+# What messages call a workflow that came as a dict.
+_NO_FILE = "workflow"
+
+_Values = Mapping[str, str | int | float | bool]
+
+
+class Client:
+    """Onelane in one namespace. It logs in as kubectl does, at its first call. Threads may share it."""
+
+    def __init__(
+        self,
+        namespace: str | None = None,
+        *,
+        context: str | None = None,
+        kubeconfig: str | os.PathLike[str] | None = None,
+    ) -> None:
+        file = None if kubeconfig is None else os.fspath(kubeconfig)
+        self._background = Background(Destination(namespace or None, context, file))
+
+    def lock(
+        self,
+        group: str,
+        *,
+        reason: str | None = None,
+        queue: Literal["max", "single", "none"] | None = None,
+        cancel_in_progress: bool = False,
+        group_namespace: str | None = None,
+        timeout: float | None = None,
+        name: str | None = None,
+        on_cancel: Callable[[], object] | None = None,
+    ) -> Lock:
+        """A lock on a concurrency group, for a `with` block. It joins the queue when the block is entered.
+
+        `timeout` limits the wait, in seconds. `on_cancel` is called in a thread of its own if the lock is canceled
+        while it holds. The others are the flags of `onelane lock`.
+        """
+        request = LockRequest(
+            group=group,
+            reason=reason,
+            queue=queue,
+            cancel_in_progress=cancel_in_progress,
+            group_namespace=group_namespace,
+            timeout=timeout,
+            name=name,
+        )
+        try:
+            with public_errors():
+                request.check()
+        except InvalidSpec as error:
+            raise InvalidRequest(str(error)) from None
+        return Lock(self._background, request, on_cancel)
+
+    def submit(
+        self,
+        workflow: str | os.PathLike[str] | Mapping[str, object],
+        *,
+        inputs: _Values | None = None,
+        github: _Values | None = None,
+        variables: _Values | None = None,
+        secrets: Mapping[str, str] | None = None,
+        image: str | None = None,
+        ignore: Collection[str] = (),
+        name: str | None = None,
+    ) -> WorkflowRun:
+        """Makes a run from a workflow or a WorkflowRun, given as a file's path or as a dict.
+
+        The other arguments are the flags of `onelane submit`.
+        """
+        # The importers are slow to load, and every command loads this package.
+        from onelane.client.submission import prepare
+        from onelane.importers.draft import Flags
+        from onelane.importers.source import read_bytes
+
+        flags = Flags(
+            inputs=_as_text(inputs, "inputs"),
+            github=_as_text(github, "github"),
+            variables=_as_text(variables, "variables"),
+            secrets=secrets or {},
+            image=image,
+            ignored={ignore} if isinstance(ignore, str) else ignore,
+        )
+        with public_errors():
+            file = _NO_FILE if isinstance(workflow, Mapping) else os.fspath(workflow)
+            content = _as_json(workflow) if isinstance(workflow, Mapping) else read_bytes(file)
+            own = self._background.destination.namespace
+            bodies, namespace, notes = prepare(content, file, flags, name=name, namespace=own)
+        if len(bodies) > 1:
+            raise InvalidRequest(f"{file} holds {len(bodies)} workflows; submit them one at a time")
+        for note in notes:
+            _log.warning("%s", printable(note))
+
+        async def create(space: Namespace) -> Body:
+            return (await create_run(space.beside(namespace or space.name), bodies[0]))[0]
+
+        return WorkflowRun(self._background, self._background.call(create))
+
+    def get(self, name: str) -> WorkflowRun:
+        """The run of that name, or with `job/NAME` the one that stands for that Job."""
+        return WorkflowRun(self._background, self._background.call(lambda space: find_run(space, name)))
+
+
+def _as_text(values: _Values | None, argument: str) -> dict[str, str]:
+    for key, value in (values or {}).items():
+        if not isinstance(value, str | int | float):
+            raise InvalidRequest(f"{argument}[{key!r}]: must be text, a number or a boolean")
+    return {key: value if isinstance(value, str) else json.dumps(value) for key, value in (values or {}).items()}
+
+
+def _as_json(workflow: Mapping[Any, object]) -> bytes:
+    # PyYAML reads the key `on` as True.
+    fields = {"on" if key is True else key: value for key, value in workflow.items()}
+    try:
+        return json.dumps(fields, indent=1, allow_nan=False).encode()
+    except (TypeError, ValueError) as error:
+        raise InvalidRequest(f"{_NO_FILE}: {error}") from None

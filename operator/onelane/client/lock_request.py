@@ -1,0 +1,73 @@
+"""What a lock asks for, checked before any cluster is asked."""
+
+import re
+import socket
+from dataclasses import dataclass
+
+from onelane.api import names
+from onelane.api.fields import InvalidSpec, printable
+from onelane.api.objects import Body, Key
+from onelane.api.stand_in import MAX_LOCK_TEXT, Lock
+from onelane.client.find import check_name
+from onelane.client.new_runs import random_name, run_body
+from onelane.plan.stand_in import read_stand_in
+
+_ARGUMENTS = {"namespace": "group_namespace", "cancelInProgress": "cancel_in_progress", "holdFor": "for"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class LockRequest:
+    group: str
+    reason: str | None = None
+    queue: str | None = None
+    cancel_in_progress: bool = False
+    group_namespace: str | None = None
+    name: str | None = None
+    # How many seconds to wait for the group.
+    timeout: float | None = None
+    by_hand: bool = False
+    # A duration such as 1h30m.
+    hold_for: str | None = None
+
+    def check(self) -> None:
+        """Raises InvalidSpec with the name of the argument that is wrong."""
+        if not isinstance(self.group, str):
+            raise InvalidSpec("group", "a lock takes one group, whose name is text")
+        for argument, text in (("group", self.group), ("reason", self.reason or "")):
+            if re.search("[\ud800-\udfff]", text):
+                raise InvalidSpec(argument, "this is not text in your locale's encoding; use a UTF-8 locale")
+        if self.timeout is not None and not self.timeout > 0:
+            raise InvalidSpec("timeout", "it must be above 0; to give up at once on a busy group, use the queue none")
+        if self.name is not None:
+            check_name(self.name)
+        try:
+            read_stand_in(self._spec(None), "")
+        except InvalidSpec as error:
+            field = error.field.rpartition(".")[2]
+            raise InvalidSpec(_ARGUMENTS.get(field, field), error.cause) from None
+
+    def group_key(self, own_namespace: str) -> Key:
+        return Key((self.group_namespace or own_namespace).strip(), names.group_key(self.group))
+
+    def body(self, user: str | None, heartbeat: str) -> Body:
+        metadata = {"annotations": {names.HEARTBEAT_ANNOTATION: heartbeat}}
+        return run_body(self.name or random_name(f"lock-{self.group}"), metadata, self._spec(user))
+
+    def _spec(self, user: str | None) -> Body:
+        host = printable(socket.gethostname())[:MAX_LOCK_TEXT]
+        terms = Lock(user=user and user[:MAX_LOCK_TEXT], host=host).to_json() | _given(
+            reason=self.reason or None,
+            byHand=self.by_hand or None,
+            holdFor=self.hold_for,
+        )
+        concurrency = _given(
+            group=self.group,
+            queue=self.queue,
+            cancelInProgress=self.cancel_in_progress or None,
+            namespace=self.group_namespace,
+        )
+        return {"lock": terms, "concurrency": concurrency}
+
+
+def _given(**fields: object) -> Body:
+    return {name: value for name, value in fields.items() if value is not None}
