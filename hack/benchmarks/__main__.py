@@ -7,13 +7,15 @@ import sys
 
 from hack import cluster as clusters
 from hack.benchmarks.burst import bursts
-from hack.benchmarks.handover import cancel, handover
+from hack.benchmarks.bystanders import unlabelled_jobs
+from hack.benchmarks.handover import cancel, handover, job_handover
 from hack.benchmarks.history import history
+from hack.benchmarks.locks import lock_handover
 from hack.benchmarks.reaction import reaction
 from hack.benchmarks.writes import per_handover, uncontended
 
-WITH_PODS = (handover, cancel, uncontended, per_handover)
-CONTROL_PLANE_ALONE = (reaction, bursts, history)
+WITH_PODS = (handover, job_handover, cancel, uncontended, per_handover)
+CONTROL_PLANE_ALONE = (reaction, lock_handover, bursts, history, unlabelled_jobs)
 MEASURES = {measure.__name__: measure for measure in WITH_PODS + CONTROL_PLANE_ALONE}
 
 

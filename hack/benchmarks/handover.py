@@ -8,10 +8,12 @@ from pathlib import Path
 from hack.benchmarks.rig import Events, ratio_row, rig
 from hack.cluster import wait_until
 from hack.harness.journal import Journal
-from hack.harness.space import IMAGE, new_space
+from hack.harness.ordinary_jobs import create_job, labelled_job, pods_of_job
+from hack.harness.space import new_space
 from onelane.kube.kinds import JOBS, PODS
 
 HANDOVERS = 30
+JOB_HANDOVERS = 15
 CANCELS = 20
 # The kernel's uptime is one clock for all containers and for this process, and reading it starts no program.
 _STAMP = 'read now _ </proc/uptime; echo "{} $now" >>/journal/log'
@@ -37,15 +39,18 @@ class Stage:
     def create_run(self, name, script, **concurrency):
         self.space.create(name, concurrency={"group": "one", **concurrency}, jobs={"main": self.journal.script(script)})
 
-    def create_job(self, name, script):
-        job = self.journal.script(script)
-        container = {"name": "main", "image": IMAGE, "command": ["sh", "-c", script], **job["stepTemplate"]}
-        pod = {"restartPolicy": "Never", "containers": [container], **job["podTemplate"]["spec"]}
-        body = {"metadata": {"name": name}, "spec": {"backoffLimit": 0, "template": {"spec": pod}}}
+    def create_job(self, name, script, **pod):
+        """One without the label."""
+        body = labelled_job(name, None, self.journal.script(script), gate=False, pod=pod) | {"metadata": {"name": name}}
         self.space.api.request("POST", JOBS.path(self.space.namespace), body)
 
-    def median_gap(self):
-        self.wait_for("end", HANDOVERS + 1)
+    def open_gate(self, name):
+        (pod,) = wait_until(lambda: pods_of_job(self.space, name), f"the pod of {name}")
+        path = PODS.path(self.space.namespace, pod["metadata"]["name"])
+        self.space.api.patch(path, {"spec": {"schedulingGates": None}})
+
+    def median_gap(self, count=HANDOVERS):
+        self.wait_for("end", count + 1)
         return statistics.median(b - a for a, b in zip(self.stamps("end"), self.stamps("start")[1:], strict=False))
 
     def median_reaction(self, replace):
@@ -76,8 +81,8 @@ def is_complete(job_name):
     return test
 
 
-def work():
-    for number, seconds in enumerate(spread(HANDOVERS)):
+def work(count=HANDOVERS):
+    for number, seconds in enumerate(spread(count)):
         yield f"n{number}", f"{_STAMP.format('start')}; sleep {seconds:.3f}; {_STAMP.format('end')}"
 
 
@@ -99,6 +104,22 @@ def handover(cluster):
     measure = f"Hand-over, median of {HANDOVERS}"
     yield ratio_row(measure, gap, "a script that waits for `terminated`", bare_gap(cluster, PODS, has_terminated), 1.2)
     yield ratio_row(measure, gap, "a script that waits for `Complete`", bare_gap(cluster, JOBS, is_complete), 0.45)
+
+
+def job_handover(cluster, count=JOB_HANDOVERS):
+    ours, bare = Stage(cluster), Stage(cluster)
+    with rig(ours.space):
+        for name, script in work(count):
+            create_job(ours.space, name, "one", ours.journal.script(script))
+        gap = ours.median_gap(count)
+    events = Events(bare.space, JOBS)
+    for name, script in work(count):
+        bare.create_job(name, script, schedulingGates=[{"name": "example.com/turn"}])
+    for name, _ in work(count):
+        bare.open_gate(name)
+        events.until(is_complete(name))
+    measure = f"Hand-over between labelled Jobs, median of {count}"
+    yield ratio_row(measure, gap, "a script that opens the next gate at `Complete`", bare.median_gap(count), 1.3)
 
 
 def cancel(cluster):

@@ -4,7 +4,7 @@ import itertools
 import statistics
 import time
 
-from hack.benchmarks.rig import Events, Row, ratio_row, rig
+from hack.benchmarks.rig import Events, Row, ratio_row, rig, time_one_write
 from hack.harness.space import NEVER_SCHEDULED, new_space
 from onelane.api import names
 from onelane.kube.kinds import JOBS
@@ -35,15 +35,12 @@ class Probe:
 
 def reaction(cluster):
     space = new_space(cluster)
-    maps = f"/api/v1/namespaces/{space.namespace}/configmaps"
     reactions, writes = [], []
     with rig(space):
         probe = Probe(space)
         for number in range(SAMPLES):
             reactions.append(probe.sample())
-            began = time.perf_counter()
-            space.api.request("POST", maps, {"metadata": {"name": f"n{number}"}})
-            writes.append(time.perf_counter() - began)
+            writes.append(time_one_write(space, f"n{number}"))
     median, write = statistics.median(reactions), statistics.median(writes)
     yield ratio_row(f"Creation to Job, median of {SAMPLES}", median, "one API write", write, 15, "ms")
     slow = statistics.quantiles(reactions, n=100)[98]

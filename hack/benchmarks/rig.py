@@ -32,6 +32,12 @@ def ratio_row(measure, value, baseline_name, baseline, most, unit="s"):
     return Row(measure, measured, f"≤ {most} ×", value <= most * baseline)
 
 
+def time_one_write(space, name):
+    began = time.perf_counter()
+    space.api.request("POST", f"/api/v1/namespaces/{space.namespace}/configmaps", {"metadata": {"name": name}})
+    return time.perf_counter() - began
+
+
 class Rig:
     def __init__(self, space, operator, proxy):
         self.space = space
@@ -44,8 +50,11 @@ class Rig:
     def mebibytes(self):
         return self.process.memory_info().rss / 2**20
 
+    def requests(self):
+        return list(self._proxy.requests)
+
     def writes(self):
-        return [(method, path) for method, path in self._proxy.requests if method != "GET"]
+        return [(method, path) for method, path in self.requests() if method != "GET"]
 
     def wait_for_quiet(self, seconds=1):
         """Returns after so many seconds in which the operator had next to nothing to do."""
