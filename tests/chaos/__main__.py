@@ -1,4 +1,4 @@
-"""`make chaos`: runs on a throwaway cluster under random faults, judged by what their steps wrote."""
+"""`make chaos`: runs, ordinary Jobs and locks on a throwaway cluster under random faults, judged by what executed."""
 
 import argparse
 import sys
@@ -10,7 +10,7 @@ from tests.chaos.storm import storm
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.chaos", description=__doc__)
-    parser.add_argument("--runs", type=int, default=300)
+    parser.add_argument("--runs", type=int, default=300, help="members: of five, one is a Job and one a lock")
     parser.add_argument("--groups", type=int, default=10)
     parser.add_argument("--seed", type=int, default=0, help="fixes the runs and the faults, though not their timing")
     options = parser.parse_args()
@@ -19,7 +19,7 @@ def main():
     for earlier in logs.glob("*.log"):
         earlier.unlink()
 
-    print(f"{options.runs} runs over {options.groups} groups, a second or more each. The operators log to {logs}.")
+    print(f"{options.runs} members in {options.groups} groups, a second or more each. The logs go to {logs}.")
     try:
         with clusters.start() as cluster:
             report = storm(cluster, logs=logs, **vars(options))
@@ -27,7 +27,8 @@ def main():
         return str(lack)
     print(f"Faults that hit: {dict(report.faults.most_common())}")
     print(f"Endings: {dict(report.endings.most_common())}")
-    print(f"Jobs that executed: {report.started}")
+    print(f"Work that executed, by kind of member: {dict(report.started.most_common())}")
+    print(f"Locks that were abandoned after a killed client: {report.abandoned}")
     print(f"Pods that executed without a gate: {report.ungated}, with these replacements excused: {report.excused}")
     for kind, cases in report.violations.items():
         print(f"{kind}: {len(cases)}", *cases, sep="\n  ")

@@ -9,10 +9,12 @@ from hack.harness.api import ApiFailure
 from hack.harness.space import is_unfinished
 from onelane.api import names
 from onelane.kube.kinds import GROUPS, JOBS, LEASES, PODS, RUNS
-from tests.chaos.verdict import read
+from tests.chaos.namespaces import path_of
+from tests.chaos.verdict import OUTSIDE, read
 from tests.chaos.workload import BORN_ANNOTATION
 
-_STRIP_GATES = f"""[
+# An ordinary Job's pod keeps its gate, as the promise ends without it.
+_STRIP_GATES = f"""!object.spec.?schedulingGates.orValue([]).all(gate, gate.name == "{names.SCHEDULING_GATE}") ? [] : [
     JSONPatch{{op: "add", path: "/spec/schedulingGates", value: []}},
     JSONPatch{{op: "add", path: "/metadata/annotations/{BORN_ANNOTATION.replace("/", "~1")}", value: "ungated"}}
 ]"""
@@ -21,28 +23,38 @@ _LURKING = 5
 
 
 class Faults:
-    def __init__(self, space, operators, policies, dice, journal):
+    def __init__(self, namespaces, operators, locks, results, dice, journal):
         # For each reboot, how many lines the journal had by then.
         self.reboots = []
         # By job, as the journal names it, the recorded pod that was tampered with.
         self.tampered = {}
-        self._space = space
+        self.deleted_pods = set()
+        self._namespaces = namespaces
+        self._api = namespaces.api
+        # The one that is never deleted.
+        self._space = namespaces.spaces[0]
         self._journal = journal
         self._operators = operators
-        self._policies = policies
+        self._locks = locks
+        self._results = results
         self._dice = dice
         # By the function that ends a lasting fault, when it is due.
         self._lasting = {}
         self._admission = ExitStack()
 
     def deck(self):
-        """All but the API server's restart, which takes too long to be one of many."""
+        """All but the API server's restart, which takes too long to be one of many. They are taken from the end."""
         operators = [self.kill_operator, self.freeze_operator]
         deletions = [self.delete_run, self.delete_job, self.delete_pod, self.delete_lease, self.delete_group]
         reboots = [self.reboot_node, self.reboot_and_forget]
-        return [*operators, *deletions, *reboots, self.cancel_run, self.tamper_with_pod, self.strip_gates]
+        edits = [self.cancel_run, self.tamper_with_pod, self.strip_gates]
+        jobs, guests = [self.orphan_pods, self.remove_label], [self.unlist_namespace, self.delete_namespace]
+        faults = [*operators, *deletions, *reboots, *edits, *jobs, *guests]
+        # Silence takes long to show, so it is started first.
+        return [*self._dice.sample(faults, len(faults)), self.kill_lock_client]
 
     def relent(self, until):
+        self._locks.tend()
         for end, due in list(self._lasting.items()):
             if due <= until:
                 end()
@@ -69,7 +81,8 @@ class Faults:
         earlier = len(self._journal.lines)
 
         def a_first_step_has_ended():
-            return any(note.what == "end" and note.step == 1 for note in read(self._journal.lines[earlier:]))
+            notes = read(self._journal.lines[earlier:])
+            return any(note.what == "end" and note.step == 1 and note.born != OUTSIDE for note in notes)
 
         _lurk(a_first_step_has_ended)
         with self._space.cluster.node_down(forget):
@@ -89,22 +102,22 @@ class Faults:
         """Only with a recorded one: nothing could find a pod that lost both gate and labels before it was seen."""
         if not (running := _lurk(self._running_jobs)):
             return False
-        who, name = self._dice.choice(running)
+        who, namespace, name = self._dice.choice(running)
         self.tampered[who] = name
         edits = [
             {"labels": None},
             {"labels": {names.RUN_UID_LABEL: "another"}},
             {"annotations": {names.RUN_ANNOTATION: None}},
-            {"annotations": {names.RUN_ANNOTATION: "run-0"}},
+            {"annotations": {names.RUN_ANNOTATION: "run-1"}},
             {"ownerReferences": None},
             {"labels": None, "annotations": {names.RUN_ANNOTATION: None}, "ownerReferences": None},
         ]
-        path = PODS.path(self._space.namespace, name)
-        return _unless_gone(self._space.api.patch, path, {"metadata": self._dice.choice(edits)})
+        return _unless_gone(self._api.patch, PODS.path(namespace, name), {"metadata": self._dice.choice(edits)})
 
     def cancel_run(self):
-        name = self._pick(RUNS, is_unfinished)
-        return name and _unless_gone(self._space.cancel, name, self._dice.choice(["true", "force"]))
+        annotations = {names.CANCEL_ANNOTATION: self._dice.choice(["true", "force"])}
+        run = self._pick(RUNS, is_unfinished)
+        return run and _unless_gone(self._api.patch, path_of(RUNS, run), {"metadata": {"annotations": annotations}})
 
     def delete_run(self):
         return self._delete(RUNS, is_unfinished, self._dice.choice(["Background", "Foreground"]))
@@ -113,34 +126,67 @@ class Faults:
         return self._delete(JOBS, lambda job: job["status"].get("active"))
 
     def delete_pod(self):
-        return self._delete(PODS, is_unfinished)
+        if pod := self._delete(PODS, is_unfinished):
+            self.deleted_pods.add(pod["metadata"]["name"])
+        return pod
 
     def delete_lease(self):
         return self._delete(LEASES, lambda lease: names.GROUP_LABEL in lease["metadata"].get("labels", {}))
 
     def delete_group(self):
-        """A declaration that was deleted comes back at the next such fault."""
-        missing = [name for name, policy in self._policies.items() if policy and not self._space.get(name, GROUPS)]
-        deleted = self._delete(GROUPS, bool)
-        for name in missing:
-            self._space.declare(name, **self._policies[name])
-        return deleted
+        """A declaration comes back after a while, or its guests would be turned away for the rest of the storm."""
+        self._lasting[self._namespaces.declare] = time.monotonic() + self._dice.uniform(3, 20)
+        return self._delete(GROUPS, bool)
+
+    def kill_lock_client(self):
+        """Kills the next holder's in mid-command, and sometimes another at whatever point it has come to."""
+        self._locks.mark_the_next_holder()
+        if (living := self._locks.living()) and self._dice.random() < 0.5:
+            self._locks.kill(self._dice.choice(living))
+        return True
+
+    def orphan_pods(self):
+        path = _lurk(self._ordinary_job)
+        return path and _unless_gone(self._api.request, "DELETE", path, {"propagationPolicy": "Orphan"})
+
+    def remove_label(self):
+        path = _lurk(self._ordinary_job)
+        return path and _unless_gone(self._api.patch, path, {"metadata": {"labels": {names.CONCURRENCY_LABEL: None}}})
+
+    def unlist_namespace(self):
+        self._namespaces.unlist(self._dice.choice(self._namespaces.spaces))
+        self._lasting[self._namespaces.unlist] = time.monotonic() + self._dice.uniform(3, 10)
+        return True
+
+    def delete_namespace(self):
+        """One has only guests. The other also has groups, with guests of their own."""
+        self._results.gather(finished_only=True)
+        self._namespaces.replace(self._dice.choice([1, 2]))
+        return True
+
+    def _ordinary_job(self):
+        """One that Onelane has seen, as any other would wait at its gate for ever. Holders are preferred."""
+        runs = [run for run in self._namespaces.items(RUNS) if is_unfinished(run) and "forJob" in run["status"]]
+        if not runs:
+            return None
+        run = self._dice.choice(runs + 4 * [run for run in runs if "grantedAt" in run["status"]])
+        return JOBS.path(run["metadata"]["namespace"], run["status"]["forJob"]["name"])
 
     def _running_jobs(self):
         return [
-            (f"{run['metadata']['name']}.{key}", job["podName"])
-            for run in self._space.runs()
+            (f"{run['metadata']['name']}.{key}", run["metadata"]["namespace"], job["podName"])
+            for run in self._namespaces.items(RUNS)
             for key, job in run["status"].get("jobs", {}).items()
             if job["phase"] == "Running"
         ]
 
     def _delete(self, kind, is_target, propagation="Background"):
-        name = self._pick(kind, is_target)
-        return name and _unless_gone(self._space.delete, name, kind, propagation)
+        """Returns what it deleted."""
+        item, options = self._pick(kind, is_target), {"propagationPolicy": propagation}
+        return item and _unless_gone(self._api.request, "DELETE", path_of(kind, item), options) and item
 
     def _pick(self, kind, is_target):
-        items = self._space.api.items(kind.path(self._space.namespace))
-        targets = [item["metadata"]["name"] for item in items if is_target(item)]
+        targets = list(filter(is_target, self._namespaces.items(kind)))
         return self._dice.choice(targets) if targets else None
 
 

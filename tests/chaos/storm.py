@@ -9,12 +9,16 @@ from dataclasses import dataclass
 from hack.cluster import wait_until
 from hack.harness.journal import Journal
 from hack.harness.operator import Operator
-from hack.harness.space import ending, is_unfinished, new_space
-from onelane.kube.kinds import PODS
-from tests.chaos import verdict, workload
+from hack.harness.space import ending, is_unfinished
+from onelane.api import names
+from onelane.kube.kinds import JOBS, LEASES, PODS, RUNS, UNFINISHED
+from tests.chaos import verdict
 from tests.chaos.faults import Faults
+from tests.chaos.locks import Locks
+from tests.chaos.namespaces import Namespaces
+from tests.chaos.results import Results
+from tests.chaos.workload import Workload
 
-_NAMESPACE = "chaos"
 _SECONDS_PER_RUN = 0.9
 _RUNS_PER_FAULT = 2
 _RUNS_PER_RESTART = 100
@@ -26,7 +30,10 @@ _PATIENCE = 300
 class Report:
     endings: collections.Counter
     faults: collections.Counter
-    started: int
+    # By kind of member, how many jobs or commands executed.
+    started: collections.Counter
+    # How many locks were abandoned after their clients had been killed.
+    abandoned: int
     # How many pods executed that were born without the gate, and those of them that the verdict leaves out.
     ungated: int
     excused: list[str]
@@ -35,78 +42,87 @@ class Report:
 
 
 def storm(cluster, *, runs, groups, seed, logs):
-    """Both operators work at once, without leader election, which is the harder case."""
-    dice, policies = random.Random(seed), workload.policies(groups)
-    space, journal = new_space(cluster, _NAMESPACE), Journal(cluster, _NAMESPACE)
-    for name, policy in policies.items():
-        if policy:
-            space.declare(name, **policy)
-
-    work, hits, deck = [], collections.Counter(), []
+    """`runs` counts members of every kind. Both operators work at once, with no election: the harder case."""
+    namespaces, journal = Namespaces(cluster, groups), Journal(cluster, "chaos")
+    results, hits, deck = Results(namespaces), collections.Counter(), []
+    # What a fault finds to choose from depends on timing, and must not change the members.
+    dice, dice_for_faults = random.Random(seed), random.Random(f"faults {seed}")
     with ExitStack() as stack:
         # No queue limit, which would end a run that is stuck, and so hide it.
-        flags = ("-n", _NAMESPACE, "--max-queued-duration", "0")
+        flags = ("--max-queued-duration", "0")
         operators = [stack.enter_context(Operator(cluster, logs / f"operator-{n}.log", *flags)) for n in (1, 2)]
-        faults = Faults(space, operators, policies, dice, journal)
+        locks = stack.enter_context(Locks(journal, logs))
+        workload = Workload(namespaces, locks, dice, journal)
+        faults = Faults(namespaces, operators, locks, results, dice_for_faults, journal)
+        # Even a short storm plays every fault.
+        fault_count = max(runs // _RUNS_PER_FAULT, len(faults.deck()))
 
         def has_room():
             faults.relent(until=time.monotonic())
-            return len(_unfinished(space)) < _MOST_UNFINISHED
+            return len(namespaces.items(RUNS, fieldSelector=UNFINISHED)) < _MOST_UNFINISHED
 
+        def is_calm():
+            faults.relent(until=float("inf"))
+            return not any(_leftovers(namespaces, locks).values())
+
+        played = 0
         for number in range(runs):
             # On a slow machine the runs would pile up, and most faults would hit ones that only wait.
             with suppress(TimeoutError):
                 wait_until(has_room, "room", timeout=30, interval=0.5)
-            spec, its_work = workload.some_run(f"run-{number}", list(policies), dice, journal)
-            space.create(f"run-{number}", **spec)
-            work += its_work
+            workload.add(number)
+            while played < (number + 1) * fault_count / runs:
+                deck = deck or faults.deck()
+                fault, played = deck.pop(), played + 1
+                hits[fault.__name__] += bool(fault())
             time.sleep(dice.uniform(0, 2 * _SECONDS_PER_RUN))
             if number % _RUNS_PER_RESTART == min(runs, _RUNS_PER_RESTART) // 2:
                 hits[faults.restart_api_server.__name__] += faults.restart_api_server()
-            elif number % _RUNS_PER_FAULT:
-                deck = deck or dice.sample(faults.deck(), len(faults.deck()))
-                fault = deck.pop()
-                hits[fault.__name__] += bool(fault())
-        faults.relent(until=float("inf"))
         with suppress(TimeoutError):
-            wait_until(lambda: not any(_leftovers(space).values()), "the calm", timeout=_PATIENCE, interval=1)
+            wait_until(is_calm, "the calm", timeout=_PATIENCE, interval=1)
+        leftovers = _leftovers(namespaces, locks)
 
-    statuses = {run["metadata"]["name"]: run["status"] for run in space.runs()}
-    limits = {name: (policy or {}).get("limit", 1) for name, policy in policies.items()}
+    results.gather(finished_only=False)
+    work, statuses = workload.work, results.statuses
+    also_green = results.complete_jobs | {client.name for client in locks.clients if client.process.returncode == 0}
     (logs / "journal.log").write_text("".join(f"{line}\n" for line in journal.lines))
     every_note = verdict.with_reboots(verdict.read(journal.lines), faults.reboots)
     excused = verdict.ungated_replacements(every_note, faults.tampered)
     notes = [note for note in every_note if note.pod not in excused]
     violations = {
-        "overlap": list(verdict.overlaps(notes, work, limits)),
-        "double start": verdict.double_starts(notes),
-        "false green": list(verdict.false_greens(notes, work, statuses)),
-        **_leftovers(space),
+        "overlap": list(verdict.overlaps(notes, work, namespaces.limits)),
+        "double start": verdict.double_starts(notes, work),
+        "false green": list(verdict.false_greens(notes, work, statuses, also_green, faults.deleted_pods)),
+        "stranger let in": verdict.trespasses(notes, work),
+        **leftovers,
         "operator crash": [str(each.log_file) for each in operators if each.has_crashed],
+        "client crash": locks.crashed(),
     }
     endings = collections.Counter(ending({"phase": "unseen"} | status) for status in statuses.values())
     endings["deleted"] = runs - len(statuses)
-    ungated = {note.pod for note in every_note if not note.gated}
-    return Report(endings, hits, len({note.who for note in notes}), len(ungated), sorted(excused), violations)
+    executed = {note.who for note in notes}
+    started = collections.Counter(each.kind for each in work if each.who in executed)
+    ungated = {note.pod for note in every_note if note.born == "ungated"}
+    return Report(endings, hits, started, len(locks.abandoned), len(ungated), sorted(excused), violations)
 
 
-def _unfinished(space):
-    return [run for run in space.runs() if is_unfinished(run)]
+def _leftovers(namespaces, locks):
+    def names_of(kind, is_left=bool, **query):
+        return [item["metadata"]["name"] for item in namespaces.items(kind, **query) if is_left(item)]
 
+    def is_undecided(job):
+        return not {"Complete", "Failed"} & {each["type"] for each in job["status"].get("conditions", [])}
 
-def _leftovers(space):
-    # Whatever their labels.
-    pods = space.api.items(PODS.path(space.namespace))
     return {
-        "stuck run": _unsettled(space),
-        "leaked Lease": [lease["metadata"]["name"] for lease in space.leases()],
-        "unfinished pod": [pod["metadata"]["name"] for pod in pods if is_unfinished(pod)],
+        "stuck run": [
+            f"{run['metadata']['name']}: {run['status'].get('message')}"
+            for run in namespaces.items(RUNS)
+            if is_unfinished(run) or run["metadata"].get("finalizers")
+        ],
+        "stuck Job": [name for name in names_of(JOBS, is_undecided) if name.startswith("job-")],
+        "stuck client": [client.name for client in locks.living()],
+        "stuck namespace": namespaces.terminating(),
+        "leaked Lease": names_of(LEASES, labelSelector=names.GROUP_LABEL),
+        # Whatever their labels.
+        "unfinished pod": names_of(PODS, is_unfinished),
     }
-
-
-def _unsettled(space):
-    return [
-        f"{run['metadata']['name']}: {run['status'].get('message')}"
-        for run in space.runs()
-        if is_unfinished(run) or run["metadata"].get("finalizers")
-    ]

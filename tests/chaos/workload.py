@@ -1,62 +1,104 @@
-"""The runs that chaos is done to."""
+"""The runs, ordinary Jobs and locks that chaos is done to."""
 
-from dataclasses import dataclass
+import json
 
 from hack.harness.journal import noted_work
+from hack.harness.ordinary_jobs import create_job
+from tests.chaos.verdict import Work
 
 # The policy that strips a pod's gate also sets this to "ungated", so that the pod's steps can note it.
 BORN_ANNOTATION = "chaos.onelane.test/born"
+KINDS = ("lock", "run", "job", "run", "run")
 _SETTINGS = [{"queue": "max"}] * 5 + [{}, {}, {"cancelInProgress": True}, {"cancelInProgress": True}, {"queue": "none"}]
+# The first pod to start fails, and notes itself as step 0.
+_FIRST_FAILS = "if mkdir /journal/failed-{name} 2>/dev/null; then step=0 code=1; fi"
 
 
-@dataclass(frozen=True)
-class Work:
-    """One job, and the member that it counts as in each of its groups."""
+class Workload:
+    def __init__(self, namespaces, locks, dice, journal):
+        self.work = []
+        self._namespaces = namespaces
+        self._locks = locks
+        self._dice = dice
+        self._journal = journal
 
-    run: str
-    job: str
-    members: dict[str, str]
-    fails: bool
-    steps: int = 1
+    def add(self, number):
+        """Half of the members are in the first namespace, which alone has groups that are not shared."""
+        kind, home = KINDS[number % len(KINDS)], self._dice.choice([0, 0, 1, 2])
+        groups = [group for group in self._namespaces.groups if group.is_shared or group.home == home]
+        barred = [group for group in self._namespaces.groups if group not in groups]
+        is_stranger = bool(barred) and self._dice.random() < 0.06
+        chosen = [self._dice.choice(barred)] if is_stranger else self._dice.sample(groups, min(2, len(groups)))
+        basics = {"run": f"{kind}-{number}", "kind": kind, "is_stranger": is_stranger}
+        add = {"run": self._add_run, "job": self._add_job, "lock": self._add_lock}[kind]
+        self.work += add(self._namespaces.spaces[home], chosen, basics)
 
-    @property
-    def who(self):
-        return f"{self.run}.{self.job}"
+    def _add_run(self, space, groups, basics):
+        name, dice, (one, other, *_) = basics["run"], self._dice, [*groups, None]
+        run_group, job_group = dice.choice([(one, None), (one, None), (None, one), (None, one), (one, other)])
 
+        def concurrency(group):
+            return {"concurrency": self._concurrency(space, group)} if group else {}
 
-def policies(count):
-    """The declared policy of each group, if any."""
-    kinds = [None, {"limit": 2}, {"protected": True}, None, {"queue": "max"}]
-    return {f"group-{number}": kinds[number % len(kinds)] for number in range(count)}
+        def some_work(job, members, fails):
+            return Work(job=job, members=members, fails=fails, steps=dice.choice([1, 1, 2, 3]), **basics)
 
+        as_run = self._member(run_group, name)
+        work = [some_work("ship", as_run | self._member(job_group, f"{name}.ship"), self._fails())]
+        jobs = {"ship": self._steps(work[0]) | concurrency(job_group)}
+        if not basics["is_stranger"] and dice.random() < 0.15:
+            work.append(some_work("test", as_run, fails=False))
+            jobs |= {"test": self._steps(work[1]), "ship": jobs["ship"] | {"needs": "test"}}
+        space.create(name, jobs=jobs, **concurrency(run_group))
+        return work
 
-def some_run(name, groups, dice, journal):
-    """A spec, and the work in it."""
-    one, other = dice.sample(groups, 2)
-    run_group, job_group = dice.choice([(one, None), (one, None), (None, one), (None, one), (one, other)])
+    def _add_job(self, space, groups, basics):
+        parallelism, completions = self._dice.choice([(1, 1), (1, 1), (1, 2), (2, 2), (2, 3)])
+        work = self._sole_work(groups[0], basics, completions=completions)
+        # Kubernetes waits 10 seconds before a retry, so few have one by design. Faults cause the others.
+        retries = _FIRST_FAILS.format(name=work.run) if self._dice.random() < 0.25 else ""
+        script = f'step=1 code={int(work.fails)}\n{retries}\nWHO="{work.who} $step $(hostname) gated"'
+        create_job(
+            space,
+            work.run,
+            groups[0].name,
+            self._journal.script(script + noted_work(exit_code="$code", **self._timing(completions))),
+            block=json.dumps(self._concurrency(space, groups[0])),
+            pod={"restartPolicy": self._dice.choice(["Never", "Never", "OnFailure"])},
+            parallelism=parallelism,
+            completions=completions,
+            backoffLimit=0 if work.fails else 2,
+        )
+        return [work]
 
-    def concurrency(group):
-        return {"concurrency": {"group": group, **dice.choice(_SETTINGS)}} if group else {}
+    def _add_lock(self, space, groups, basics):
+        work = self._sole_work(groups[0], basics)
+        self._locks.start(space, work, self._concurrency(space, groups[0]), **self._timing())
+        return [work]
 
-    def some_work(job, members, fails):
-        return Work(name, job, members, fails, steps=dice.choice([1, 1, 2, 3]))
+    def _sole_work(self, group, basics, **more):
+        return Work(job="main", members=self._member(group, basics["run"]), fails=self._fails(), **basics, **more)
 
-    as_run = {run_group: name} if run_group else {}
-    work = [some_work("ship", as_run | ({job_group: f"{name}.ship"} if job_group else {}), dice.random() < 0.05)]
-    jobs = {"ship": _job(work[0], dice, journal) | concurrency(job_group)}
-    if dice.random() < 0.15:
-        work.append(some_work("test", as_run, fails=False))
-        jobs |= {"test": _job(work[1], dice, journal), "ship": jobs["ship"] | {"needs": "test"}}
-    return {"jobs": jobs, **concurrency(run_group)}, work
+    def _member(self, group, name):
+        return {self._namespaces.key(group): name} if group else {}
 
+    def _concurrency(self, space, group):
+        home = self._namespaces.spaces[group.home]
+        elsewhere = {} if home is space else {"namespace": home.namespace}
+        return {"group": group.name, **elsewhere, **self._dice.choice(_SETTINGS)}
 
-def _job(work, dice, journal):
-    def step(number):
-        timing = {"seconds": dice.choice([0.2, 1, 3]) / work.steps, "cleanup": dice.choice([0, 1])}
-        script = noted_work(exit_code=int(work.fails and number == work.steps), **timing)
-        return {"run": f'WHO="{work.who} {number} $(hostname) ${{BORN:-gated}}"{script}'}
+    def _fails(self):
+        return self._dice.random() < 0.05
 
-    job = journal.script("", steps=[step(number + 1) for number in range(work.steps)])
-    born = {"fieldRef": {"fieldPath": f"metadata.annotations['{BORN_ANNOTATION}']"}}
-    job["stepTemplate"]["env"] = [{"name": "BORN", "valueFrom": born}]
-    return job
+    def _timing(self, parts=1):
+        return {"seconds": self._dice.choice([0.2, 1, 3]) / parts, "cleanup": self._dice.choice([0, 1])}
+
+    def _steps(self, work):
+        def step(number):
+            script = noted_work(exit_code=int(work.fails and number == work.steps), **self._timing(work.steps))
+            return {"run": f'WHO="{work.who} {number} $(hostname) ${{BORN:-gated}}"{script}'}
+
+        job = self._journal.script("", steps=[step(number + 1) for number in range(work.steps)])
+        born = {"fieldRef": {"fieldPath": f"metadata.annotations['{BORN_ANNOTATION}']"}}
+        job["stepTemplate"]["env"] = [{"name": "BORN", "valueFrom": born}]
+        return job

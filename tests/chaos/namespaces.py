@@ -1,0 +1,84 @@
+"""The namespaces of a storm, and the groups that live in them."""
+
+import itertools
+from dataclasses import dataclass
+
+from hack.harness.space import new_space
+from onelane.kube.kinds import GROUPS
+
+_PREFIX = "chaos-"
+_COUNT = 3
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    # The number of the namespace that it lives in. The first is never deleted.
+    home: int = 0
+    is_shared: bool = False
+    policy: dict | None = None
+
+
+_SORTS = [
+    {"is_shared": True, "policy": {"protected": True}},
+    {"is_shared": True, "policy": {"limit": 2}, "home": 1},
+    {},
+    {"is_shared": True, "policy": {}},
+    {"policy": {"protected": True}},
+    {"is_shared": True, "policy": {"queue": "max"}, "home": 1},
+    {},
+    {"policy": {"limit": 2}},
+    {"is_shared": True, "policy": {"queue": "single"}},
+    {},
+]
+
+
+class Namespaces:
+    def __init__(self, cluster, group_count):
+        self.groups = [Group(f"group-{number}", **_SORTS[number % len(_SORTS)]) for number in range(group_count)]
+        # By `key`, for every group that there has been.
+        self.limits = {}
+        self._cluster = cluster
+        self._names = (f"{_PREFIX}{number}" for number in itertools.count())
+        self._unlisted = set()
+        self.spaces = [new_space(cluster, next(self._names)) for _ in range(_COUNT)]
+        self.api = self.spaces[0].api
+        self.declare()
+
+    def key(self, group):
+        return f"{self.spaces[group.home].namespace}/{group.name}"
+
+    def declare(self):
+        """Makes each declaration what it should be, also one that was deleted."""
+        for group in self.groups:
+            self.limits[self.key(group)] = (group.policy or {}).get("limit", 1)
+            if group.policy is None:
+                continue
+            home = self.spaces[group.home]
+            guests = sorted({space.namespace for space in self.spaces} - self._unlisted - {home.namespace})
+            write = home.change_policy if home.get(group.name, GROUPS) else home.declare
+            write(group.name, **group.policy, **({"allowedNamespaces": guests} if group.is_shared else {}))
+
+    def unlist(self, *spaces):
+        """Takes these off every group's list, and puts all others back."""
+        self._unlisted = {space.namespace for space in spaces}
+        self.declare()
+
+    def replace(self, number):
+        """Deletes a namespace with all that is in it. A new one takes its place without waiting for it to go."""
+        self.api.request("DELETE", f"/api/v1/namespaces/{self.spaces[number].namespace}")
+        self.spaces[number] = new_space(self._cluster, next(self._names))
+        self.declare()
+
+    def terminating(self):
+        namespaces = self.api.items("/api/v1/namespaces")
+        return [each["metadata"]["name"] for each in namespaces if each["status"]["phase"] == "Terminating"]
+
+    def items(self, kind, **query):
+        """From all of them, also those that are being deleted."""
+        items = self.api.items(kind.path(None), **query)
+        return [item for item in items if item["metadata"]["namespace"].startswith(_PREFIX)]
+
+
+def path_of(kind, item):
+    return kind.path(item["metadata"]["namespace"], item["metadata"]["name"])

@@ -1,0 +1,23 @@
+"""What the cluster says of each member, to be held against what executed."""
+
+from hack.harness.space import is_unfinished
+from onelane.kube.kinds import JOBS, RUNS
+
+
+class Results:
+    def __init__(self, namespaces):
+        # By member, the status of its run.
+        self.statuses = {}
+        # The ordinary Jobs that Kubernetes calls complete. Helm and Argo CD go by that.
+        self.complete_jobs = set()
+        self._namespaces = namespaces
+
+    def gather(self, *, finished_only):
+        """What was gathered earlier is kept, as a namespace takes its results with it."""
+        for run in self._namespaces.items(RUNS):
+            if not (finished_only and is_unfinished(run)):
+                self.statuses[run["spec"].get("forJob", run["metadata"])["name"]] = run["status"]
+        for job in self._namespaces.items(JOBS):
+            conditions = {each["type"] for each in job["status"].get("conditions", [])}
+            if "Complete" in conditions and job["metadata"]["name"].startswith("job-"):
+                self.complete_jobs.add(job["metadata"]["name"])
