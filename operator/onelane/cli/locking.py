@@ -99,9 +99,14 @@ async def _supervise(session: LockSession, signals: _Signals, child: ProcessGrou
         child.interrupt(signal.SIGTERM)
         _note(f"{session.cancellation} The command was sent SIGTERM, and the group stays held until it has ended.")
 
+    async def before_resuming() -> None:
+        await session.refresh()
+        if session.cancellation:
+            await stopper
+
     signals.handler = child.interrupt
     stopper = asyncio.create_task(stop_on_cancel())
-    code = await child.wait(_note, before_resuming=session.refresh)
+    code = await child.wait(_note, before_resuming)
     stopper.cancel()
     return code
 

@@ -96,10 +96,9 @@ class ProcessGroup:
             wants_terminal = terminal.is_lent or bool(stops & _WANTS_TERMINAL)
             terminal.suspend()
             await before_resuming()
-            # This also paces a job that no shell controls any more, which cannot be suspended.
-            await asyncio.sleep(_POLL_SECONDS)
-            if wants_terminal:
-                terminal.lend(self._id)
+            if wants_terminal and not terminal.lend(self._id):
+                # A job that no shell controls any more cannot be suspended, and would spin here.
+                await asyncio.sleep(1)
         self._send(signal.SIGCONT)
 
     def _send(self, number: int) -> None:

@@ -25,6 +25,7 @@ from onelane.kube.retry import Retry
 
 # For a request that is worth a try, but that nobody should wait long for.
 _BRIEFLY = 5
+_TO_REACH = 10
 
 
 class LockSession:
@@ -56,9 +57,12 @@ class LockSession:
 
     async def acquire(self) -> Run:
         """Returns once the work may start."""
+        limit, began = self._request.timeout, asyncio.get_running_loop().time()
         try:
-            async with asyncio.timeout(self._request.timeout):
+            # A short limit must not make a cluster that is merely far away look unreachable.
+            async with asyncio.timeout(limit and max(limit, _TO_REACH)) as clock:
                 body = await self._create()
+                clock.reschedule(limit and began + limit)
                 self._keep(self._watch(body))
                 self._keep(self._beat())
                 reporter = self._keep(waiting.report(self._space, lambda: self._current, self._note, self._flags))
@@ -264,9 +268,9 @@ class LockSession:
         return LockNotAcquired(f"{self.name} did not get the group {group} ({reason}). {message}", reason)
 
     def _timed_out(self) -> Exception:
-        limit = format_duration(timedelta(seconds=self._request.timeout or 0))
         if self.run is None:
-            return ClusterError(f"the cluster did not answer within {limit}")
+            return ClusterError("the cluster did not answer in time")
+        limit = format_duration(timedelta(seconds=self._request.timeout or 0))
         cause = "" if self.run.status.phase else f": {waiting.no_operator(self._space.name)}"
         message = f"{self.name} did not get the group {quoted(self._request.group)} within {limit}{cause}"
         return LockTimeout(message, Reason.QUEUE_TIMEOUT)
