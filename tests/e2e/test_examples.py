@@ -1,5 +1,17 @@
-"""The runs in examples/ and the README do what is said of them."""
+"""What is in examples/ and the README does what is said of it."""
 
+import itertools
+import re
+import subprocess
+
+import pytest
+import yaml
+
+from hack.cluster import wait_until
+from hack.harness.accounts import kubeconfig_of, shipped_rules
+from hack.harness.journal import noted_work, one_after_another
+from hack.harness.ordinary_jobs import job_ending, pods_of_job
+from hack.harness.space import Space, new_space
 from tests.install.manual import block
 from tests.support.samples import EXAMPLES
 
@@ -23,7 +35,8 @@ def test_every_example_runs_as_described(start_operator, space):
         return space.kubectl("create", "-f", "-", "-o", "jsonpath={.metadata.name} ", input=copies).stdout.split()
 
     runs = {file: create((EXAMPLES / file).read_text(), len(endings)) for file, (_, endings) in EXPECTED.items()}
-    from_readme = create(block("../README.md", "Onelane", "yaml"), 3)
+    from_readme = create(block("../README.md", "Runs", "yaml"), 3)
+    (labelled,) = create(block("../README.md", "Onelane", "yaml"), 1)
     # Started last, so that no run can end before the next arrives.
     start_operator()
 
@@ -31,7 +44,63 @@ def test_every_example_runs_as_described(start_operator, space):
         assert space.endings(*runs[file]) == endings, file
         assert space.status(runs[file][-1]).get("group") == group
     assert space.endings(*from_readme) == ["Succeeded", "Superseded", "Succeeded"]
+    assert job_ending(space, labelled) == "Complete"
     assert space.logs(runs["per-model-training.yaml"][0], "train", "step-2-train") == "training xgboost on 1000 rows\n"
     assert space.logs(runs["pr-checks.yaml"][1], "report") == "the tests ended with success\n"
     deploys = [space.status(run, "deploy") for run in runs["production-deploy.yaml"]]
     assert [deploy["group"] for deploy in deploys] == ["deploy-prod", "deploy-prod"]
+
+
+@pytest.fixture
+def own_names(space):
+    """Gives the examples' namespaces and their ClusterRole names that no other test uses."""
+    others = {name: f"{space.namespace}-{name}" for name in ("analytics", "ci", "onelane-submitter")}
+    renamed = others | {"shop": space.namespace}
+    role = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole"}
+    role |= {"metadata": {"name": others["onelane-submitter"]}}
+    role |= {"rules": shipped_rules(("ClusterRole", "onelane-submitter"))}
+    space.kubectl("create", "-f-", input=yaml.safe_dump(role))
+    yield lambda text: re.sub(rf"\b({'|'.join(renamed)})\b", lambda match: renamed[match[0]], text)
+    made = [f"namespace/{others['analytics']}", f"namespace/{others['ci']}", f"clusterrole/{role['metadata']['name']}"]
+    space.kubectl("delete", *made, "--wait=false", "--ignore-not-found")
+
+
+@pytest.mark.slow
+def test_all_users_of_the_shared_database_wait_for_a_ci_job(space, own_names, journal, start_operator, tmp_path):
+    cluster = space.cluster
+    analytics, ci = new_space(cluster, own_names("analytics")), Space(cluster, own_names("ci"))
+
+    def apply(*files):
+        cluster.kubectl("apply", "-f-", input=own_names("---\n".join((EXAMPLES / file).read_text() for file in files)))
+
+    apply("shared-database/group.yaml", "ci/access.yaml")
+    start_operator("-n", analytics.namespace, "-n", ci.namespace)
+    kubeconfig_of(ci, "runner", tmp_path).rename(tmp_path / "kubeconfig")
+    terraform = tmp_path / "terraform"
+    terraform.write_text("#!/bin/sh\nWHO=$1" + noted_work(hold=True).replace("/journal/", f"{journal.folder}/"))
+    terraform.chmod(0o755)
+    step = yaml.safe_load((EXAMPLES / "ci/deploy.yml").read_text())["jobs"]["apply"]["steps"][-1]["run"]
+    env = {"RUNNER_TEMP": str(tmp_path), "GITHUB_REPOSITORY": "acme/orders", "GITHUB_RUN_ID": "7"}
+    runner = subprocess.Popen(["sh", "-c", own_names(step)], env=env | {"PATH": f"{tmp_path}:{cluster.env['PATH']}"})
+    try:
+        wait_until(lambda: journal.lines or runner.poll() is not None, "the CI job to hold the group")
+        assert runner.poll() is None
+        apply(*(EXAMPLES / "shared-database").iterdir())
+        space.kubectl("create", "job", "--from", "cronjob/backup", "backup-now")
+        wait_until(lambda: space.groups()[0]["status"].get("waiting") == 3, "the Jobs to wait")
+        assert "acme/orders, run 7" in space.groups()[0]["status"]["holders"][0]["about"]
+        journal.release()
+        assert runner.wait(120) == 0
+    finally:
+        runner.terminate()
+
+    assert journal.lines == one_after_another("apply")
+    jobs = {"migrate": space, "backup-now": space, "export": analytics}
+    assert [job_ending(home, name) for name, home in jobs.items()] == ["Complete"] * 3
+    ran = [
+        pod["status"]["containerStatuses"][0]["state"]["terminated"]
+        for name, home in jobs.items()
+        for pod in pods_of_job(home, name)
+    ]
+    spans = sorted((each["startedAt"], each["finishedAt"]) for each in ran)
+    assert all(end <= start for (_, end), (start, _) in itertools.pairwise(spans))
