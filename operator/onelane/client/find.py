@@ -53,7 +53,9 @@ def _stands_for(run: Run, job: str) -> bool:
     """A copy of a stand-in has its label and its spec, but not its name, and the operator finds no Job for it."""
     claimed = run.spec.get("forJob") or {}
     is_refuted = run.status.phase is not None and run.status.for_job is None
-    return claimed.get("name") == job and run.name == names.stand_in_name(job, claimed["uid"]) and not is_refuted
+    return (
+        claimed.get("name") == job and run.name == names.stand_in_name(job, claimed.get("uid", "")) and not is_refuted
+    )
 
 
 def _recency(run: Run) -> tuple[float, float]:

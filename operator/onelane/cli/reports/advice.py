@@ -39,7 +39,7 @@ _TO_MEND_FOR_A_JOB = _TO_MEND | {
     Reason.JOB_TIMEOUT: "Raise the Job's activeDeadlineSeconds, which counts its wait too.",
 }
 _TO_MEND_FOR_A_LOCK = _TO_MEND | {
-    Reason.QUEUE_TIMEOUT: "If waits this long are normal, pass a longer --timeout.",
+    Reason.QUEUE_TIMEOUT: "If waits this long are normal, raise --timeout, or the group's maxQueuedDuration.",
     Reason.STEP_FAILED: "See what its work printed, where its client ran.",
     Reason.CLIENT_LOST: "Find out why its client ended or lost the cluster.",
 }
@@ -179,6 +179,8 @@ class _Adviser:
         else:
             again = "create the Job anew, or repeat the release or sync that made it"
         mend = (_TO_MEND_FOR_A_LOCK if is_lock else _TO_MEND_FOR_A_JOB).get(status.reason or "", "")
+        if status.cancel is CancelMode.ABANDON and (status.started_at if is_lock else status.granted_at):
+            mend = "Make sure that its work has stopped, and check what it left half done."
         return f"{mend} To try again, {again}.".lstrip()
 
     def _command(self, verb: str, run: Run) -> str:

@@ -45,12 +45,3 @@ def board(run: Run, now: datetime) -> list[Text]:
         shown = "" if member.phase in (Phase.RUNNING, Phase.SUCCEEDED) else detail
         lines.append(Text.assemble(plain(titles[key].ljust(width)), "  ", state, f" {time:>6}  ", plain(shown, "dim")))
     return lines
-
-
-def last_line(run: Run) -> str:
-    status = run.status
-    if not status.final:
-        return f"{run.name} was deleted before it ended."
-    if status.phase is Phase.SUCCEEDED:
-        return f"{run.name} succeeded."
-    return f"{run.name} {'failed' if status.failed else 'was canceled'} ({status.reason}). {status.message}"
