@@ -2,7 +2,7 @@ import functools
 
 import pytest
 
-from hack.cluster import ClusterUnavailable, image, tools
+from hack.cluster import ClusterUnavailable, argocd, image, tools
 from hack.cluster.base import CRDS
 from hack.cluster.commands import run
 from hack.harness import release
@@ -32,6 +32,13 @@ def bare_cluster(image_archive, own_cluster):
     own_cluster.kubectl("delete", "-f", CRDS)
     own_cluster.load_image(image_archive)
     return own_cluster
+
+
+@pytest.fixture
+def argo(own_cluster):
+    """On a cluster of its own, since Argo CD watches everything in it."""
+    with argocd.running(own_cluster, config_patch=tools.CHECKOUT / "manifests/argocd/argocd-cm.yaml") as running:
+        yield running
 
 
 @pytest.fixture

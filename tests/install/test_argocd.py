@@ -3,8 +3,12 @@
 import pytest
 import yaml
 
-from hack.cluster import argocd, tools, wait_until
+from hack.cluster import tools, wait_until
+from hack.harness.gate_policy import cron_job, wait_for_the_gate
 from hack.harness.journal import one_after_another
+from hack.harness.ordinary_jobs import labelled_job
+from onelane.kube.kinds import JOBS
+from tests.install.application import Application, automated, files_in
 from tests.support.samples import EXAMPLES
 
 pytestmark = pytest.mark.slow
@@ -14,16 +18,12 @@ APPLICATIONS = {
 }
 
 
-class Example:
+class Example(Application):
     """A repository that holds one example, and the Application that syncs it."""
 
     def __init__(self, argo, name, namespace):
-        self._argo, self._name = argo, name
         self._folder = APPLICATIONS[name]["spec"]["source"]["path"]
-        self._repository = argo.repository(name)
-        files = [path for path in (tools.CHECKOUT / self._folder).rglob("*") if path.is_file()]
-        self.revision = self._repository.commit({path.relative_to(tools.CHECKOUT): path.read_text() for path in files})
-        argo.create_application(APPLICATIONS[name], self._repository, namespace)
+        super().__init__(argo, APPLICATIONS[name], files_in(self._folder), namespace)
 
     def commit(self, changes):
         """Commits the example's files, each with some keys of its spec or data replaced."""
@@ -32,40 +32,7 @@ class Example:
             body = yaml.safe_load((tools.CHECKOUT / self._folder / name).read_text())
             body["spec" if "spec" in body else "data"] |= keys
             files[f"{self._folder}/{name}"] = yaml.safe_dump(body)
-        self.revision = self._repository.commit(files)
-        self._argo.refresh(self._name)
-
-    @property
-    def status(self):
-        return self._argo.status(self._name)
-
-    def wait_for(self, health):
-        def holds():
-            status = self.status
-            synced = status.get("sync", {}).get("revision") == self.revision and status["sync"]["status"] == "Synced"
-            return synced and status["health"]["status"] == health
-
-        wait_until(holds, f"{self._name} to be synced and {health}", interval=0.3)
-
-    def finished_sync(self):
-        def operation():
-            state = self.status.get("operationState", {})
-            return "finishedAt" in state and state.get("syncResult", {}).get("revision") == self.revision and state
-
-        return wait_until(operation, f"the sync of {self._name} to end", interval=0.3)
-
-    def compare_again(self):
-        """Returns once Argo CD has compared the cluster with git, which is when it would heal."""
-        self._argo.refresh(self._name)
-        asked = ("get", "application", self._name, "-o", "jsonpath={.metadata.annotations}")
-        wait_until(lambda: "refresh" not in self._argo.kubectl(*asked).stdout, "the refresh", interval=0.3)
-
-
-@pytest.fixture
-def argo(own_cluster):
-    """On a cluster of its own, since Argo CD watches everything in it."""
-    with argocd.running(own_cluster, config_patch=tools.CHECKOUT / "manifests/argocd/argocd-cm.yaml") as running:
-        yield running
+        self.push(files)
 
 
 def test_each_commit_gets_a_run_that_is_neither_cut_short_nor_repeated(argo, space, journal, start_operator):
@@ -145,3 +112,22 @@ def test_a_presync_migration_that_fails_or_is_superseded_stops_the_sync(argo, sp
     journal.release("mended")
     assert (app.finished_sync()["phase"], release()) == ("Succeeded", "mended")
     assert journal.started == ["broken", "backup", "mended"]
+
+
+def test_argo_cd_installs_the_chart_with_the_mutating_policy_and_sees_no_drift(bare_cluster, argo, space):
+    app = Application(argo, automated("onelane", "helm/onelane"), files_in("helm/onelane"), space.namespace)
+
+    app.wait_for("Healthy")
+    wait_for_the_gate(space)
+    app.compare_again()
+    assert {each["status"] for each in app.status["resources"]} == {"Synced"}
+
+    # The policy appends to a list that git also has, which each way of applying compares differently.
+    for way, options in {"client": [], "server": ["ServerSideApply=true"]}.items():
+        job = labelled_job(way, "db", gate=False, pod={"schedulingGates": [{"name": "example.com/quota"}]})
+        files = {"jobs.yaml": yaml.safe_dump_all([job, cron_job(job)])}
+        app = Application(argo, automated(way, ".", syncOptions=options), files, space.namespace)
+        assert app.finished_sync()["phase"] == "Succeeded"
+        app.compare_again()
+        assert [each["status"] for each in app.status["resources"]] == ["Synced", "Synced"]
+        assert len(space.get(way, JOBS)["spec"]["template"]["spec"]["schedulingGates"]) == 2

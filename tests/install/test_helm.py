@@ -5,10 +5,12 @@ import shutil
 import pytest
 
 from hack.cluster import tools, wait_until
+from hack.harness.gate_policy import wait_for_the_gate
 from hack.harness.journal import one_after_another
 from hack.harness.rights import may
 from onelane.kube.kinds import GROUPS
 from tests.install import manual
+from tests.install.leftovers import assert_nothing_is_left
 from tests.install.replicas import Replicas
 from tests.install.restricted import RestrictedSpace
 from tests.support.samples import IN_LINE
@@ -142,13 +144,6 @@ def test_an_upgrade_a_lost_leader_and_an_uninstall_lose_and_leave_nothing(bare_c
     assert_nothing_is_left(bare_cluster, space)
 
 
-def assert_nothing_is_left(cluster, space):
-    assert space.kubectl("get", "jobs,leases", "-o", "name").stdout == ""
-    wait_until(lambda: not space.kubectl("get", "pods", "-o", "name").stdout, "the runs' pods to go")
-    kinds = "crds,clusterroles,clusterrolebindings,validatingadmissionpolicies,validatingadmissionpolicybindings,ns"
-    assert "onelane" not in cluster.kubectl("get", kinds, "-o", "name").stdout
-
-
 def test_runs_survive_a_helm_uninstall_and_go_on_after_the_next_install(bare_cluster, older_checkout):
     space = RestrictedSpace(bare_cluster, "team")
     # The manual's way from a trial with kubectl to Helm.
@@ -186,11 +181,17 @@ def test_two_releases_split_a_cluster_by_namespace(bare_cluster):
     a_newer_run_cancels_the_holder(web)
 
     assert unserved.status("ignored") == {"observedGeneration": -1}
+    for space in (ci, ml, web, unserved):
+        wait_for_the_gate(space, added=space is not unserved)
     assert "onelane" not in bare_cluster.kubectl("get", "clusterrolebindings", "-o", "name").stdout
     operator = "system:serviceaccount:onelane:onelane"
     allowed = [may(space, operator, "create jobs") for space in (ci, ml, web, unserved)]
     assert allowed == [True, True, False, False]
     Replicas(bare_cluster).assert_untroubled()
+
+    manual.shell(bare_cluster, "helm uninstall web --namespace onelane")
+    wait_for_the_gate(web, added=False)
+    wait_for_the_gate(ci)
 
 
 def test_kubectl_installs_and_removes_the_same(bare_cluster):
@@ -198,7 +199,11 @@ def test_kubectl_installs_and_removes_the_same(bare_cluster):
     manual.follow(bare_cluster, "With kubectl")
     of_three_deploys_the_first_and_last_run(space)
     Replicas(bare_cluster).assert_untroubled()
+    wait_for_the_gate(space, added=False)
+    adding = manual.block("install.md", "The gate for labelled Jobs")
+    manual.shell(bare_cluster, adding)
+    wait_for_the_gate(space)
 
     emptying = manual.block("install.md", "Uninstalling").splitlines()[:-3]
-    manual.shell(bare_cluster, "\n".join([*emptying, "kubectl delete -k manifests"]))
+    manual.shell(bare_cluster, "\n".join([adding.replace("apply", "delete"), *emptying, "kubectl delete -k manifests"]))
     assert_nothing_is_left(bare_cluster, space)
