@@ -11,7 +11,7 @@ import pytest
 from hack.cluster import wait_until
 from hack.harness.journal import one_after_another
 from hack.harness.space import IMAGE, NEVER_SCHEDULED, manifest
-from onelane.api.names import HEARTBEAT_ANNOTATION
+from onelane.api.names import ACCEPTED_ANNOTATION, HEARTBEAT_ANNOTATION
 from onelane.client import (
     Client,
     ClusterError,
@@ -95,7 +95,12 @@ def test_a_block_holds_its_group_until_it_ends_however_it_ends(operator, space, 
             space.wait("first", stop=bool)
             done.append("end first")
         second.result()
-        assert (done, line.loses) == (one_after_another("first", "second"), [])
+        assert not line.loses
+
+        line.before_accepting = lambda: (space.cancel("overtaken"), space.finished("overtaken"))
+        with pytest.raises(LockNotAcquired):
+            work("overtaken", Client(space.namespace, kubeconfig=line.kubeconfig))
+        assert ACCEPTED_ANNOTATION not in space.get("overtaken")["metadata"]["annotations"]
 
         holder = client.lock("db")
         threads.submit(holder.acquire).result()
@@ -108,7 +113,7 @@ def test_a_block_holds_its_group_until_it_ends_however_it_ends(operator, space, 
 
     endings = space.endings("first", "second", "interrupted", "broken")
     assert endings == ["CanceledByUser", "Succeeded", "CanceledByUser", "StepFailed"]
-    assert "start interrupted" not in done
+    assert done == one_after_another("first", "second")
 
 
 def test_a_client_that_is_dropped_leaves_no_thread(space):

@@ -8,8 +8,10 @@ import pytest
 
 import hack.cluster
 from hack.harness.accounts import kubeconfig_of
-from onelane.api.names import CANCEL_ANNOTATION
+from hack.harness.space import manifest
+from onelane.api.names import ACCEPTED_ANNOTATION, CANCEL_ANNOTATION
 from onelane.kube.connection import Connection
+from onelane.kube.kinds import RUNS
 from onelane.kube.namespace import Namespace
 from tests.support.samples import SHIP, TRAIN
 from tests.unit.cli.program import in_process
@@ -50,6 +52,21 @@ def test_a_cancel_is_never_softened_and_never_copied(onelane, space):
     assert copy["spec"] == original["spec"]
     assert "annotations" not in copy["metadata"]
     assert copy["metadata"]["labels"] == {"onelane.dev/rerun": original["metadata"]["name"]}
+
+
+def test_a_held_lock_that_an_earlier_release_ended_can_be_abandoned(onelane, space):
+    lock = manifest("held") | {"spec": {"lock": {}, "concurrency": "db"}}
+    uid = space.api.request("POST", RUNS.path(space.namespace), lock)["metadata"]["uid"]
+    space.kubectl("annotate", "workflowrun", "held", f"{ACCEPTED_ANNOTATION}={uid}/nonce")
+    now = "2030-01-01T00:00:00Z"
+    finished = {"type": "Finished", "status": "True", "reason": "InvalidSpec", "message": "", "lastTransitionTime": now}
+    status = {"phase": "Failed", "failureReason": "Invalid", "reason": "InvalidSpec", "finishedAt": now}
+    space.api.patch(RUNS.path(space.namespace, "held", "status"), {"status": status | {"conditions": [finished]}})
+
+    assert "already ended" in onelane("cancel", "held").out
+    assert onelane("cancel", "held", "--abandon").code == 0
+    assert space.get("held")["metadata"]["annotations"][CANCEL_ANNOTATION] == "abandon"
+    assert "already ended" in onelane("cancel", "held", "--abandon").out
 
 
 @pytest.mark.parametrize("command", ["why", "logs", "cancel", "rerun"])

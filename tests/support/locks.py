@@ -11,6 +11,7 @@ from hack.cluster import wait_until
 from hack.harness.accounts import grant, kubeconfig_of, shipped_rules
 from hack.harness.journal import noted_work
 from hack.harness.proxy import Proxy
+from onelane.api.names import ACCEPTED_ANNOTATION
 
 ONELANE = Path(sys.executable).with_name("onelane")
 
@@ -63,6 +64,8 @@ class BadLine(Proxy):
         super().__init__(cluster, folder)
         # The first write that holds each of these loses its answer.
         self.loses = []
+        # Called just before an acceptance reaches the server.
+        self.before_accepting = lambda: None
         self._pass_on, self.api.open = self.api.open, self._open
 
     def cut(self):
@@ -71,6 +74,8 @@ class BadLine(Proxy):
     def _open(self, method, path, body=None, *args, **options):
         if self.is_down:
             raise ConnectionError
+        if ACCEPTED_ANNOTATION.encode() in (body or b""):
+            self.before_accepting()
         answer = self._pass_on(method, path, body, *args, **options)
         with contextlib.suppress(StopIteration):
             self.loses.remove(next(text for text in self.loses if answer.status < 300 and text in (body or b"")))

@@ -12,6 +12,7 @@ from onelane.client.errors import ClusterError, InvalidRequest
 from onelane.kube.errors import Conflict, Refused
 from onelane.kube.kinds import RUNS
 from onelane.kube.namespace import Namespace
+from onelane.runs.member_kind import KINDS
 
 
 async def create_or_find(space: Namespace, body: Body) -> tuple[Body, bool]:
@@ -53,7 +54,8 @@ async def until_ended(space: Namespace, body: Body, show: Callable[[Run], None] 
 
 async def cancel_run(space: Namespace, run: Run, wanted: CancelMode) -> CancelMode | None:
     """The mode that is now in force, or None if the run had already ended."""
-    if run.status.final:
+    # An earlier release writes a final status for any lock, which then holds its group until it is abandoned.
+    if run.status.final and (wanted is not CancelMode.ABANDON or KINDS[run.kind].has_ended(run, None)):
         return None
     # A harsher cancel that the operator has not seen yet must not be overwritten.
     mode = max(filter(None, [wanted, run.cancel, run.status.cancel]), key=list(CancelMode).index)

@@ -92,9 +92,11 @@ class WorkflowRun:
         """Waits for its end, for at most `timeout` seconds. With `check`, any end but success raises RunFailed."""
 
         async def until_ended(space: Namespace) -> Body:
+            # A watch from the last known version still shows how a run ended that has since been deleted.
+            body = await self._get(space) or self._body
             try:
                 async with asyncio.timeout(timeout):
-                    return await runs.until_ended(space.beside(self.namespace), self._body)
+                    return await runs.until_ended(space.beside(self.namespace), body)
             except TimeoutError:
                 raise WaitTimeout(f"{self.name} has not ended within {timeout} s, and goes on") from None
 

@@ -57,7 +57,8 @@ def test_a_kubeconfig_that_cannot_be_used_gets_one_line(onelane, write, kubeconf
     assert result.err.startswith("error: cannot use the kubeconfig")
 
 
-def test_an_unreachable_cluster_gets_one_line(onelane, write):
+@pytest.mark.parametrize("args", [["why", "run"], ["lock", "db", "--", "touch", "started"]], ids=lambda a: a[0])
+def test_an_unreachable_cluster_gets_one_line(onelane, write, args):
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         server = f"https://127.0.0.1:{not_listening.getsockname()[1]}"
@@ -67,10 +68,11 @@ def test_an_unreachable_cluster_gets_one_line(onelane, write):
             contexts: [{{name: down, context: {{cluster: c, user: u}}}}]
             current-context: another
         """
-        result = onelane("why", "run", "--kubeconfig", write("config", config), "--context", "down")
+        result = onelane("--kubeconfig", write("config", config), "--context", "down", *args)
 
     assert (result.code, result.err.count("\n")) == (2, 1)
     assert result.err.startswith(f"error: cannot reach the cluster at {server}")
+    assert not Path("started").exists()
 
 
 def on_a_terminal(*args, **variables):
