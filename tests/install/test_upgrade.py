@@ -12,9 +12,11 @@ import pytest
 from hack.cluster.base import CRDS
 from hack.cluster.commands import run
 from hack.harness.journal import one_after_another
+from hack.harness.ordinary_jobs import create_job, job_ending
 from hack.harness.release import CHECKED_OUT
 from hack.harness.space import PATIENT
 from onelane.api import names
+from onelane.client import Client
 from onelane.kube.kinds import GROUPS, PODS
 
 pytestmark = pytest.mark.slow
@@ -237,3 +239,35 @@ def test_runs_carry_on_under_the_other_version(direction, last_release, own_clus
     space.wait_for_no_leases()
     for each in space.runs():
         space.wait_for_finalizers(each["metadata"]["name"])
+
+
+def test_a_rollback_frees_no_group_of_a_job_or_a_lock(last_release, cluster, start_operator, space, journal):
+    first = start_operator()
+    job = create_job(space, "job", "by-job", journal.job("job", hold=True, hold_cleanup=True), pod=PATIENT["spec"])
+    journal.wait_for("start job")
+    lock = Client(namespace=space.namespace).lock("by-lock")
+    lock.acquire()
+    for group in ("by-job", "by-lock"):
+        space.create(group, concurrency=group, jobs={"main": journal.job(group)})
+        space.wait_for_queue(group)
+    first.kill()
+
+    second = start_operator(**last_release.operator_options(cluster))
+    assert space.endings(job, lock.name) == ["InvalidSpec"] * 2
+    assert lock.wait_canceled(120)
+    space.create("under-the-old")
+    assert space.endings("under-the-old") == ["Succeeded"]
+    second.kill()
+
+    start_operator()
+    journal.wait_for("signal job")
+    space.create("under-the-new")
+    assert space.endings("under-the-new") == ["Succeeded"]
+    assert journal.started == ["job"]
+    lock.release()
+    assert space.endings("by-lock") == ["Succeeded"]
+    journal.release()
+
+    assert space.endings("by-job") == ["Succeeded"]
+    assert journal.lines.index("end job") < journal.lines.index("start by-job")
+    assert job_ending(space, "job") == "Failed"

@@ -16,6 +16,10 @@ from onelane.plan.plan import EvaluatedConcurrency, checked_concurrency
 _LABEL = f"metadata.labels[{names.CONCURRENCY_LABEL}]"
 _ANNOTATION = f"metadata.annotations[{names.CONCURRENCY_ANNOTATION}]"
 _MAX_ANNOTATION = 4096
+_EXAMPLE = "such as {group: db, queue: none}"
+_NULLS = ("null", "Null", "NULL", "~")
+# What a missing space or a template leaves behind: queue:none, map[group:db], <no value>, true.
+_SLIP = re.compile(rf"[:=<\[{{]|^({'|'.join(_NULLS)}|true|false)$")
 # The ledger keeps it.
 _MAX_SELECTOR = 1024
 
@@ -69,7 +73,12 @@ def _parse(annotation: str | None) -> Json:
         problem = printable(str(getattr(error, "problem", None) or error))
         raise InvalidSpec(_ANNOTATION, f"this is not valid YAML: {problem}") from None
     if isinstance(written, list):
-        raise InvalidSpec(_ANNOTATION, "it must be one block, such as {group: db, queue: none}, and not a list")
+        raise InvalidSpec(_ANNOTATION, f"it must be one block, {_EXAMPLE}, and not a list")
+    # Read as a name, a slip would put the Job in a group of its own, where it waits for nobody.
+    if isinstance(written, str) and _SLIP.search(written):
+        raise InvalidSpec(_ANNOTATION, f"{written[:80]!r} is not a block, {_EXAMPLE}")
+    if isinstance(written, dict) and written.get("group") in _NULLS:
+        raise InvalidSpec(f"{_ANNOTATION}.group", "the group is null")
     return written
 
 

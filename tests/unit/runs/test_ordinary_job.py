@@ -51,6 +51,15 @@ def test_a_job_that_is_merely_gone_is_no_success_and_its_orphans_go_on():
     assert story.pod(phase="Succeeded").reason == "CanceledByUser"
 
 
+def test_a_waiter_that_is_deleted_without_its_pods_leaves_none_at_the_gate():
+    story = job_story()
+    story.job = None
+    story.decide()
+    story.pod(gated=True, owner_uid=None)
+    assert story.effects == ["DELETE_POD pod"]
+    assert story.pod(gated=True, owner_uid=None, deletion_deadline=story.now).reason == "CanceledByUser"
+
+
 def test_a_pod_on_a_lost_node_is_given_up_only_by_abandon_and_only_when_overdue():
     story = running()
     story.edit(cancel=CancelMode.GRACEFUL)
@@ -102,6 +111,8 @@ def test_what_a_job_asks_for(annotation, asks):
     [
         ({"label": ""}, "metadata.labels[onelane.dev/concurrency]: the group is empty"),
         ({"annotation": "[a, b]"}, "not a list"),
+        *(({"annotation": slip}, "is not a block") for slip in ("queue:none", "null", "map[group:db]", "<no value>")),
+        ({"annotation": '{"group":null}'}, "].group: the group is null"),
         ({"annotation": "[" * 4000}, "not valid YAML"),
         ({"annotation": "a\x00"}, "not valid YAML"),
         ({"annotation": "%YAML 1.3\n---\ndb"}, "not valid YAML"),
