@@ -9,7 +9,7 @@ from cachetools import TTLCache
 from onelane.api.batch_job import BatchJob
 from onelane.api.fields import InvalidSpec
 from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Grant, Kind
-from onelane.api.objects import Key, Pod, Run, run_of
+from onelane.api.objects import Key, Pod, Run, group_of, run_of
 from onelane.api.stand_in import StandInSpec
 from onelane.api.status import RunStatus
 from onelane.controller.arrivals import Arrivals
@@ -109,6 +109,16 @@ class Tracker:
     def is_abandoned(self, group: Key, entry: Entry) -> bool:
         return entry.occupies and any(entry.uid in each.abandoned for each in self.cache.groups.index[group])
 
+    def _is_abandoned_anywhere(self, run: Run) -> bool:
+        """A guest that could not be read has already left the ledger, and must not go on once it can be."""
+        for lease in self.cache.leases.index[run.uid]:
+            is_named = any(run.uid in each.abandoned for each in self.cache.groups.index[lease.group])
+            if is_named and any(entry.uid == run.uid and entry.occupies for entry in lease.entries):
+                return True
+        holding = (each for each in run.status.members.values() if each.granted_at and not each.final)
+        homes = {group_of(run.namespace, each) for each in holding if each.claim and each.claim.namespace}
+        return any(run.uid in each.abandoned for home in homes for each in self.cache.groups.index[home])
+
     def has_recorded(self, pod: Pod) -> bool:
         """Goes by the UID alone, as anyone can change what else ties a pod to its run."""
         runs = (each.run for key, each in self._tracked.items() if key.namespace == pod.namespace)
@@ -127,7 +137,6 @@ class Tracker:
 
     def snapshot(self, tracked: Tracked) -> Snapshot:
         uid = tracked.run.uid
-        leases = self.cache.leases.index[uid]
 
         def listed_in() -> dict[str | None, tuple[str, str]]:
             ledgers = [(self.cache.ledger(lease.group), lease.namespace) for lease in self.cache.leases.index[uid]]
@@ -145,8 +154,7 @@ class Tracker:
             ledger=self.cache.ledger,
             listed_in=listed_in,
             lease_refusal=self.lease_refusals.get,
-            abandoned=any(uid in each.abandoned for lease in leases for each in self.cache.groups.index[lease.group])
-            and any(self.is_abandoned(one.group, each) for one in leases for each in one.entries if each.uid == uid),
+            abandoned=self._is_abandoned_anywhere(tracked.run),
             heard_at=tracked.heard_at,
             damage=tracked.damage,
             blockers=tracked.blockers,

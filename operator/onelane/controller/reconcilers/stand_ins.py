@@ -9,6 +9,7 @@ from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.actor import Actor, effects_of, raise_any
 from onelane.controller.reconcilers.policies import confirm_strangers
 from onelane.controller.tracker import Tracked
+from onelane.kube.errors import Refused
 from onelane.runs import events, ordinary_job
 from onelane.runs.effects import Action, Effect
 from onelane.runs.member_kind import KINDS
@@ -24,7 +25,7 @@ class StandIns(Reconciler):
         return Actor(self._cluster, self._tracker, self._enqueue, self._observer)
 
     async def advance(self, tracked: Tracked) -> None:
-        if not (tracked.run.guarded or tracked.run.deleting):
+        if _lacks_finalizer(tracked.run) and self._has_its_turn(tracked.run):
             await self._actor.guard(tracked, tracked.run)
         snapshot, decide = await self._read(tracked), KINDS[tracked.run.kind].decide
         status = decide(snapshot)
@@ -38,6 +39,8 @@ class StandIns(Reconciler):
         if status.final:
             await self._actor.settle(run, {}, tracked.done)
             return
+        if _lacks_finalizer(run):
+            self._enqueue(Subject.RUN, run.key)
         tracked.overdue_pods = len(ordinary_job.overdue_pods(snapshot, status))
         self._actor.requeue(tracked, snapshot, status)
         # The next list shows what is still to do, and a Job can have any number of pods.
@@ -45,11 +48,20 @@ class StandIns(Reconciler):
         due = effects_of(run, snapshot.pods)
         if any(each.action is Action.OPEN_JOB_GATE for each in due) and not await self._may_open(snapshot, run):
             return
-        refusals = await self._actor.act(tracked, run, due)
+        refusals = await self._actor.act(tracked, run, [each for each in due if each.action is Action.FAIL_JOB])
+        due = [each for each in due if each.action is not Action.FAIL_JOB]
+        for error in refusals.values():
+            due = self._spare_working_pods(tracked, snapshot, due, error)
+        refusals |= await self._actor.act(tracked, run, due)
         self._note_gates(tracked, {each: str(error) for each, error in refusals.items()})
         if any(each.action is Action.DELETE_POD and each not in refusals for each in due):
             self._enqueue(Subject.RUN, run.key)
         raise_any(refusals)
+
+    def _has_its_turn(self, run: Run) -> bool:
+        """Until then its version orders it among the runs of its second, and any write would send it to the back."""
+        entries = (entry for lease in self._cache.leases.index[run.uid] for entry in lease.entries)
+        return run.status.phase is not None or any(entry.uid == run.uid and entry.occupies for entry in entries)
 
     async def _read(self, tracked: Tracked) -> Snapshot:
         """The run comes first: only pods that are listed after it was closed can prove its end."""
@@ -91,9 +103,23 @@ class StandIns(Reconciler):
         membership = snapshot.membership(run.status)
         return run.guarded and membership is not None and membership.verdict is not None and membership.verdict.occupies
 
+    def _spare_working_pods(
+        self, tracked: Tracked, snapshot: Snapshot, due: list[Effect], error: Refused
+    ) -> list[Effect]:
+        """While the Job cannot be failed, a pod that catches the signal and exits 0 would complete it."""
+        spared = [each for each in due if not snapshot.pods[each.uid].awaits_turn]
+        for effect in [each for each in spared if each.uid not in tracked.undeleted]:
+            tracked.undeleted[effect.uid] = f"its Job must be failed first, which is refused: {error}"
+            self._enqueue(Subject.RUN, tracked.run.key)
+        return [each for each in due if each not in spared]
+
     def _note_gates(self, tracked: Tracked, refusals: dict[Effect, str]) -> None:
         refused = (words for effect, words in refusals.items() if effect.action is Action.OPEN_JOB_GATE)
         blockers = {"gate": StartBlocker(Severity.FAULT, words)} if (words := next(refused, None)) else {}
         if blockers.keys() != tracked.blockers.keys():
             self._enqueue(Subject.RUN, tracked.run.key)
         tracked.blockers = blockers
+
+
+def _lacks_finalizer(run: Run) -> bool:
+    return not (run.guarded or run.deleting)
