@@ -6,6 +6,8 @@ import multiprocessing
 import sys
 from contextlib import nullcontext
 
+from onelane.api.ledger import Kind
+from onelane.runs.lifecycle import state_of
 from tests.simulation.safeguards import SAFEGUARDS, without
 from tests.simulation.schedule import judge, play, violations
 
@@ -15,6 +17,8 @@ def narrate(seconds, kind, item, gone):
         case "runs":
             jobs = {key: f"{job.phase} {job.reason or job.pod_name or ''}" for key, job in item.status.jobs.items()}
             about = f"{item.status.phase} {item.status.reason or ''} {jobs}" if jobs else item.spec
+            if item.status.stands_in:
+                about = f"{state_of(item.status)} {item.status.message} {item.client if item.status.lock else ''}"
             about = f"{about} {item.finalizers} deleting={item.deleting} cancel={item.cancel}"
         case "leases":
             about = f"{[f'{entry.title} {entry.state}' for entry in item.ledger.entries]} deleting={item.deleting}"
@@ -24,9 +28,15 @@ def narrate(seconds, kind, item, gone):
             about += f" sandbox={item.sandbox_ready} run={item.run_name}/{item.run_uid} owned={not item.ownerless}"
         case "jobs":
             about = f"owned={item.owned} finished={item.finished} suspended={item.suspended}"
+        case "batch_jobs":
+            about = f"{item.label} {item.annotation} pods={item.counts} suspended={item.suspended} doomed={item.doomed}"
+            about += f" complete={item.complete} failed={item.failure and item.failure[0]} {item.finalizers}"
+        case "job_pods":
+            about = f"{item.phase} gated={item.awaits_turn} node={item.node} deleted={bool(item.deletion_deadline)}"
+            about += f" owner={item.owner_uid}"
         case _:
-            about = item.policy.to_json()
-    print(f"{seconds:8.3f} {kind:6} {item.name} {item.uid} {'GONE' if gone else about}")
+            about = f"{item.policy.to_json()} abandoned={item.abandoned}"
+    print(f"{seconds:8.3f} {kind:10} {item.namespace}/{item.name} {item.uid} {'GONE' if gone else about}")
 
 
 def main():
@@ -51,7 +61,10 @@ def main():
                     found[check] += 1
                     if found[check] <= 5:
                         print(f"seed {seed}: {check}: {finding}", flush=True)
-    print(f"{options.schedules} schedules, {endings.total()} runs: {dict(endings.most_common())}")
+    print(f"{options.schedules} schedules, {endings.total()} runs")
+    for kind in Kind:
+        of_kind = {ending: count for (each, ending), count in endings.most_common() if each == kind}
+        print(f"{sum(of_kind.values())} of the kind {kind}: {of_kind}")
     print(f"Violations: {dict(found) or 'none'}")
     return bool(found)
 

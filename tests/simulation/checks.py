@@ -2,84 +2,24 @@
 
 import collections
 import itertools
-from dataclasses import dataclass
-from functools import cached_property
 
-from onelane.api.status import Phase, Reason, RunStatus
+from onelane.api.status import Phase, Reason
+from tests.simulation.api_model import FINAL
 from tests.simulation.excuses import came_too_late, is_unstoppable, vanished_unrecorded
-from tests.simulation.kubelet import FINAL, Kubelet
-from tests.simulation.users import History, Submission
+from tests.simulation.history import JobRecord
 
-
-@dataclass(frozen=True)
-class Aftermath:
-    history: History
-    # By pod name.
-    kubelets: dict[str, Kubelet]
-    # By run UID, every status that was stored, with its time.
-    statuses: dict[str, list[tuple[float, RunStatus]]]
-    # The UIDs of the runs that any ledger has listed.
-    members: set[str]
-    first_listed: dict[str, float]
-    objects: dict[str, dict]
-    came_to_rest: bool
-
-    @cached_property
-    def all_executions(self):
-        return [execution for kubelet in self.kubelets.values() for execution in kubelet.executions]
-
-    @cached_property
-    def executions(self):
-        """Those that the operator could have prevented. `unchecked_stray` judges the rest."""
-        return [execution for execution in self.all_executions if not is_unstoppable(execution.origin)]
-
-    def recorded_pods(self, origin):
-        """By UID, when a status first recorded each pod of that Job."""
-        jobs = ((time, job) for time, status in reversed(self.statuses[origin.run_uid]) for job in status.jobs.values())
-        return {job.pod_uid: time for time, job in jobs if job.job_name == origin.job_name and job.pod_uid}
-
-    def last_status(self, uid):
-        return self.statuses[uid][-1][1]
-
-
-@dataclass(frozen=True)
-class Tenure:
-    """From a member's first start to its last end."""
-
-    run: Submission
-    whole_run: bool
-    start: float
-    end: float
-
-
-def tenures(after):
-    members = collections.defaultdict(list)
-    for execution in after.executions:
-        run = after.history.submissions[execution.run_uid]
-        members[run.group, run.uid, None].append(execution)
-        members[run.job_groups[execution.job_name], run.uid, execution.job_name].append(execution)
-    by_group = collections.defaultdict(list)
-    for (group, uid, job), executions in members.items():
-        if group:
-            start, end = min(e.start for e in executions), max(e.end or float("inf") for e in executions)
-            by_group[group].append(Tenure(after.history.submissions[uid], job is None, start, end))
-    return by_group
-
-
-def policies_between(after, group, start, end):
-    changes = after.history.policies[group]
-    first = [policy for since, policy in changes if since <= start][-1]
-    return [first, *(policy for since, policy in changes if start < since <= end)]
+# The most that an event takes while nothing stalls.
+_WATCH_LAG = 0.01
 
 
 def overlap(after):
-    for group, members in tenures(after).items():
+    for group, members in after.tenures.items():
         for member in members:
             executing = [other for other in members if other.start <= member.start < other.end]
             # Lowering a limit stops nobody, so any limit counts that the last grant can have read.
             youngest = max(other.run.created for other in executing)
-            limit = max(policy.limit for policy in policies_between(after, group, youngest, member.start))
-            if len(executing) > limit:
+            limit = max(policy.limit for policy in after.history.policies_between(group, youngest, member.start))
+            if len({(other.run.uid, other.job) for other in executing}) > limit:
                 yield f"{[other.run.name for other in executing]} executed at once in {group}, whose limit is {limit}"
 
 
@@ -105,12 +45,23 @@ def is_older(after, run, other):
     return run.created < other.created and run.uid not in after.history.overwritten
 
 
+def keeps_its_turn(after, group, member, other):
+    """A guest is passed over while it is off the list or cannot be read. Jobs and runs come by different watches."""
+    if isinstance(member, JobRecord) or isinstance(other, JobRecord):
+        return after.faults.hunt == "order" and other.created - member.created > _WATCH_LAG
+    is_listed = all(member.namespace in each.allowed_namespaces for each in after.history.policies_between(group))
+    is_readable = member.namespace not in after.history.troubled and member.key not in after.api.unread
+    return (member.namespace == group.namespace and member.namespace not in after.history.troubled) or (
+        is_listed and is_readable
+    )
+
+
 def disorder(after):
-    for group, members in tenures(after).items():
-        if all(policy.limit == 1 for _, policy in after.history.policies[group]):
-            runs = sorted((member for member in members if member.whole_run), key=lambda member: member.start)
+    for group, members in after.tenures.items():
+        if all(policy.limit == 1 for policy in after.history.policies_between(group)):
+            runs = sorted((member for member in members if member.job is None), key=lambda member: member.start)
             for first, second in itertools.pairwise(runs):
-                if is_older(after, second.run, first.run):
+                if is_older(after, second.run, first.run) and keeps_its_turn(after, group, second.run, first.run):
                     yield f"{first.run.name} overtook {second.run.name} in {group}"
 
 
@@ -118,7 +69,7 @@ def old_displaces_new(after):
     runs = after.history.submissions.values()
     for loser in runs:
         stop = after.last_status(loser.uid).stop
-        winners = [run for run in runs if stop and run.name == stop.canceled_by]
+        winners = [run for run in runs if stop and run.key == (loser.namespace, stop.canceled_by)]
         # A job arrives when it becomes due, so an older run's job may well be the newcomer.
         if winners and all(run.group == loser.group and is_older(after, run, loser) for run in winners):
             yield f"{loser.name} was displaced by the older {stop.canceled_by}"
@@ -133,9 +84,13 @@ def old_commit_follows_new(after):
         job, group = first.job_name.split("-")[1], old.job_groups[second.job_name]
         is_same_job = job == second.job_name.split("-")[1] and group and group == new.job_groups[first.job_name]
         ours, theirs = ({"workflow": run.spec["workflow"], **run.spec["github"]} for run in (old, new))
+        # Commits are remembered only for the group's own namespace.
+        is_same_job = is_same_job and old.namespace == new.namespace == group.namespace
         if is_same_job and [name for name in ours if ours[name] != theirs[name]] == ["sha"]:
             own = old.spec["jobs"][job]["concurrency"].get("queue", "single")
-            if all((policy.queue or own, policy.limit) == ("single", 1) for _, policy in after.history.policies[group]):
+            policies = after.history.policies_between(group)
+            modes = {(each.queue or ("max" if each.allowed_namespaces else own), each.limit) for each in policies}
+            if modes == {("single", 1)}:
                 yield f"{second.job_name} followed {first.job_name}, which is of a newer commit"
 
 
@@ -167,14 +122,14 @@ def unprotected(after):
         run = after.history.submissions[execution.run_uid]
         if execution.signalled and not run.disturbed and execution.job_name not in with_strays:
             for group in filter(None, [run.group, run.job_groups[execution.job_name]]):
-                if all(policy.protected for _, policy in after.history.policies[group]):
+                if all(policy.protected for policy in after.history.policies_between(group)):
                     yield f"{execution.job_name} was stopped in the protected group {group}"
 
 
 def start_while_paused(after):
-    for group, members in tenures(after).items():
+    for group, members in after.tenures.items():
         for member in members:
-            if all(policy.paused for policy in policies_between(after, group, member.run.created, member.start)):
+            if all(policy.paused for policy in after.history.policies_between(group, member.run.created, member.start)):
                 yield f"{member.run.name} started while {group} was paused"
 
 
@@ -186,7 +141,8 @@ def false_alarm(after):
 
 
 def impatience(after):
-    for run in after.history.submissions.values():
+    """A namespace that refuses a Job is a fault, and no wait."""
+    for run in (each for each in after.history.submissions.values() if each.namespace not in after.history.troubled):
         for key, job in after.last_status(run.uid).jobs.items():
             if job.reason == Reason.START_FAILED and run.template in (None, "healthy sidecar"):
                 yield f"{key} of {run.name} only had to wait, but failed: {job.message}"
@@ -202,14 +158,14 @@ def slip_joins(after):
 def stuck(after):
     if not after.came_to_rest:
         yield "the operators never came to rest"
-    for run in after.objects["runs"].values():
+    for run in after.api.objects["runs"].values():
         if not (run.status.final and run.status.finished_at) or run.guarded:
             yield f"{run.name} is {run.status.phase}, with the finalizers {run.finalizers}: {run.status.message}"
 
 
 def leak(after):
-    yield from (f"the Lease {name} is left over" for name in after.objects["leases"])
-    for pod in after.objects["pods"].values():
+    yield from (f"the Lease {key.name} is left over" for key in after.api.objects["leases"])
+    for pod in after.api.objects["pods"].values():
         if pod.phase not in FINAL and not after.kubelets[pod.name].lost:
             yield f"the pod {pod.name} is left {pod.phase}"
 

@@ -15,5 +15,5 @@ def vanished_unrecorded(after, kubelet):
 
 def came_too_late(after, origin):
     """It was made after a live list had let its job end without a pod. Its group still has to wait for it."""
-    was_listed = after.first_listed.get(origin.run_uid, float("inf")) < origin.born
+    was_listed = after.api.first_listed.get(origin.run_uid, float("inf")) < origin.born
     return origin.stripped and was_listed and not after.recorded_pods(origin)

@@ -1,6 +1,7 @@
 """What sets one schedule apart. Rare races need several alike things at once, which an even mix hardly gives."""
 
-from dataclasses import dataclass, replace
+import random
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 MAX_START_SECONDS = 20
@@ -18,13 +19,44 @@ class Trouble(StrEnum):
     QUOTAS = "quotas"
 
 
-# Of each 20 seeds, these go for a race that the others hardly ever hit.
+class Mishap(StrEnum):
+    """What may befall a mixed schedule."""
+
+    HOOKS = "hooks"
+    IMPOSTORS = "impostors"
+    # A malformed annotation, an edited label, a suspension, or a deleted pod.
+    JOB_EDITS = "job edits"
+    JOB_DELETIONS = "job deletions"
+    STRIPPED_RUNS = "stripped runs"
+    LOST_NODES = "lost nodes"
+    RUN_QUOTAS = "run quotas"
+    # Admission refuses every change to an ordinary Job for a while.
+    FROZEN_JOBS = "frozen jobs"
+    SILENCES = "silences"
+    ROLLBACKS = "rollbacks"
+    LOCKOUTS = "lockouts"
+    DELETED_NAMESPACES = "deleted namespaces"
+
+
+# Of each 20 even seeds, these go for a race that the others hardly ever hit.
 _CYCLE = 20
 _HUNTS = {0: "leases", 10: "leases", 1: "queue limits", 2: "abandons", 3: "statuses", 4: "commits"}
 _HUNTS |= {5: "strays", 6: "rivals"}
 _ONLY_THE_SECOND = (0, 1, 0, 0)
 # And each of these is sure to have one trouble.
 _HUNTS |= {11 + number: trouble for number, trouble in enumerate(Trouble)}
+# Likewise of each 20 odd seeds.
+_RACES = ("late pods", "closings", "orphans", "accepts", "holders", "displacements", "order", "forged grants")
+_SURE_MISHAPS = (
+    Mishap.HOOKS,
+    Mishap.IMPOSTORS,
+    Mishap.STRIPPED_RUNS,
+    Mishap.SILENCES,
+    Mishap.ROLLBACKS,
+    Mishap.LOCKOUTS,
+)
+_MIXED_HUNTS = dict(enumerate((*_RACES, *_SURE_MISHAPS)))
+_CALM = dict.fromkeys(("stall", "crash", "freeze", "timeout", "denial", "gap", "max_queued", "declared"), 0)
 
 
 @dataclass(frozen=True)
@@ -57,10 +89,32 @@ class FaultProfile:
     scheduling: float = 0.02
     starting: float = 0.2
     hunt: str | None = None
+    # The fewest members that arrive, of at most five.
+    crowd: int = 2
+    mixed: bool = False
+    # The weights of runs, Jobs and locks, and of the two groups for a Job or a lock.
+    kinds: tuple[int, ...] = (1, 1, 1)
+    groups: tuple[int, ...] = (4, 1)
+    # The chance that a member is of another namespace than the first group, and that a lock is by hand.
+    guests: float = 0
+    by_hand: float = 0.25
+    mishaps: frozenset[Mishap] = frozenset()
+    # What every policy says.
+    policy: dict = field(default_factory=dict)
+
+
+def dice_for(seed):
+    return random.Random(seed // 2)
+
+
+def hunt_of(seed):
+    """An even seed has only runs, in one namespace. An odd one mixes in Jobs, locks and guests."""
+    number, is_mixed = divmod(seed, 2)
+    return _MIXED_HUNTS.get(number % _CYCLE, "mix") if is_mixed else _HUNTS.get(number % _CYCLE)
 
 
 def seeds_for(hunt):
-    return [seed for seed in range(20_000) if _HUNTS.get(seed % _CYCLE) == hunt]
+    return [seed for seed in range(40_000) if hunt_of(seed) == hunt]
 
 
 def fault_profile_for(seed, dice):
@@ -83,8 +137,10 @@ def fault_profile_for(seed, dice):
         shapes=dice.choice([(8, 1, 1, 1, 1), (8, 1, 1, 1, 1), (1, 1, 1, 1, 1)]),
         levels=dice.choice([(2, 1, 1, 1), (2, 1, 1, 1), (1, 0, 0, 0), (0, 0, 1, 1)]),
         commits=dice.random() < 0.2,
-        hunt=_HUNTS.get(seed % _CYCLE),
+        hunt=hunt_of(seed),
     )
+    if seed % 2:
+        return _mixed(faults, dice)
     if faults.hunt is None or faults.hunt in list(Trouble):
         troubles = frozenset(each for each in Trouble if each == faults.hunt or dice.random() < 0.07)
         faults = replace(faults, troubles=troubles)
@@ -97,8 +153,7 @@ def fault_profile_for(seed, dice):
         case "leases":
             # A new Lease cannot work out again the order of jobs that joined late, by clocks that disagree.
             late_jobs = {"shapes": (*_ONLY_THE_SECOND, 0), "levels": _ONLY_THE_SECOND, "claims": _ONLY_THE_SECOND}
-            calm = dict.fromkeys(("stall", "crash", "freeze", "timeout", "denial", "gap", "max_queued", "declared"), 0)
-            return replace(faults, operators=2, spread=0.1, skew=2, **late_jobs, **calm)
+            return replace(faults, operators=2, spread=0.1, skew=2, **late_jobs, **_CALM)
         case "queue limits":
             # The limit has to run out just as a pod finds its node.
             limit = dice.uniform(0.1, 0.5)
@@ -119,4 +174,76 @@ def fault_profile_for(seed, dice):
         case "commits":
             # An old commit reaches its group late only if its tests are slow.
             return replace(faults, commits=True, shapes=(1, 6, 1, 1, 1), levels=(0, 6, 1, 1), claims=(6, 1, 2, 0))
+    return faults
+
+
+def _mixed(faults, dice):
+    faults = replace(faults, mixed=True)
+    if faults.hunt not in _RACES:
+        guests = dice.choice([0, 0.5, 0.5])
+        troubles = frozenset(each for each in Trouble if dice.random() < 0.04)
+        mishaps = frozenset(each for each in Mishap if each == faults.hunt or dice.random() < 0.15)
+        faults = replace(faults, guests=guests, declared=0.9 if guests else 0.5, troubles=troubles, mishaps=mishaps)
+    # Most races do harm only if someone waits for the same group.
+    queue = {
+        "spread": 0.1,
+        "claims": _ONLY_THE_SECOND,
+        "groups": (1, 0),
+        "crowd": 4,
+        "levels": (1, 0, 0, 0),
+        "shapes": (1, 0, 0, 0, 0),
+    }
+    slow = _CALM | {"operators": 2, "starting": 0.005, "scheduling": 0.005}
+    shared = {"allowedNamespaces": ["home", "team"], "paused": False, "allowedWorkflows": None, "limit": 1}
+    shared |= {"queue": None, "maxPending": 100, "maxQueuedDuration": None}
+    match faults.hunt:
+        case "late pods":
+            # A pod has to come just after its Job's turn has ended, while one operator has not heard of that.
+            return replace(faults, **queue | slow, kinds=(0, 1, 0), making=0.15)
+        case "closings":
+            # One operator has to end a turn for a newcomer while the other lets in a pod that has just come.
+            newcomers = {"claims": (0, 0, 1, 0), "spread": 6, "crowd": 2}
+            return replace(faults, **queue | slow | newcomers, kinds=(0, 1, 0), making=0.25)
+        case "orphans":
+            # Nothing but the operator deletes the pods of a Job that was deleted without them.
+            return replace(faults, **queue | slow, kinds=(0, 3, 1))
+        case "accepts":
+            # A client has to accept a grant that the operator has just taken back.
+            return replace(faults, **queue | slow, kinds=(0, 0, 1), by_hand=0.1)
+        case "holders":
+            return replace(
+                faults,
+                **queue,
+                kinds=(0, 1, 1),
+                by_hand=0.1,
+                declared=0,
+                max_queued=0,
+                starting=0.005,
+                mishaps=frozenset(dice.choice([(), [Mishap.FROZEN_JOBS]])),
+            )
+        case "displacements":
+            policy = shared | {"queue": "single", "protected": False}
+            cancels = queue | {"claims": (1, 0, 2, 0), "spread": 2, "kinds": (1, 1, 2)}
+            return replace(faults, **cancels, guests=0.4, by_hand=0.7, declared=1, policy=policy)
+        case "order":
+            # A run has to come while the run for an older Job is still being made.
+            return replace(faults, **queue | _CALM | {"spread": 0.05}, kinds=(2, 1, 1), skew=0)
+        case "forged grants":
+            return replace(faults, **queue, kinds=(0, 3, 1), declared=0)
+        case Mishap.HOOKS:
+            # A hook has to be turned away, and replaced before a late request reaches it.
+            return replace(faults, kinds=(0, 3, 1), claims=(1, 1, 2, 2), timeout=0.1, spread=0.1)
+        case Mishap.IMPOSTORS | Mishap.STRIPPED_RUNS:
+            return replace(faults, **queue, kinds=(1, 4, 1))
+        case Mishap.SILENCES | Mishap.ROLLBACKS:
+            return replace(faults, **queue, kinds=(1, 1, 3))
+        case Mishap.LOCKOUTS:
+            return replace(
+                faults,
+                **queue | {"shapes": faults.shapes},
+                guests=0.5,
+                declared=1,
+                max_queued=0,
+                policy=shared,
+            )
     return faults

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 from onelane.api import names
 from onelane.api.objects import Event
+from tests.simulation.api_model import FINAL
 from tests.simulation.excuses import is_unstoppable
 
 CRASHING_IMAGE = "crashing"
-FINAL = ("Succeeded", "Failed")
 _LOST_SIGHT = {"running": False, "exit_code": 137, "reason": "ContainerStatusUnknown"}
 # Long enough for any operator to have stopped it.
 _STRAY_SECONDS = 120
@@ -21,6 +21,7 @@ _STRAY_SECONDS = 120
 class Origin:
     """Whose pod it really is, whatever its metadata says by now."""
 
+    namespace: str
     run_name: str
     run_uid: str
     job_name: str
@@ -65,7 +66,7 @@ class Kubelet:
         # Each is called with this kubelet and an execution that has just started, or ended by itself.
         self.listeners = []
         self._timeline, self._dice, self._api = timeline, timeline.dice, api
-        self._name, self._uid = pod.name, pod.uid
+        self._key, self._uid = pod.key, pod.uid
         self._specs = [*origin.spec["initContainers"], *origin.spec["containers"]]
         # What the runtime knows, which the next report will show.
         self._containers = list(pod.containers)
@@ -79,7 +80,7 @@ class Kubelet:
 
     @property
     def _pod(self):
-        return self._api.find("pods", self._name)
+        return self._api.find("pods", self._key)
 
     @property
     def _executing(self):

@@ -7,8 +7,9 @@ labels is disowned and replaced.
 import itertools
 from dataclasses import replace
 
-from onelane.api.objects import Pod
-from tests.simulation.kubelet import FINAL, Kubelet, Origin
+from onelane.api.objects import Key, Pod
+from tests.simulation.api_model import FINAL
+from tests.simulation.kubelet import Kubelet, Origin
 
 FOREGROUND = "foregroundDeletion"
 
@@ -58,12 +59,12 @@ class Platform:
         if (pod.deletion_deadline or pod.phase in FINAL) and self._first_time("over", pod.uid) and not pod.ownerless:
             self._soon(0.05 if pod.deletion_deadline else 0.5, self._notice_lost_pod, kubelet.origin)
         if not pod.gated and self._first_time("open", pod.uid):
-            self._soon(self._faults.scheduling, self._bind, pod.name)
+            self._soon(self._faults.scheduling, self._bind, pod.key)
 
     # The Job controller
 
     def _job_of(self, origin):
-        job = self._api.find("jobs", origin.job_name)
+        job = self._api.find("jobs", Key(origin.namespace, origin.job_name))
         return job if job and job.uid == origin.job_uid else None
 
     def _make_pod(self, job):
@@ -74,7 +75,7 @@ class Platform:
         pod = Pod.read({"metadata": template["metadata"] | identity | owners, "spec": template["spec"]})
         is_extra = not self._first_time("pod", job.name) or job.name in self._api.deleted_jobs
         birth = (self._timeline.seconds, self.strips_gates, is_extra)
-        origin = Origin(pod.run_name, pod.run_uid, job.name, job.uid, template["spec"], *birth)
+        origin = Origin(pod.namespace, pod.run_name, pod.run_uid, job.name, job.uid, template["spec"], *birth)
         self.kubelets[name] = Kubelet(self._timeline, self._api, pod, origin)
         self.kubelets[name].listeners = self.step_listeners
         self._api.put("pods", replace(pod, gated=pod.gated and not self.strips_gates))
@@ -101,16 +102,16 @@ class Platform:
         self._timeline.after(seconds, self.resume, job)
 
     def resume(self, known):
-        if (job := self._api.find("jobs", known.name)) and job.uid == known.uid and job.suspended:
+        if (job := self._api.current("jobs", known)) and job.suspended:
             self._seen.discard(("job", job.uid))
             self._api.put("jobs", job, suspended=False)
 
     def notice_edit_soon(self, pod):
-        self._soon(0.05, self._claim_or_release, pod.name)
+        self._soon(0.05, self._claim_or_release, pod.key)
 
-    def _claim_or_release(self, name):
+    def _claim_or_release(self, key):
         """It adopts a pod that has its Job's labels, and replaces one that has not."""
-        if not (pod := self._api.find("pods", name)) or not (job := self._job_of(self.origin(pod))):
+        if not (pod := self._api.find("pods", key)) or not (job := self._job_of(self.origin(pod))):
             return
         if pod.job_name and pod.ownerless:
             self._api.put("pods", pod, ownerless=False)
@@ -134,8 +135,8 @@ class Platform:
 
     # The scheduler
 
-    def _bind(self, name):
-        if not (pod := self._api.find("pods", name)) or pod.deletion_deadline:
+    def _bind(self, key):
+        if not (pod := self._api.find("pods", key)) or pod.deletion_deadline:
             return
         # The model has no claims, so every one is missing.
         claims = (each.get("persistentVolumeClaim") for each in self.origin(pod).spec["volumes"])
@@ -144,4 +145,4 @@ class Platform:
             self._api.put("pods", pod, unschedulable=why)
         else:
             self._api.put("pods", pod, node="node")
-            self.kubelets[name].start_soon(self._faults.starting)
+            self.kubelets[pod.name].start_soon(self._faults.starting)

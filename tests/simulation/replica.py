@@ -1,5 +1,6 @@
 """One life of one operator: the real cache and reconcilers, behind a network that delays, repeats, loses and denies."""
 
+import collections
 import functools
 import types
 from contextlib import suppress
@@ -9,15 +10,19 @@ from datetime import timedelta
 from onelane.controller.cache.cache import Cache
 from onelane.controller.reconcile import Observer, ReconcileRequest, Subject
 from onelane.controller.reconcilers.group import GroupReconciler
+from onelane.controller.reconcilers.job import JobReconciler
 from onelane.controller.reconcilers.run import RunReconciler
 from onelane.controller.tracker import Tracker
 from onelane.controller.triggers import Triggers
 from onelane.kube.errors import ApiError, Refused, Unavailable
 from onelane.runs.clocks import next_queue_deadline
 from onelane.runs.snapshot import Limits
+from tests.simulation.api_model import FINAL, NAMESPACES
 from tests.simulation.fault_profile import MAX_START_SECONDS
 
-_KINDS = ("groups", "leases", "pods", "runs")
+# By the model's name for each kind, the cache's, in the order in which they are listed.
+_CACHES = {"groups": "groups", "leases": "leases", "pods": "pods", "batch_jobs": "jobs", "runs": "runs"}
+_QUICK_RETRIES, _LONGEST_BACKOFF = 5, 15
 
 
 class _Link:
@@ -48,13 +53,18 @@ class Replica:
         self._wanted, self._busy, self._requeues, self._timers = set(), set(), {}, set()
         # By kind, when its last event arrives. Events of an earlier watch are lost.
         self._watches = {}
+        # The namespaces that it watches no more, since they have refused it.
+        self._left_out = set()
+        self._failures = collections.Counter()
         self._now = functools.partial(timeline.now, timeline.dice.uniform(-faults.skew, faults.skew))
         cache = self._cache = Cache()
         limits = Limits(max_queued=timedelta(seconds=faults.max_queued), max_start=timedelta(seconds=MAX_START_SECONDS))
-        self._tracker = Tracker(cache, limits, self._now)
+        self._tracker = Tracker(cache, limits, self._now, NAMESPACES)
         Triggers(self._tracker, self._enqueue)
         parts = (_Link(api), self._tracker, self._enqueue, Observer())
-        self._reconcilers = {Subject.RUN: RunReconciler(*parts), Subject.GROUP: GroupReconciler(*parts)}
+        reconcilers = {Subject.RUN: RunReconciler, Subject.GROUP: GroupReconciler, Subject.JOB: JobReconciler}
+        self._reconcilers = {subject: reconciler(*parts) for subject, reconciler in reconcilers.items()}
+        api.role_listeners.append(lambda: self._later(timeline.dice.uniform(0, 3), self._list_again))
         api.listeners.append(self._publish)
         self._list_again()
 
@@ -76,8 +86,22 @@ class Replica:
     # Lists and watches
 
     def _list_again(self):
-        self._cache.in_order, self._watches = False, {}
-        self._later(self._timeline.lag(0.01), self._list, self._watches, _KINDS)
+        self._cache.in_order, self._watches, self._left_out = False, {}, set()
+        kinds = [kind for kind in _CACHES if kind != "batch_jobs" or self._faults.mixed]
+        self._later(self._timeline.lag(0.01), self._list, self._watches, kinds)
+
+    def freeze(self, seconds):
+        self._frozen_until = self._timeline.seconds + seconds
+
+    def go_deaf(self, seconds):
+        """Its watches on runs and Leases stall together, and the others go on."""
+        for kind in self._watches.keys() & {"runs", "leases"}:
+            self._watches[kind] = max(self._watches[kind], self._timeline.seconds + seconds)
+
+    def _serves(self, item):
+        if item.namespace in self._api.locked_out:
+            self._left_out.add(item.namespace)
+        return item.namespace not in self._left_out
 
     def _list(self, watches, kinds):
         if watches is not self._watches:
@@ -85,22 +109,22 @@ class Replica:
         if not kinds:
             self._cache.in_order = True
             for run in self._api.objects["runs"].values():
-                if run.status.final and (run.guarded or not run.has_ended):
+                if self._serves(run) and run.status.final and (run.guarded or not run.has_ended):
                     self._enqueue(Subject.RUN, run.key)
             return
         kind = kinds[0]
-        cached = getattr(self._cache, kind)
+        cached = getattr(self._cache, _CACHES[kind])
         listed = [item for _, item in sorted(self._api.objects[kind].items()) if _is_watched(kind, item)]
-        for item in listed:
+        for item in filter(self._serves, listed):
             self._take(kind, item)
         for held in list(cached.items.values()):
-            if held.uid not in {item.uid for item in listed}:
+            if self._serves(held) and held.uid not in {item.uid for item in listed}:
                 cached.drop(replace(held, version=self._api.version))
         watches[kind] = 0.0
         self._later(self._timeline.lag(0.01), self._list, watches, kinds[1:])
 
     def _publish(self, kind, item, gone):
-        if kind in self._watches:
+        if kind in self._watches and self._serves(item):
             self._watches[kind] = max(self._watches[kind], self._timeline.seconds + self._timeline.lag(0.005))
             self._timeline.at(self._watches[kind], self._act, self._deliver, (self._watches, kind, item, gone))
 
@@ -110,12 +134,12 @@ class Replica:
         if self._timeline.chance(self._faults.gap):
             self._list_again()
         elif gone or not _is_watched(kind, item):
-            getattr(self._cache, kind).drop(item)
+            getattr(self._cache, _CACHES[kind]).drop(item)
         else:
             self._take(kind, item)
 
     def _take(self, kind, item):
-        getattr(self._cache, kind).put(item)
+        getattr(self._cache, _CACHES[kind]).put(item)
         tracked = self._tracker.get(item.key, item.uid) if kind == "runs" else None
         # Like Kopf's timer, this starts with an event and sleeps towards the deadline that it saw then.
         if tracked and item.uid not in self._timers and (deadline := next_queue_deadline(tracked.run.status)):
@@ -153,8 +177,9 @@ class Replica:
             self._busy.remove(request)
             if request in self._wanted:
                 self._later(self._timeline.lag(0.001), self._begin, request)
-            if isinstance(outcome, ApiError):
-                self._enqueue(*request, 0.2)
+            failures = self._failures[request] = self._failures[request] + 1 if isinstance(outcome, ApiError) else 0
+            if failures:
+                self._enqueue(*request, min(0.2 * 2 ** max(failures - _QUICK_RETRIES, 0), _LONGEST_BACKOFF))
         else:
             self._send(request, running, call)
 
@@ -163,9 +188,11 @@ class Replica:
     def _send(self, request, running, call):
         timeline, faults = self._timeline, self._faults
         if timeline.chance(faults.freeze):
-            self._frozen_until = timeline.seconds + timeline.dice.uniform(0, 6)
-        if timeline.chance(faults.denial):
-            # An API server that has just started denies everything until it has read the roles.
+            self.freeze(timeline.dice.uniform(0, 6))
+        # An API server that has just started denies everything until it has read the roles.
+        if timeline.chance(faults.denial) or _namespace_of(call) in self._api.locked_out:
+            if call.func == self._api.get_run:
+                self._api.unread.add(call.args[0])
             self._later(timeline.lag(0.003), self._resume, request, running, Refused("forbidden", 403))
             return
         if timeline.chance(faults.timeout):
@@ -193,7 +220,14 @@ def _land_unheard(call):
         call()
 
 
+def _namespace_of(call):
+    target = call.args[0]
+    return target["metadata"]["namespace"] if isinstance(target, dict) else getattr(target, "namespace", target)
+
+
 def _is_watched(kind, item):
+    if kind == "batch_jobs":
+        return item.label is not None
     phase = item.status.phase if kind == "runs" else item.phase if kind == "pods" else None
     has_label = kind != "pods" or item.run_uid
-    return has_label and phase not in ("Succeeded", "Failed")
+    return has_label and phase not in FINAL

@@ -1,8 +1,8 @@
 """Takes one safeguard away, to show that the simulation would notice."""
 
+from contextlib import ExitStack, contextmanager
 from unittest import mock
 
-from onelane.api import names
 from onelane.api.objects import Container, Lease
 from onelane.controller import tracker
 from onelane.controller.reconcilers.departures import Departures
@@ -14,7 +14,8 @@ from onelane.kube.errors import NotFound
 from onelane.plan import pod_template
 from onelane.runs import attempt, effects
 from onelane.workload import blockers, result
-from tests.simulation.api_model import ApiModel
+from tests.simulation import mixed_safeguards
+from tests.simulation.api_model import ApiModel, lease_key
 
 _job_manifest, _has_stopped = effects.job_manifest, result.has_stopped
 _build_command, _recorded_pods = pod_template.build_command, Reader._recorded_pods
@@ -23,7 +24,7 @@ _has_left_nothing = Departures._has_left_nothing
 
 def _any_version(api, kind, known):
     # Only of the same object: a status that lands on another run of that name merely crashes its passes.
-    if (stored := api.find(kind, known.name)) and stored.uid == known.uid:
+    if stored := api.current(kind, known):
         return stored
     raise NotFound(known.name)
 
@@ -35,7 +36,7 @@ def _manifest_without_gate(*args):
 
 
 def _create_bare_lease(api, group, ledger):
-    return api.add("leases", Lease, names.lease_name(group.name), ledger=ledger)
+    return api.add("leases", Lease, lease_key(group), ledger=ledger)
 
 
 def _deleted_counts_as_stopped(pod):
@@ -89,8 +90,13 @@ _REMOVALS = {
     "bearing-a-suspension": (blockers, "suspension", _as_a_fault),
     "bearing-a-quota": (blockers, "creation_blocker", _as_a_fault),
 }
-SAFEGUARDS = tuple(_REMOVALS)
+_PATCHES = {name: [removal] for name, removal in _REMOVALS.items()} | mixed_safeguards.REMOVALS
+SAFEGUARDS = tuple(_PATCHES)
 
 
+@contextmanager
 def without(safeguard):
-    return mock.patch.object(*_REMOVALS[safeguard])
+    with ExitStack() as patches:
+        for patch in _PATCHES[safeguard]:
+            patches.enter_context(mock.patch.object(*patch))
+        yield

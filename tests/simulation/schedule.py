@@ -1,12 +1,19 @@
 """Plays one schedule."""
 
 import collections
-import random
+import functools
 import traceback
 
+from tests.simulation import checks, mixed_checks
+from tests.simulation.aftermath import Aftermath, Writes
+from tests.simulation.ambushes import Ambushes
 from tests.simulation.api_model import ApiModel
-from tests.simulation.checks import CHECKS, Aftermath
-from tests.simulation.fault_profile import fault_profile_for
+from tests.simulation.fault_profile import dice_for, fault_profile_for
+from tests.simulation.job_controller import JobController
+from tests.simulation.job_owners import JobOwners
+from tests.simulation.lock_client import LockClient
+from tests.simulation.mishaps import Mishaps
+from tests.simulation.on_call import OnCall
 from tests.simulation.platform import Platform
 from tests.simulation.replica import Replica
 from tests.simulation.timeline import Timeline
@@ -19,34 +26,34 @@ _MOST_ACTIONS = 50_000
 
 def play(seed, narrate=None):
     """`narrate` hears of every write."""
-    dice = random.Random(seed)
+    dice = dice_for(seed)
     faults = fault_profile_for(seed, dice)
-    timeline = Timeline(dice, faults.stall)
-    statuses, members = collections.defaultdict(list), set()
+    timeline, writes = Timeline(dice, faults.stall), Writes()
 
     def trace(kind, item, gone):
-        # The operator answers only for the statuses that it wrote.
-        if kind == "runs" and item.status is not users.history.overwritten.get(item.uid):
-            statuses[item.uid].append((timeline.seconds, item.status))
-        if kind == "leases":
-            members.update(entry.uid for entry in item.entries)
+        writes.note(timeline.seconds, kind, item, users.history.overwritten)
         if narrate:
             narrate(timeline.seconds, kind, item, gone)
 
     api = ApiModel(timeline, trace)
     platform = Platform(timeline, api, faults)
     users = Users(timeline, api, platform, faults)
-    users.plan(_STORM_SECONDS)
+    controller = JobController(timeline, api, faults, users.history)
+    owners = JobOwners(timeline, api, controller, faults, users)
+    users.plan(_STORM_SECONDS, owners.create, functools.partial(LockClient, timeline, api, faults, users))
     Troubles(timeline, api, platform, faults, users.history).plan()
-    for _ in range(faults.operators):
-        Replica(timeline, api, faults)
+    replicas = [Replica(timeline, api, faults) for _ in range(faults.operators)]
+    if faults.mixed:
+        Mishaps(timeline, api, faults, users).plan()
+        Ambushes(timeline, api, faults, users, owners, replicas)
+        OnCall(timeline, api, platform, controller, users).plan(_STORM_SECONDS)
     timeline.at(_STORM_SECONDS, setattr, timeline, "stormy", False)
     came_to_rest = timeline.run(_MOST_ACTIONS)
-    return Aftermath(users.history, platform.kubelets, statuses, members, api.first_listed, api.objects, came_to_rest)
+    return Aftermath(faults, users.history, writes, api, platform.kubelets, controller.nodes, came_to_rest)
 
 
 def violations(after):
-    return [(check.__name__, finding) for check in CHECKS for finding in check(after)]
+    return [(check.__name__, finding) for check in (*checks.CHECKS, *mixed_checks.CHECKS) for finding in check(after)]
 
 
 def judge(seed):
@@ -54,6 +61,6 @@ def judge(seed):
         after = play(seed)
     except Exception:
         return seed, [("exception", traceback.format_exc())], collections.Counter()
-    endings = (after.last_status(uid) for uid in after.history.submissions)
-    tally = collections.Counter(str(status.reason or status.phase) if status.final else "deleted" for status in endings)
+    endings = ((run.kind, after.last_status(uid)) for uid, (_, run) in after.writes.runs.items())
+    tally = collections.Counter((str(kind), str(s.reason or s.phase) if s.final else "deleted") for kind, s in endings)
     return seed, violations(after), tally

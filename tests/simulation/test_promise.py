@@ -8,7 +8,7 @@ from tests.simulation.fault_profile import seeds_for
 from tests.simulation.safeguards import without
 from tests.simulation.schedule import judge, play, violations
 
-SEEDS_PER_TEST = 300
+SEEDS_PER_TEST = 400
 
 
 @pytest.mark.parametrize("first", range(0, 4 * SEEDS_PER_TEST, SEEDS_PER_TEST))
@@ -18,7 +18,7 @@ def test_no_schedule_breaks_the_promise(first):
 
 
 def test_an_operator_with_a_stale_cache_spares_a_recorded_pod_that_names_another_run():
-    assert not violations(play(4151))
+    assert not violations(play(8302))
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,30 @@ def test_an_operator_with_a_stale_cache_spares_a_recorded_pod_that_names_another
         ("the-dry-run", "slip_joins", "templates"),
         ("bearing-a-suspension", "impatience", "suspensions"),
         ("bearing-a-quota", "impatience", "quotas"),
+        ("reading-before-opening", "overlap", "late pods"),
+        ("asking-the-ledger-for-a-job", "overlap", "forged grants"),
+        ("closing-before-listing", "overlap", "closings"),
+        ("listing-a-jobs-pods", "overlap", "stripped runs"),
+        ("waiting-for-a-jobs-pods", "overlap", "holders"),
+        ("withdrawing-gated-pods", "overlap", "orphans"),
+        ("groups-from-the-job", "overlap", "impostors"),
+        ("patching-by-uid", "trespass", "hooks"),
+        ("failing-the-job", "job_left_waiting", "late pods"),
+        ("gone-is-no-success", "green_stand_in", "orphans"),
+        ("awaiting-a-jobs-run", "disorder", "order"),
+        ("the-conditional-accept", "overlap", "accepts"),
+        ("the-locks-finalizer", "overlap", "holders"),
+        ("bearing-silence", "overlap", "silences"),
+        ("the-locks-own-proof", "overlap", "rollbacks"),
+        ("minding-a-locks-cancel", "green_stand_in", "holders"),
+        ("sparing-a-lock-by-hand", "wrongly_displaced", "displacements"),
+        ("refusing-strangers", "stranger_joins", "displacements"),
+        ("displacing-at-home", "wrongly_displaced", "displacements"),
+        ("skipping-the-unreadable", "stalled", "lockouts"),
+        ("failing-before-deleting", "green_job", "holders"),
+        ("ordering-before-guarding", "disorder", "holders"),
+        ("stopping-the-abandoned", "overlap", "lockouts"),
+        ("keeping-the-unreadable", "overlap", "lockouts"),
     ],
 )
 def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt):
@@ -57,9 +81,10 @@ def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt)
     assert not violations(play(harmful))
 
 
-def test_a_seed_gives_the_same_schedule_in_any_process():
+@pytest.mark.parametrize("seed", ["14", "35"])
+def test_a_seed_gives_the_same_schedule_in_any_process(seed):
     def story(hash_seed):
-        command = [sys.executable, "-m", "tests.simulation", "--tell", "7"]
+        command = [sys.executable, "-m", "tests.simulation", "--tell", seed]
         return subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": hash_seed}, capture_output=True).stdout
 
     first = story("1")

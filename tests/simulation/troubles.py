@@ -1,5 +1,6 @@
 """What nodes, admission and other controllers do to runs. The fault profile names those of one schedule."""
 
+from onelane.api.objects import Key
 from tests.simulation.fault_profile import MAX_START_SECONDS, Trouble
 
 # A wait that is no fault must be borne even if it outlasts the limit for a fault.
@@ -28,7 +29,7 @@ class Troubles:
             at_steps.append(self._preempt_soon)
         if Trouble.QUOTAS in troubles:
             kind, full = self._dice.choice(["leases", "jobs"]), self._api.full_quotas
-            self._for_a_while(lambda on: full.add(kind) if on else full.clear(), self._dice.choice(_WAITS))
+            self._for_a_while(lambda on: full.add(kind) if on else full.discard(kind), self._dice.choice(_WAITS))
 
     def _for_a_while(self, switch, seconds):
         start = self._dice.choice([0, self._dice.uniform(0, self._faults.spread + 1)])
@@ -65,7 +66,7 @@ class Troubles:
     def _tamper(self, execution):
         """Only with a pod that is recorded and has the finalizer behind it: nothing else ties it to its run then."""
         pod = next((each for each in self._api.objects["pods"].values() if each.uid == execution.pod_uid), None)
-        run = self._api.find("runs", execution.origin.run_name)
+        run = self._api.find("runs", Key(execution.origin.namespace, execution.origin.run_name))
         if not (pod and run and run.guarded and any(job.pod_uid == pod.uid for job in run.status.jobs.values())):
             return
         no_labels = {"run_uid": "", "job_name": None, "ownerless": True}
@@ -91,8 +92,9 @@ class Troubles:
     def _preempt_soon(self, _, execution):
         if self._timeline.chance(0.2):
             self._disturb(execution)
-            self._timeline.after(self._dice.uniform(0, 1), self._preempt, execution.job_name)
+            self._timeline.after(self._dice.uniform(0, 1), self._preempt, execution.origin)
 
-    def _preempt(self, name):
-        if (job := self._api.find("jobs", name)) and not (job.finished or job.suspended):
+    def _preempt(self, origin):
+        job = self._api.find("jobs", Key(origin.namespace, origin.job_name))
+        if job and not (job.finished or job.suspended):
             self._platform.suspend(job, self._dice.choice(_WAITS))

@@ -1,17 +1,17 @@
 """What people do: create, cancel and delete runs, change policy, touch what they should not, and harm nodes."""
 
-from dataclasses import dataclass, field
-
 from onelane.api import names
 from onelane.api.group import GroupStatus, Policy
-from onelane.api.objects import GroupObject, Run
-from onelane.api.status import CancelMode, Phase, RunStatus
-from tests.simulation.api_model import MISSPELLED_FIELD
-from tests.simulation.fault_profile import Trouble
+from onelane.api.objects import GroupObject, Key
+from onelane.api.status import CancelMode, Phase
+from tests.simulation.api_model import HOME, MISSPELLED_FIELD, OTHER, TEAM
+from tests.simulation.fault_profile import Mishap, Trouble
+from tests.simulation.history import History, LockRecord, Submission
 from tests.simulation.kubelet import CRASHING_IMAGE
 from tests.simulation.platform import FOREGROUND
 
-GROUPS = ("red", "blue")
+_UNSERVED = Key("unserved", "red")
+_GUEST_LISTS = ([HOME, TEAM], [HOME, TEAM], [HOME, TEAM], [HOME, TEAM, OTHER], [OTHER], None)
 _CLAIMS = ({}, {"queue": "max"}, {"cancelInProgress": True}, {"queue": "none"})
 _COMMAND, _SCRIPT = {"command": ["work"]}, {"run": "work"}
 _STEPS = ([_COMMAND], [_SCRIPT], [_SCRIPT, _COMMAND], [_COMMAND, _SCRIPT], [_SCRIPT, _COMMAND, _SCRIPT])
@@ -24,34 +24,6 @@ _POD_SPECS = {
 }
 
 
-@dataclass
-class Submission:
-    """What a run was meant to do, known without reading its status."""
-
-    name: str
-    uid: str
-    created: float
-    group: str | None
-    # By Job name, that job's own group.
-    job_groups: dict[str, str | None]
-    # Whether a person, or a timeout of its own, may have stopped its pods.
-    disturbed: bool
-    spec: dict
-    rerun: bool
-    # How many steps each of its jobs has, and the name of its pod template, if any.
-    steps: int
-    template: str | None
-
-
-@dataclass
-class History:
-    submissions: dict[str, Submission] = field(default_factory=dict)
-    # By run UID, the status that a person wrote.
-    overwritten: dict[str, RunStatus] = field(default_factory=dict)
-    # By group, each policy with the time that it came into force.
-    policies: dict[str, list[tuple[float, Policy]]] = field(default_factory=dict)
-
-
 class Users:
     def __init__(self, timeline, api, platform, faults):
         self.history = History()
@@ -60,16 +32,20 @@ class Users:
         self._api = api
         self._platform = platform
         self._faults = faults
+        # With the second in another namespace, a deadlock can pass through both.
+        self._groups = (Key(HOME, "red"), Key(self._dice.choice([HOME, TEAM]) if faults.guests else HOME, "blue"))
+        self._creators = ()
 
-    def plan(self, duration):
+    def plan(self, duration, create_job, create_lock):
         dice, timeline = self._dice, self._timeline
-        for group in GROUPS:
-            self._set_policy(group, self._some_policy() if dice.random() < self._faults.declared else None)
+        self._creators = (self._create_run, create_job, create_lock)
+        for group in self._groups:
+            self.set_policy(group, self._some_policy() if dice.random() < self._faults.declared else None)
         spread = self._faults.spread
-        for _ in range(dice.randint(2, 5)):
-            timeline.at(dice.uniform(0, spread), self._create)
+        for _ in range(dice.randint(self._faults.crowd, 5)):
+            timeline.at(dice.uniform(0, spread), self.arrive)
         for _ in range(dice.choice([0, 1, 2, 4])):
-            deeds = [self._cancel, self._delete, self._delete_pod, self._delete_job, self._delete_lease, self._edit]
+            deeds = [self._cancel, self.delete, self._delete_pod, self._delete_job, self._delete_lease, self._edit]
             timeline.at(dice.uniform(0, dice.choice([spread, duration])), dice.choice(deeds))
         if self._faults.hunt == "leases":
             self._api.listeners.append(self._pounce_on_lease)
@@ -80,11 +56,18 @@ class Users:
             self._api.listeners.append(self._pounce_on_job)
         # Nothing could find a pod that has lost both its record and its labels.
         may_overwrite = Trouble.LABELS not in self._faults.troubles
-        if may_overwrite and (dice.random() < 0.05 or self._faults.hunt == "statuses"):
+        if may_overwrite and (dice.random() < 0.05 or self._faults.hunt in ("statuses", "forged grants")):
             timeline.at(dice.uniform(0, spread + 2), self._overwrite_status)
         if dice.random() < 0.05:
             timeline.at(dice.uniform(0, spread + 1), self._switch_off_a_node, duration)
         timeline.at(duration, self._unpause)
+
+    def arrive(self):
+        dice, faults = self._dice, self._faults
+        create = dice.choices(self._creators, faults.kinds)[0] if faults.mixed else self._create_run
+        namespace = dice.choice([TEAM] * 4 + [OTHER]) if faults.guests and dice.random() < faults.guests else HOME
+        if namespace not in self._api.terminating:
+            create(namespace)
 
     def _pounce_on_lease(self, kind, item, gone):
         """The worst moment to delete a Lease is just after a grant, which hardly any random time hits."""
@@ -94,41 +77,58 @@ class Users:
 
     def _pounce_on_holder(self, kind, item, gone):
         if kind == "pods" and any(step.running for step in item.steps) and self._timeline.chance(0.5):
-            self._timeline.after(0, self._annotate, self._disturb(item), CancelMode.ABANDON)
+            self._timeline.after(0, self.annotate, self._disturb(item), CancelMode.ABANDON)
 
     def _pounce_on_job(self, kind, item, gone):
         if kind == "jobs" and not (gone or item.finished) and self._timeline.chance(0.6):
             submission = self.history.submissions[item.run_uid]
             submission.disturbed = True
-            self._timeline.after(0, self._annotate, submission, CancelMode.FORCE)
+            self._timeline.after(0, self.annotate, submission, CancelMode.FORCE)
 
     def _switch_off_a_node(self, calm):
         """Nothing but abandoning the run gets its groups moving again."""
         if (pod := self._pick("pods")) and pod.node:
             self._platform.kubelets[pod.name].switch_off()
-            self._timeline.at(calm + self._dice.uniform(0, 60), self._annotate, self._disturb(pod), CancelMode.ABANDON)
+            self._timeline.at(calm + self._dice.uniform(0, 60), self.annotate, self._disturb(pod), CancelMode.ABANDON)
 
     def _disturb(self, pod):
         submission = self.history.submissions[self._platform.origin(pod).run_uid]
         submission.disturbed = True
         return submission
 
-    def _annotate(self, submission, mode):
-        if (run := self._api.find("runs", submission.name)) and run.uid == submission.uid:
-            self._api.put("runs", run, cancel=mode)
+    def annotate(self, known, mode):
+        if run := self._api.current("runs", known):
+            work = self.history.behind(run)
+            if work:
+                work.disturbed = True
+            is_false_word = mode is CancelMode.ABANDON and isinstance(work, LockRecord) and work.ill_fated
+            self._api.put("runs", run, cancel=CancelMode.FORCE if is_false_word and self._timeline.stormy else mode)
+
+    def abandon_on_group(self, group, uid):
+        if group.namespace in self._api.terminating:
+            return
+        stored = self._api.find("groups", group) or self._declare(group, Policy())
+        if uid not in stored.abandoned:
+            self._api.put("groups", stored, abandoned=(*stored.abandoned, uid))
 
     def _pick(self, kind):
         stored = list(self._api.objects[kind].values())
         return self._dice.choice(stored) if stored else None
 
-    def _concurrency(self, group):
-        settings = self._dice.choices(_CLAIMS, self._faults.claims)[0]
-        return {"concurrency": {"group": group, **settings}} if group else {}
+    def some_group(self):
+        return self._dice.choices([*self._groups, _UNSERVED], (*self._faults.groups, self._faults.guests / 4))[0]
 
-    def _some_jobs(self, group, steps):
+    def concurrency(self, group, namespace):
+        settings = self._dice.choices(_CLAIMS, self._faults.claims)[0]
+        if group is None:
+            return {}
+        home = {"namespace": group.namespace} if group.namespace != namespace else {}
+        return {"concurrency": {"group": group.name, **home, **settings}}
+
+    def _some_jobs(self, group, namespace, steps):
         """The jobs, and the group of each by its key in the status."""
         work = {"steps": steps}
-        grouped = work | self._concurrency(group)
+        grouped = work | self.concurrency(group, namespace)
         shapes = [
             ({"only": grouped}, {"only": group}),
             ({"test": work, "ship": grouped | {"needs": "test"}}, {"test": None, "ship": group}),
@@ -142,15 +142,16 @@ class Users:
         if Trouble.TEMPLATES not in self._faults.troubles or self._dice.random() < 0.5:
             return None
         # An API server that denies the dry run cannot point out a slip.
-        return self._dice.choice([name for name in _POD_SPECS if name != "slip" or not self._faults.denial])
+        denies = self._faults.denial or self._faults.mishaps & {Mishap.LOCKOUTS, Mishap.DELETED_NAMESPACES}
+        return self._dice.choice([name for name in _POD_SPECS if name != "slip" or not denies])
 
-    def _create(self):
+    def _create_run(self, namespace):
         dice = self._dice
-        one, other = dice.choice([GROUPS, GROUPS, GROUPS, GROUPS[::-1]])
+        one, other = dice.choice([*[self._groups] * 3, self._groups[::-1]])
         levels = [(one, None), (None, one), (one, other), (other, one)]
         run_group, job_group = dice.choices(levels, self._faults.levels)[0]
         steps, template = dice.choices(_STEPS, self._faults.steps)[0], self._some_template()
-        jobs, job_groups = self._some_jobs(job_group, steps)
+        jobs, job_groups = self._some_jobs(job_group, namespace, steps)
         times_out = dice.random() < 0.05
         commit = {"ref": dice.choice(["main", "main", "main", "fix"]), "sha": dice.choice("12345")}
         spec = {
@@ -160,25 +161,31 @@ class Users:
             **({"podTemplate": {"spec": _POD_SPECS[template]}} if template else {}),
             "cancelOnFailure": dice.random() < 0.3,
             "jobs": {key: job | {"timeout": "1s"} for key, job in jobs.items()} if times_out else jobs,
-            **self._concurrency(run_group),
+            **self.concurrency(run_group, namespace),
         }
         # Names say nothing about order, and those of deleted runs are used again.
-        name = dice.choice([name for name in "abcdef" if not self._api.find("runs", name)])
+        name = dice.choice([name for name in "abcdef" if not self._api.find("runs", Key(namespace, name))])
         rerun = dice.random() < 0.1
-        created = self._timeline.now().replace(microsecond=0)
-        run = self._api.add("runs", Run, name, created=created, spec=spec, status=RunStatus(), rerun=rerun)
-        by_job_name = {names.job_name(name, run.uid, key): group for key, group in job_groups.items()}
+        run = self._api.add_run(Key(namespace, name), spec, rerun=rerun)
         self.history.submissions[run.uid] = Submission(
-            name, run.uid, self._timeline.seconds, run_group, by_job_name, times_out, spec, rerun, len(steps), template
+            **run.key._asdict(),
+            uid=run.uid,
+            created=self._timeline.seconds,
+            group=run_group,
+            job_groups={names.job_name(name, run.uid, key): group for key, group in job_groups.items()},
+            disturbed=times_out,
+            spec=spec,
+            rerun=rerun,
+            steps=len(steps),
+            template=template,
         )
 
     def _cancel(self):
         if run := self._pick("runs"):
-            self.history.submissions[run.uid].disturbed = True
-            self._api.put("runs", run, cancel=self._dice.choice(list(CancelMode)))
+            self.annotate(run, self._dice.choice(list(CancelMode)))
 
-    def _delete(self):
-        if (run := self._pick("runs")) and not run.deleting:
+    def delete(self, known=None):
+        if (run := self._api.current("runs", known) if known else self._pick("runs")) and not run.deleting:
             foreground = (FOREGROUND,) * (self._dice.random() < 0.4)
             self._api.put("runs", run, deleting=True, finalizers=run.finalizers + foreground)
 
@@ -192,8 +199,13 @@ class Users:
             self.history.submissions[job.run_uid].disturbed = True
             self._api.delete_job(job.key)
 
+    def may_overwrite(self, run):
+        """Nothing tells whoever holds a lock by hand that it has ended, and to abandon is to trust the next end."""
+        is_lock = "lock" in run.spec
+        return self.history.behind(run) and not (is_lock and (run.spec["lock"]["byHand"] or run.cancel))
+
     def _overwrite_status(self):
-        if (run := self._pick("runs")) is None or run.status.final:
+        if (run := self._pick("runs")) is None or run.status.final or not self.may_overwrite(run):
             return
         status = run.status.model_copy(deep=True)
         member = self._dice.choice(list(status.members.values()))
@@ -204,6 +216,11 @@ class Users:
             "queued_at": None,
             "jobs" if member is status else "pod_uid": None,
         }
+        if "jobs" not in run.spec:
+            self.history.behind(run).disturbed = True
+        if "lock" in run.spec:
+            # A client may not read the ledger, so it has to believe a grant.
+            del edits["granted_at"]
         field, value = self._dice.choice(list(edits.items()))
         if field == "jobs" and status.jobs:
             del status.jobs[self._dice.choice(list(status.jobs))]
@@ -227,20 +244,28 @@ class Users:
             "paused": dice.random() < 0.15,
             "allowedWorkflows": dice.choice([None] * 7 + [["ship"]]),
         }
+        if self._faults.guests:
+            settings["allowedNamespaces"] = dice.choice(_GUEST_LISTS)
+        settings |= self._faults.policy
         return Policy.model_validate({name: value for name, value in settings.items() if value is not None})
 
     def _edit(self):
-        self._set_policy(self._dice.choice(GROUPS), self._some_policy() if self._dice.random() < 0.8 else None)
+        self.set_policy(self._dice.choice(self._groups), self._some_policy() if self._dice.random() < 0.8 else None)
 
     def _unpause(self):
         for group in list(self._api.objects["groups"].values()):
             if group.policy.paused:
-                self._set_policy(group.name, group.policy.model_copy(update={"paused": False}))
+                self.set_policy(group.key, group.policy.model_copy(update={"paused": False}))
 
-    def _set_policy(self, group, policy):
+    def set_policy(self, group, policy):
+        if group.namespace in self._api.terminating:
+            return
         self.history.policies.setdefault(group, []).append((self._timeline.seconds, policy or Policy()))
         if stored := self._api.find("groups", group):
             self._api.put("groups", stored, policy=policy or stored.policy, gone=policy is None)
         elif policy:
-            fields = {"created": self._timeline.now(), "title": group, "policy": policy, "status": GroupStatus()}
-            self._api.add("groups", GroupObject, group, **fields)
+            self._declare(group, policy)
+
+    def _declare(self, group, policy):
+        fields = {"created": self._timeline.now(), "title": group.name, "policy": policy, "status": GroupStatus()}
+        return self._api.add("groups", GroupObject, group, **fields)

@@ -1,0 +1,113 @@
+"""All that is known once a schedule has been played."""
+
+import collections
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from onelane.api.objects import Key, Lease, Run
+from onelane.api.status import RunStatus
+from tests.simulation.api_model import ApiModel
+from tests.simulation.excuses import is_unstoppable
+from tests.simulation.fault_profile import FaultProfile
+from tests.simulation.history import History, Member
+from tests.simulation.kubelet import Kubelet
+
+FOREVER = float("inf")
+
+
+@dataclass
+class Writes:
+    # By UID, each run as it was created, with the time.
+    runs: dict[str, tuple[float, Run]] = field(default_factory=dict)
+    # By run UID, every status that an operator stored, with its time.
+    statuses: dict[str, list[tuple[float, RunStatus]]] = field(default_factory=dict)
+    # By Lease UID, every version with its time.
+    leases: dict[str, list[tuple[float, Lease]]] = field(default_factory=dict)
+
+    def note(self, seconds, kind, item, overwritten):
+        if kind == "runs":
+            self.runs.setdefault(item.uid, (seconds, item))
+            # The operator answers only for the statuses that it wrote.
+            if item.status is not overwritten.get(item.uid):
+                self.statuses.setdefault(item.uid, []).append((seconds, item.status))
+        elif kind == "leases":
+            self.leases.setdefault(item.uid, []).append((seconds, item))
+
+
+class Tenure(NamedTuple):
+    """From a member's first start to its last end."""
+
+    run: Member
+    # The name of its Job, unless the whole run is the member.
+    job: str | None
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Aftermath:
+    faults: FaultProfile
+    history: History
+    writes: Writes
+    api: ApiModel
+    # By the name of one of Onelane's own pods, and by the UID of an ordinary Job's.
+    kubelets: dict[str, Kubelet]
+    nodes: dict
+    came_to_rest: bool
+
+    @property
+    def statuses(self):
+        return self.writes.statuses
+
+    @cached_property
+    def members(self):
+        """The UIDs of the runs that any ledger has listed."""
+        return {entry.uid for versions in self.writes.leases.values() for _, each in versions for entry in each.entries}
+
+    @cached_property
+    def all_executions(self):
+        return [execution for kubelet in self.kubelets.values() for execution in kubelet.executions]
+
+    @cached_property
+    def executions(self):
+        """Those that the operator could have prevented. `unchecked_stray` judges the rest."""
+        return [execution for execution in self.all_executions if not is_unstoppable(execution.origin)]
+
+    def recorded_pods(self, origin):
+        """By UID, when a status first recorded each pod of that Job."""
+        jobs = ((time, job) for time, status in reversed(self.statuses[origin.run_uid]) for job in status.jobs.values())
+        return {job.pod_uid: time for time, job in jobs if job.job_name == origin.job_name and job.pod_uid}
+
+    def last_status(self, uid):
+        return self.statuses[uid][-1][1]
+
+    def stand_ins(self, work):
+        """The UIDs of the runs that have stood for a Job or a lock."""
+        return [uid for uid, (_, run) in self.writes.runs.items() if self.history.behind(run) is work]
+
+    def groups_of(self, work):
+        """A Job whose label was edited before the operator read it is in the group that the edit names."""
+        other = getattr(work, "other_group", None)
+        read = {self.last_status(uid).group for uid in self.stand_ins(work)}
+        return other if other and other.name in read else work.group
+
+    @cached_property
+    def tenures(self) -> dict[Key, list[Tenure]]:
+        members, by_group = collections.defaultdict(list), collections.defaultdict(list)
+        for execution in self.executions:
+            run = self.history.submissions[execution.run_uid]
+            members[run.group, run.uid, None].append(execution)
+            members[run.job_groups[execution.job_name], run.uid, execution.job_name].append(execution)
+        for (group, uid, job), executions in members.items():
+            by_group[group].append(Tenure(self.history.submissions[uid], job, *_span(executions)))
+        for work in self.history.outsiders:
+            spells = [each for each in work.spells if each.start != each.end]
+            # Each run that has stood for a Job takes a turn of its own.
+            turns = [[each] for each in spells] if len(self.stand_ins(work)) > 1 else [spells]
+            by_group[self.groups_of(work)] += [Tenure(work, None, *_span(turn)) for turn in turns if turn]
+        return {group: tenures for group, tenures in by_group.items() if group}
+
+
+def _span(executions):
+    return min(each.start for each in executions), max(each.end or FOREVER for each in executions)

@@ -1,0 +1,119 @@
+"""What people meant and what really executed, known without reading any status. A group is its namespace and title."""
+
+from dataclasses import dataclass, field
+
+from onelane.api import names
+from onelane.api.group import Policy
+from onelane.api.objects import Key
+from onelane.api.status import RunStatus
+
+
+@dataclass
+class Spell:
+    """A time in which one pod of an ordinary Job, or the work under a lock, really executed."""
+
+    start: float
+    end: float | None = None
+    exit_code: int | None = None
+    signalled: bool = False
+    # Whether Onelane was the cause of that signal.
+    canceled: bool = False
+
+
+@dataclass(kw_only=True)
+class Member:
+    namespace: str
+    name: str
+    uid: str
+    created: float
+    group: Key | None
+    # Whether a person, or a timeout of its own, may have stopped its work.
+    disturbed: bool = False
+
+    @property
+    def key(self):
+        return Key(self.namespace, self.name)
+
+
+@dataclass(kw_only=True)
+class Submission(Member):
+    """A run with jobs."""
+
+    # By Job name, that job's own group.
+    job_groups: dict[str, Key | None]
+    spec: dict
+    rerun: bool
+    # How many steps each of its jobs has, and the name of its pod template, if any.
+    steps: int
+    template: str | None
+
+
+@dataclass(kw_only=True)
+class Outsider(Member):
+    """Work that a stand-in stands for."""
+
+    spells: list[Spell] = field(default_factory=list)
+    # Its client is dead, or the node of one of its pods is off, so that nobody will ever report its end.
+    lost: bool = False
+
+    @property
+    def is_executing(self):
+        return any(spell.end is None for spell in self.spells)
+
+
+@dataclass(kw_only=True)
+class JobRecord(Outsider):
+    """`group` is None if it has no label or a malformed annotation."""
+
+    labelled: bool
+    completions: int
+    # What an edit made of its label before any status had recorded it. The operator may have read either.
+    other_group: Key | None = None
+    # Whether it became Complete, and whether a status ever recorded it.
+    complete: bool = False
+    recorded: bool = False
+    # Whether someone stripped, replaced or pre-empted the run that stood for it.
+    run_taken: bool = False
+
+    @property
+    def stand_in(self):
+        return Key(self.namespace, names.stand_in_name(self.name, self.uid))
+
+
+@dataclass(kw_only=True)
+class LockRecord(Outsider):
+    by_hand: bool
+    # Whether its client is going to be killed or cut off. To abandon it while it works would be a false word.
+    ill_fated: bool
+
+
+@dataclass
+class History:
+    # By the UID of the run, or of the ordinary Job.
+    submissions: dict[str, Submission] = field(default_factory=dict)
+    locks: dict[str, LockRecord] = field(default_factory=dict)
+    jobs: dict[str, JobRecord] = field(default_factory=dict)
+    # By run UID, the status that a person or an earlier release wrote.
+    overwritten: dict[str, RunStatus] = field(default_factory=dict)
+    # By group, each policy with the time that it came into force.
+    policies: dict[Key, list[tuple[float, Policy]]] = field(default_factory=dict)
+    # The namespaces that have refused the operator for a while, or were deleted.
+    troubled: set[str] = field(default_factory=set)
+    # Who was found waiting with nobody in the way.
+    stalls: list[str] = field(default_factory=list)
+
+    @property
+    def outsiders(self):
+        return [*self.jobs.values(), *self.locks.values()]
+
+    def behind(self, run):
+        """The work that a run has or stands for. A run that only claims to stand for a Job has none."""
+        if "forJob" not in run.spec:
+            return self.submissions.get(run.uid) or self.locks.get(run.uid)
+        job = self.jobs[run.spec["forJob"]["uid"]]
+        return job if run.key == job.stand_in and len(run.spec) == 1 else None
+
+    def policies_between(self, group, start=0.0, end=float("inf")):
+        changes = self.policies.get(group, [(0.0, Policy())])
+        first = [policy for since, policy in changes if since <= start][-1]
+        return [first, *(policy for since, policy in changes if start < since <= end)]

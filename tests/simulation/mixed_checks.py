@@ -1,0 +1,156 @@
+"""The checks that only ordinary Jobs, locks and guests call for. Each yields what it finds wrong."""
+
+import itertools
+
+from onelane.api.ledger import State
+from onelane.api.objects import Key
+from onelane.api.status import Phase, Reason
+from tests.simulation.aftermath import FOREVER
+
+_DISPLACED = (Reason.SUPERSEDED, Reason.CANCELED_IN_PROGRESS)
+
+
+def _changes(after):
+    """Each entry that a write added or changed, with its Lease, its run, and the times between which it was decided."""
+    for versions in after.writes.leases.values():
+        for (since, old), (time, lease) in itertools.pairwise([(0.0, None), *versions]):
+            for entry in lease.entries:
+                if old is None or old.ledger.by_member.get(entry.member) != entry:
+                    created, run = after.writes.runs[entry.uid]
+                    yield lease, entry, run, max(since, created), time
+
+
+def _has_done_its_work(work):
+    """A Job counts a pod as a success that exits 0 when its owner deletes it. That is the Job's own word."""
+    done = sum(spell.exit_code == 0 and not spell.canceled for spell in work.spells)
+    return getattr(work, "complete", True) and done >= getattr(work, "completions", 1)
+
+
+def green_stand_in(after):
+    for uid, (_, run) in after.writes.runs.items():
+        if "jobs" in run.spec or after.last_status(uid).phase is not Phase.SUCCEEDED:
+            continue
+        work = after.history.behind(run)
+        # The time of a lock by hand runs out whether or not anyone has used it.
+        if not (work and (_has_done_its_work(work) or "holdFor" in run.spec.get("lock", ()))):
+            yield f"{run.name} reads as a success, but what it stands for did not do its work"
+
+
+def green_job(after):
+    """Helm and Argo CD go by the Job's own conditions."""
+    for job in after.history.jobs.values():
+        if job.complete and not _has_done_its_work(job):
+            yield f"the Job {job.name} is Complete by a pod that Onelane cut short"
+
+
+def job_left_waiting(after):
+    """Nothing leads to a Job that has lost its label, unless a run had recorded it and is still there."""
+    for job in after.api.objects["batch_jobs"].values():
+        record = after.history.jobs[job.uid]
+        is_known = job.label is not None or (record.recorded and not record.run_taken)
+        if is_known and not job.finished:
+            yield f"the Job {job.name} has neither finished nor been failed"
+
+
+def trespass(after):
+    for job in after.history.jobs.values():
+        is_turned_away = job.run_taken or any(
+            status.stop or status.final for uid in after.stand_ins(job) for _, status in after.statuses[uid]
+        )
+        is_failed = job.uid in after.api.doomed
+        lost_a_pod = any(node.record is job and uid in after.api.withdrawn for uid, node in after.nodes.items())
+        if not job.labelled and (is_failed or lost_a_pod):
+            yield f"an operator wrote to the Job {job.name} ({job.uid}) or its pod, though it has no label"
+        elif is_failed and not is_turned_away:
+            yield f"the Job {job.name} ({job.uid}) was failed, though nothing had turned it away"
+
+
+def work_without_a_place(after):
+    """An overlap also needs someone else to start, and this finds the cause without that luck."""
+    held = {}
+    for versions in after.writes.leases.values():
+        for (start, lease), (end, _) in itertools.pairwise([*versions, (FOREVER, None)]):
+            for entry in lease.ledger.holders if start < end < FOREVER or not lease.deleting else ():
+                place = Key(lease.namespace, lease.ledger.group), entry.uid
+                held[place] = held.get(place, (start,))[0], end
+    for work in (each for each in after.history.outsiders if getattr(each, "labelled", True)):
+        groups = (work.group, getattr(work, "other_group", None))
+        places = [held[place] for place in itertools.product(groups, after.stand_ins(work)) if place in held]
+        for spell in (each for each in work.spells if each.start != each.end):
+            if not any(start <= spell.start and (spell.end or FOREVER) <= end for start, end in places):
+                yield f"{work.name} executed from {spell.start:.3f} without a place in its group"
+
+
+def early_ending(after):
+    for work in (each for each in after.history.outsiders if len(after.stand_ins(each)) == 1):
+        [uid] = after.stand_ins(work)
+        ended = next((time for time, status in after.statuses[uid] if status.final), FOREVER)
+        spells = (each for each in work.spells if each.start != each.end and getattr(work, "labelled", True))
+        if any((spell.end or FOREVER) > ended for spell in spells):
+            yield f"{work.name} executed after its run had ended"
+
+
+def unprotected_stand_in(after):
+    for work in after.history.outsiders:
+        is_protected = all(policy.protected for policy in after.history.policies_between(after.groups_of(work)))
+        if is_protected and not work.disturbed and any(spell.canceled for spell in work.spells):
+            yield f"{work.name} was stopped in the protected group {work.group}"
+
+
+def impostor_joins(after):
+    for uid, (_, run) in after.writes.runs.items():
+        work = after.history.behind(run)
+        if uid in after.members and not (work and getattr(work, "labelled", True)):
+            yield f"{run.name} joined a group, though it stands for no labelled Job"
+
+
+def stranger_joins(after):
+    """A holder finishes, and a waiter that is taken off the list stays only to hear of that."""
+    for lease, entry, run, since, time in _changes(after):
+        is_news = entry.state in (State.WAITING, State.HOLDING)
+        policies = after.history.policies_between(Key(lease.namespace, lease.ledger.group), since, time)
+        ever = after.history.policies_between(Key(lease.namespace, lease.ledger.group), 0.0, time)
+        if run.namespace != lease.namespace and not any(
+            run.namespace in policy.allowed_namespaces for policy in (policies if is_news else ever)
+        ):
+            yield f"{run.name} of {run.namespace} is {entry.state} in {lease.ledger.group}, which does not list it"
+
+
+def wrongly_displaced(after):
+    for lease, entry, run, _, _ in _changes(after):
+        if entry.reason not in _DISPLACED:
+            continue
+        homes = {after.writes.runs[each.uid][1].namespace for each in lease.entries if each.run == entry.by}
+        if run.namespace not in (homes or {lease.namespace}):
+            yield f"{run.name} of {run.namespace} was displaced by {entry.by}, of another namespace"
+        if entry.state is State.STOPPING and run.spec.get("lock", {}).get("byHand"):
+            yield f"{run.name}, a lock by hand, was canceled by {entry.by}"
+
+
+def wrong_format(after):
+    """The first release must go on reading what it can, and leave alone what it would misjudge."""
+    for _, lease in itertools.chain(*after.writes.leases.values()):
+        runs = [after.writes.runs[entry.uid][1] for entry in lease.entries]
+        is_new = any(run.namespace != lease.namespace or "jobs" not in run.spec for run in runs)
+        if lease.ledger.format != 1 + is_new:
+            yield f"the ledger of {[entry.title for entry in lease.entries]} has format {lease.ledger.format}"
+
+
+def stalled(after):
+    yield from after.history.stalls
+
+
+CHECKS = (
+    green_stand_in,
+    green_job,
+    job_left_waiting,
+    trespass,
+    work_without_a_place,
+    early_ending,
+    unprotected_stand_in,
+    impostor_joins,
+    stranger_joins,
+    wrongly_displaced,
+    wrong_format,
+    stalled,
+)
