@@ -9,6 +9,8 @@ from ruamel.yaml.constructor import DuplicateKeyError
 from onelane.api import names
 from onelane.api.batch_job import BatchJob
 from onelane.api.fields import InvalidSpec, Json, printable
+from onelane.api.ledger import Kind
+from onelane.api.objects import Key, Run
 from onelane.api.spec import Concurrency, QueueMode
 from onelane.api.stand_in import StandInSpec
 from onelane.plan.plan import EvaluatedConcurrency, checked_concurrency
@@ -18,8 +20,6 @@ _ANNOTATION = f"metadata.annotations[{names.CONCURRENCY_ANNOTATION}]"
 _MAX_ANNOTATION = 4096
 _EXAMPLE = "such as {group: db, queue: none}"
 _NULLS = ("null", "Null", "NULL", "~")
-# What a missing space or a template leaves behind: queue:none, map[group:db], <no value>, true.
-_SLIP = re.compile(rf"[:=<\[{{]|^({'|'.join(_NULLS)}|true|false)$")
 # The ledger keeps it.
 _MAX_SELECTOR = 1024
 
@@ -44,6 +44,16 @@ def lock_concurrency(spec: StandInSpec, namespace: str) -> EvaluatedConcurrency:
     return _literal(spec.concurrency, "spec.concurrency", namespace)
 
 
+def groups_in_spec(run: Run) -> set[Key]:
+    """Only a lock's can be told from its spec alone."""
+    if run.kind is not Kind.LOCK:
+        return set()
+    try:
+        return {lock_concurrency(read_stand_in(run.spec, run.namespace), run.namespace).key(run.namespace)}
+    except InvalidSpec:
+        return set()
+
+
 def job_concurrency(job: BatchJob) -> EvaluatedConcurrency:
     if job.pinned:
         cause = "a pod that names its node cannot wait at a gate; use a nodeSelector on kubernetes.io/hostname"
@@ -51,6 +61,9 @@ def job_concurrency(job: BatchJob) -> EvaluatedConcurrency:
     if not 0 < len(job.selector) <= _MAX_SELECTOR:
         raise InvalidSpec("spec.selector", f"it must have between 1 and {_MAX_SELECTOR} characters")
     written = _parse(job.annotation) if (job.annotation or "").strip() else None
+    # Read as a name, a slip such as `none` or `queue:none` would put the Job in a group where it waits for nobody.
+    if isinstance(written, str) and written != job.label:
+        raise InvalidSpec(_ANNOTATION, f"{written[:80]!r} is not a block, {_EXAMPLE}")
     if written is None and not job.label:
         raise InvalidSpec(_LABEL, "the group is empty")
     block = {"group": job.label, **written} if isinstance(written, dict) else written or job.label
@@ -74,9 +87,6 @@ def _parse(annotation: str | None) -> Json:
         raise InvalidSpec(_ANNOTATION, f"this is not valid YAML: {problem}") from None
     if isinstance(written, list):
         raise InvalidSpec(_ANNOTATION, f"it must be one block, {_EXAMPLE}, and not a list")
-    # Read as a name, a slip would put the Job in a group of its own, where it waits for nobody.
-    if isinstance(written, str) and _SLIP.search(written):
-        raise InvalidSpec(_ANNOTATION, f"{written[:80]!r} is not a block, {_EXAMPLE}")
     if isinstance(written, dict) and written.get("group") in _NULLS:
         raise InvalidSpec(f"{_ANNOTATION}.group", "the group is null")
     return written

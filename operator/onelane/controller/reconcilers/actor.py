@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
 from onelane.api import names
+from onelane.api.batch_job import BatchJob
 from onelane.api.objects import Key, Pod, Run, group_of
 from onelane.api.status import CancelMode, RunStatus
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.tracker import Tracked
 from onelane.kube.errors import Refused
+from onelane.plan.stand_in import groups_in_spec
 from onelane.runs import clocks, effects, events
 from onelane.runs.effects import Action, Effect
 from onelane.runs.member_kind import KINDS
@@ -95,12 +97,23 @@ class Actor(Reconciler):
     async def fail_job(self, key: Key, uid: str, reason: str, message: str) -> None:
         job = await self._cluster.get_batch_job(key)
         if job and job.uid == uid and not job.is_ending:
-            await self._cluster.fail_job(key, uid)
+            try:
+                await self._cluster.fail_job(key, uid)
+            except Refused as error:
+                self.warn_once(job, "CannotFail", f"{message} But that is refused: {error}")
+                raise
+            self._observer.record(events.EventRecord(job, reason, message, warning=True))
+
+    def warn_once(self, job: BatchJob, reason: str, message: str) -> None:
+        if self._tracker.told.get(job.uid) != reason:
+            self._tracker.told[job.uid] = reason
             self._observer.record(events.EventRecord(job, reason, message, warning=True))
 
     async def _is_still_a_holder(self, run: Run) -> bool:
         members = (member for member in run.status.members.values() if member.group)
-        for group in sorted({group_of(run.namespace, member) for member in members}):
+        groups = {group_of(run.namespace, member) for member in members}
+        # Someone else's final status may not name the group of a lock whose command goes on.
+        for group in sorted(groups | groups_in_spec(run)):
             lease = await self._cluster.get_lease(group) if self._tracker.serves(group.namespace) else None
             if lease and lease.ledger and any(entry.uid == run.uid for entry in lease.ledger.holders):
                 return True
