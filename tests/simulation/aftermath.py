@@ -86,11 +86,10 @@ class Aftermath:
         """The UIDs of the runs that have stood for a Job or a lock."""
         return [uid for uid, (_, run) in self.writes.runs.items() if self.history.behind(run) is work]
 
-    def groups_of(self, work):
+    def group_of(self, work):
         """A Job whose label was edited before the operator read it is in the group that the edit names."""
-        other = getattr(work, "other_group", None)
         read = {self.last_status(uid).group for uid in self.stand_ins(work)}
-        return other if other and other.name in read else work.group
+        return work.other_group if work.other_group and work.other_group.name in read else work.group
 
     @cached_property
     def tenures(self) -> dict[Key, list[Tenure]]:
@@ -102,10 +101,10 @@ class Aftermath:
         for (group, uid, job), executions in members.items():
             by_group[group].append(Tenure(self.history.submissions[uid], job, *_span(executions)))
         for work in self.history.outsiders:
-            spells = [each for each in work.spells if each.start != each.end]
+            spells = work.lasting_spells
             # Each run that has stood for a Job takes a turn of its own.
             turns = [[each] for each in spells] if len(self.stand_ins(work)) > 1 else [spells]
-            by_group[self.groups_of(work)] += [Tenure(work, None, *_span(turn)) for turn in turns if turn]
+            by_group[self.group_of(work)] += [Tenure(work, None, *_span(turn)) for turn in turns if turn]
         return {group: tenures for group, tenures in by_group.items() if group}
 
 

@@ -4,6 +4,8 @@ import random
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from tests.simulation.api_model import HOME, TEAM
+
 MAX_START_SECONDS = 20
 
 
@@ -34,6 +36,7 @@ class Mishap(StrEnum):
     FROZEN_JOBS = "frozen jobs"
     SILENCES = "silences"
     ROLLBACKS = "rollbacks"
+    GUEST_LISTS = "guest lists"
     LOCKOUTS = "lockouts"
     DELETED_NAMESPACES = "deleted namespaces"
 
@@ -47,15 +50,9 @@ _ONLY_THE_SECOND = (0, 1, 0, 0)
 _HUNTS |= {11 + number: trouble for number, trouble in enumerate(Trouble)}
 # Likewise of each 20 odd seeds.
 _RACES = ("late pods", "closings", "orphans", "accepts", "holders", "displacements", "order", "forged grants")
-_SURE_MISHAPS = (
-    Mishap.HOOKS,
-    Mishap.IMPOSTORS,
-    Mishap.STRIPPED_RUNS,
-    Mishap.SILENCES,
-    Mishap.ROLLBACKS,
-    Mishap.LOCKOUTS,
-)
-_MIXED_HUNTS = dict(enumerate((*_RACES, *_SURE_MISHAPS)))
+_RACES += ("deadlocks",)
+_SURE_MISHAPS = (Mishap.HOOKS, Mishap.IMPOSTORS, Mishap.STRIPPED_RUNS, Mishap.SILENCES, Mishap.ROLLBACKS)
+_MIXED_HUNTS = dict(enumerate((*_RACES, *_SURE_MISHAPS, Mishap.LOCKOUTS, Mishap.GUEST_LISTS)))
 _CALM = dict.fromkeys(("stall", "crash", "freeze", "timeout", "denial", "gap", "max_queued", "declared"), 0)
 
 
@@ -185,65 +182,51 @@ def _mixed(faults, dice):
         mishaps = frozenset(each for each in Mishap if each == faults.hunt or dice.random() < 0.15)
         faults = replace(faults, guests=guests, declared=0.9 if guests else 0.5, troubles=troubles, mishaps=mishaps)
     # Most races do harm only if someone waits for the same group.
-    queue = {
-        "spread": 0.1,
-        "claims": _ONLY_THE_SECOND,
-        "groups": (1, 0),
-        "crowd": 4,
-        "levels": (1, 0, 0, 0),
-        "shapes": (1, 0, 0, 0, 0),
-    }
-    slow = _CALM | {"operators": 2, "starting": 0.005, "scheduling": 0.005}
-    shared = {"allowedNamespaces": ["home", "team"], "paused": False, "allowedWorkflows": None, "limit": 1}
-    shared |= {"queue": None, "maxPending": 100, "maxQueuedDuration": None}
+    queue = {"spread": 0.1, "crowd": 4, "claims": _ONLY_THE_SECOND, "groups": (1, 0)}
+    queue |= {"levels": (1, 0, 0, 0), "shapes": (1, 0, 0, 0, 0)}
+    quick = {"starting": 0.005, "scheduling": 0.005, "declared": 0, "max_queued": 0}
+    calm = queue | _CALM | quick | {"operators": 2}
+    policy = {"allowedNamespaces": [HOME, TEAM], "allowedWorkflows": None, "paused": False, "limit": 1, "queue": None}
+    policy |= {"maxPending": 100, "maxQueuedDuration": None}
+    shared = queue | {"guests": 0.5, "declared": 1, "max_queued": 0, "policy": policy}
     match faults.hunt:
         case "late pods":
             # A pod has to come just after its Job's turn has ended, while one operator has not heard of that.
-            return replace(faults, **queue | slow, kinds=(0, 1, 0), making=0.15)
+            return replace(faults, **calm, kinds=(0, 1, 0), making=0.15)
         case "closings":
             # One operator has to end a turn for a newcomer while the other lets in a pod that has just come.
             newcomers = {"claims": (0, 0, 1, 0), "spread": 6, "crowd": 2}
-            return replace(faults, **queue | slow | newcomers, kinds=(0, 1, 0), making=0.25)
+            return replace(faults, **calm | newcomers, kinds=(0, 1, 0), making=0.25)
         case "orphans":
             # Nothing but the operator deletes the pods of a Job that was deleted without them.
-            return replace(faults, **queue | slow, kinds=(0, 3, 1))
+            return replace(faults, **calm, kinds=(0, 3, 1))
         case "accepts":
             # A client has to accept a grant that the operator has just taken back.
-            return replace(faults, **queue | slow, kinds=(0, 0, 1), by_hand=0.1)
+            return replace(faults, **calm, kinds=(0, 0, 1), by_hand=0.1)
         case "holders":
-            return replace(
-                faults,
-                **queue,
-                kinds=(0, 1, 1),
-                by_hand=0.1,
-                declared=0,
-                max_queued=0,
-                starting=0.005,
-                mishaps=frozenset(dice.choice([(), [Mishap.FROZEN_JOBS]])),
-            )
+            mishaps = frozenset(dice.choice([(), [Mishap.FROZEN_JOBS]]))
+            return replace(faults, **queue | quick, kinds=(0, 1, 1), by_hand=0.1, mishaps=mishaps, stall=0.05)
         case "displacements":
-            policy = shared | {"queue": "single", "protected": False}
-            cancels = queue | {"claims": (1, 0, 2, 0), "spread": 2, "kinds": (1, 1, 2)}
-            return replace(faults, **cancels, guests=0.4, by_hand=0.7, declared=1, policy=policy)
+            single = policy | {"queue": "single", "protected": False}
+            cancels = {"claims": (1, 0, 2, 0), "spread": 2, "policy": single}
+            return replace(faults, **shared | cancels, kinds=(1, 1, 2), by_hand=0.7)
         case "order":
             # A run has to come while the run for an older Job is still being made.
             return replace(faults, **queue | _CALM | {"spread": 0.05}, kinds=(2, 1, 1), skew=0)
         case "forged grants":
-            return replace(faults, **queue, kinds=(0, 3, 1), declared=0)
+            return replace(faults, **queue | quick, kinds=(0, 3, 1))
+        case "deadlocks":
+            return replace(faults, **shared | {"levels": (0, 0, 1, 1), "crowd": 2}, kinds=(6, 1, 1))
         case Mishap.HOOKS:
             # A hook has to be turned away, and replaced before a late request reaches it.
             return replace(faults, kinds=(0, 3, 1), claims=(1, 1, 2, 2), timeout=0.1, spread=0.1)
         case Mishap.IMPOSTORS | Mishap.STRIPPED_RUNS:
             return replace(faults, **queue, kinds=(1, 4, 1))
         case Mishap.SILENCES | Mishap.ROLLBACKS:
-            return replace(faults, **queue, kinds=(1, 1, 3))
+            return replace(faults, **queue | quick, kinds=(1, 1, 3), guests=0)
+        case Mishap.GUEST_LISTS:
+            return replace(faults, **shared)
         case Mishap.LOCKOUTS:
-            return replace(
-                faults,
-                **queue | {"shapes": faults.shapes},
-                guests=0.5,
-                declared=1,
-                max_queued=0,
-                policy=shared,
-            )
+            # A guest with a second job has something left to start when it can be read again.
+            return replace(faults, **shared | {"shapes": (1, 1, 0, 1, 0)}, kinds=(2, 1, 1))
     return faults

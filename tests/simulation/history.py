@@ -29,6 +29,10 @@ class Member:
     group: Key | None
     # Whether a person, or a timeout of its own, may have stopped its work.
     disturbed: bool = False
+    # A lock's client is dead, or the node of an ordinary Job's pod is off, so nobody will ever report its end.
+    lost: bool = False
+    # False for an ordinary Job that has never had the label, and so is none of Onelane's business.
+    labelled: bool = True
 
     @property
     def key(self):
@@ -53,27 +57,38 @@ class Outsider(Member):
     """Work that a stand-in stands for."""
 
     spells: list[Spell] = field(default_factory=list)
-    # Its client is dead, or the node of one of its pods is off, so that nobody will ever report its end.
-    lost: bool = False
+    # What an edit made of a Job's label before any status had recorded it. The operator may have read either.
+    other_group: Key | None = None
 
     @property
     def is_executing(self):
         return any(spell.end is None for spell in self.spells)
+
+    @property
+    def successes(self):
+        """A Job counts a pod that exits 0 when its owner deletes it. That is the Job's own word, and not Onelane's."""
+        return sum(spell.exit_code == 0 and not spell.canceled for spell in self.spells)
+
+    @property
+    def lasting_spells(self):
+        """Without that of a person who was told of a lock just after they had canceled it."""
+        return [spell for spell in self.spells if spell.start != spell.end]
 
 
 @dataclass(kw_only=True)
 class JobRecord(Outsider):
     """`group` is None if it has no label or a malformed annotation."""
 
-    labelled: bool
     completions: int
-    # What an edit made of its label before any status had recorded it. The operator may have read either.
-    other_group: Key | None = None
     # Whether it became Complete, and whether a status ever recorded it.
     complete: bool = False
     recorded: bool = False
     # Whether someone stripped, replaced or pre-empted the run that stood for it.
     run_taken: bool = False
+
+    @property
+    def has_done_its_work(self):
+        return self.complete and self.successes >= self.completions
 
     @property
     def stand_in(self):
@@ -85,6 +100,10 @@ class LockRecord(Outsider):
     by_hand: bool
     # Whether its client is going to be killed or cut off. To abandon it while it works would be a false word.
     ill_fated: bool
+
+    @property
+    def has_done_its_work(self):
+        return self.successes > 0
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """What befalls namespaces and stand-ins. The fault profile names the mishaps of one schedule."""
 
 from onelane.api.status import FailureReason, Phase, Reason, RunStatus, set_conditions
-from tests.simulation.api_model import OTHER, TEAM
+from tests.simulation.api_model import HOME, OTHER, TEAM
 from tests.simulation.fault_profile import Mishap
 from tests.simulation.history import JobRecord
 
@@ -27,16 +27,24 @@ class Mishaps:
         if Mishap.LOCKOUTS in mishaps or (Mishap.DELETED_NAMESPACES in mishaps and dice.random() < 0.5):
             timeline.at(start, self._lock_out, namespace)
             timeline.at(start + dice.choice(_LOCKOUTS), self._let_in, namespace)
+        if Mishap.GUEST_LISTS in mishaps:
+            for _ in range(2):
+                timeline.at(dice.uniform(0.1, self._faults.spread + 2), self._edit_guest_lists)
         if Mishap.RUN_QUOTAS in mishaps:
             timeline.at(start / 4, self._api.full_quotas.add, "stand-ins")
             timeline.at(start / 4 + dice.choice([0.5, 15]), self._api.full_quotas.discard, "stand-ins")
         if Mishap.FROZEN_JOBS in mishaps:
             self._api.refuses_job_patches = True
-            timeline.at(dice.choice([1, 6]), setattr, self._api, "refuses_job_patches", False)
+            timeline.at(dice.choice([1, 6, 6]), setattr, self._api, "refuses_job_patches", False)
         if Mishap.ROLLBACKS in mishaps:
             self._api.listeners.append(self._react)
 
     # Namespaces
+
+    def _edit_guest_lists(self):
+        for group in list(self._api.objects["groups"].values()):
+            listed = self._dice.choice([[], [OTHER], [HOME, TEAM, OTHER]])
+            self._users.set_policy(group.key, group.policy.model_copy(update={"allowed_namespaces": listed}))
 
     def _lock_out(self, namespace):
         self._history.troubled.add(namespace)
@@ -75,7 +83,7 @@ class Mishaps:
             return
         self._granted.add(run.uid)
         if self._timeline.chance(0.5):
-            delay = self._dice.uniform(0, self._dice.choice([0.03, 0.8]))
+            delay = self._dice.uniform(0, self._dice.choice([0.03, 0.3, 0.8]))
             self._timeline.after(delay, self._end_as_an_earlier_release, run)
 
     def _end_as_an_earlier_release(self, known):
@@ -94,3 +102,5 @@ class Mishaps:
         status = RunStatus(phase=Phase.FAILED, finished_at=now, conditions=conditions, **why)
         self._history.overwritten[run.uid] = status
         self._api.put("runs", run, status=status)
+        if self._dice.random() < 0.4:
+            self._timeline.after(self._dice.uniform(0, 0.2), self._users.delete, run)

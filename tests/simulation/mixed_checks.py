@@ -20,26 +20,20 @@ def _changes(after):
                     yield lease, entry, run, max(since, created), time
 
 
-def _has_done_its_work(work):
-    """A Job counts a pod as a success that exits 0 when its owner deletes it. That is the Job's own word."""
-    done = sum(spell.exit_code == 0 and not spell.canceled for spell in work.spells)
-    return getattr(work, "complete", True) and done >= getattr(work, "completions", 1)
-
-
 def green_stand_in(after):
     for uid, (_, run) in after.writes.runs.items():
         if "jobs" in run.spec or after.last_status(uid).phase is not Phase.SUCCEEDED:
             continue
         work = after.history.behind(run)
         # The time of a lock by hand runs out whether or not anyone has used it.
-        if not (work and (_has_done_its_work(work) or "holdFor" in run.spec.get("lock", ()))):
+        if not (work and (work.has_done_its_work or "holdFor" in run.spec.get("lock", ()))):
             yield f"{run.name} reads as a success, but what it stands for did not do its work"
 
 
 def green_job(after):
     """Helm and Argo CD go by the Job's own conditions."""
     for job in after.history.jobs.values():
-        if job.complete and not _has_done_its_work(job):
+        if job.complete and not job.has_done_its_work:
             yield f"the Job {job.name} is Complete by a pod that Onelane cut short"
 
 
@@ -73,10 +67,10 @@ def work_without_a_place(after):
             for entry in lease.ledger.holders if start < end < FOREVER or not lease.deleting else ():
                 place = Key(lease.namespace, lease.ledger.group), entry.uid
                 held[place] = held.get(place, (start,))[0], end
-    for work in (each for each in after.history.outsiders if getattr(each, "labelled", True)):
-        groups = (work.group, getattr(work, "other_group", None))
+    for work in (each for each in after.history.outsiders if each.labelled):
+        groups = (work.group, work.other_group)
         places = [held[place] for place in itertools.product(groups, after.stand_ins(work)) if place in held]
-        for spell in (each for each in work.spells if each.start != each.end):
+        for spell in work.lasting_spells:
             if not any(start <= spell.start and (spell.end or FOREVER) <= end for start, end in places):
                 yield f"{work.name} executed from {spell.start:.3f} without a place in its group"
 
@@ -85,14 +79,13 @@ def early_ending(after):
     for work in (each for each in after.history.outsiders if len(after.stand_ins(each)) == 1):
         [uid] = after.stand_ins(work)
         ended = next((time for time, status in after.statuses[uid] if status.final), FOREVER)
-        spells = (each for each in work.spells if each.start != each.end and getattr(work, "labelled", True))
-        if any((spell.end or FOREVER) > ended for spell in spells):
+        if work.labelled and any((spell.end or FOREVER) > ended for spell in work.lasting_spells):
             yield f"{work.name} executed after its run had ended"
 
 
 def unprotected_stand_in(after):
     for work in after.history.outsiders:
-        is_protected = all(policy.protected for policy in after.history.policies_between(after.groups_of(work)))
+        is_protected = all(policy.protected for policy in after.history.policies_between(after.group_of(work)))
         if is_protected and not work.disturbed and any(spell.canceled for spell in work.spells):
             yield f"{work.name} was stopped in the protected group {work.group}"
 
@@ -100,7 +93,7 @@ def unprotected_stand_in(after):
 def impostor_joins(after):
     for uid, (_, run) in after.writes.runs.items():
         work = after.history.behind(run)
-        if uid in after.members and not (work and getattr(work, "labelled", True)):
+        if uid in after.members and not (work and work.labelled):
             yield f"{run.name} joined a group, though it stands for no labelled Job"
 
 

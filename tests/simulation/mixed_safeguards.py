@@ -3,17 +3,16 @@
 from dataclasses import replace
 
 from onelane.api import names
-from onelane.api.ledger import Kind
 from onelane.api.objects import run_of
 from onelane.api.stand_in import StandInSpec
 from onelane.api.status import JobOutcome
 from onelane.controller import tracker
 from onelane.controller.reconcilers import job as job_reconciler
-from onelane.controller.reconcilers.actor import Actor
+from onelane.controller.reconcilers import stand_ins as stand_ins_module
 from onelane.controller.reconcilers.departures import Departures
 from onelane.controller.reconcilers.group import GroupReconciler
 from onelane.controller.reconcilers.stand_ins import StandIns
-from onelane.groups import guests
+from onelane.groups import deadlock, guests
 from onelane.groups.queue import Queue
 from onelane.kube.errors import Refused
 from onelane.plan.stand_in import lock_concurrency
@@ -24,8 +23,8 @@ from tests.simulation.lock_client import LockClient
 _end_if_drained, _can_execute = ordinary_job._end_if_drained, ordinary_job._can_execute
 _accept, _note_outcome = ordinary_job._accept, ordinary_job._note_outcome
 _end_if_stopped, _decide_lock, _lock_work = lock._end_if_stopped, lock.decide, lock.work
-_guard, _fail_job, _displace, _next_step = Actor.guard, ApiModel.fail_job, Queue._displace, LockClient._next_step
-_hear_of_accept = LockClient._hear_of_accept
+_fail_job, _displace, _next_step = ApiModel.fail_job, Queue._displace, LockClient._next_step
+_hear_of_accept, _find_deadlocks = LockClient._hear_of_accept, deadlock.find
 
 # Ordinary Jobs
 
@@ -76,10 +75,6 @@ def _gone_counts_as_complete(snapshot, status):
 # Locks
 
 
-async def _guard_no_lock(actor, tracked, run):
-    return run if run.kind is Kind.LOCK else await _guard(actor, tracked, run)
-
-
 def _grant_unguarded(snapshot, status):
     decision.take_cancel(snapshot, status)
     decision.take_grant(snapshot, status)
@@ -117,6 +112,12 @@ def _displace_anyone(queue, request, entry):
     _displace(queue, request, replace(entry, namespace=None))
     for entries in (queue.holders, queue.waiters, queue.refused):
         entries[:] = [replace(each, namespace=homes[each.member]) for each in entries]
+
+
+def _find_in_each_namespace(ledgers):
+    homes = sorted({group.namespace for group in ledgers})
+    parts = ({group: ledger for group, ledger in ledgers.items() if group.namespace == home} for home in homes)
+    return [found for part in parts for found in _find_deadlocks(part)]
 
 
 async def _guests_must_be_read(departures, group, entries):
@@ -159,7 +160,7 @@ REMOVALS = {
         (LockClient, "_hear_of_accept", _start_once_accepted),
     ],
     "the-locks-finalizer": [
-        (Actor, "guard", _guard_no_lock),
+        (stand_ins_module, "_lacks_finalizer", lambda run: False),
         (stand_in, "take_news", _grant_unguarded),
         (LockClient, "_next_step", _accept_unguarded),
     ],
@@ -169,6 +170,8 @@ REMOVALS = {
     "minding-a-locks-cancel": [(lock, "decide", _release_beats_a_cancel)],
     "sparing-a-lock-by-hand": [(lock, "work", lambda spec, status: replace(_lock_work(spec, status), firm=False))],
     "refusing-strangers": [(guests, "bars", lambda policy, guest: False)],
+    "refusing-former-guests": [(Queue, "refuse_strangers", lambda queue: None)],
+    "deadlocks-across-namespaces": [(deadlock, "find", _find_in_each_namespace)],
     "displacing-at-home": [(Queue, "_displace", _displace_anyone)],
     "skipping-the-unreadable": [(Departures, "confirm_guests", _guests_must_be_read)],
     "stopping-the-abandoned": [(tracker.Tracker, "_is_abandoned_anywhere", lambda known, run: False)],

@@ -40,8 +40,7 @@ class OnCall:
 
     def _needs_abandoning(self, run):
         work = self._history.behind(run)
-        is_out_of_reach = run.namespace in self._api.locked_out or getattr(work, "lost", False)
-        return work and is_out_of_reach and not self._may_execute(work)
+        return work and (work.lost or run.namespace in self._api.locked_out) and not self._may_execute(work)
 
     def _may_execute(self, work):
         if isinstance(work, LockRecord):

@@ -66,6 +66,8 @@ def test_an_operator_with_a_stale_cache_spares_a_recorded_pod_that_names_another
         ("minding-a-locks-cancel", "green_stand_in", "holders"),
         ("sparing-a-lock-by-hand", "wrongly_displaced", "displacements"),
         ("refusing-strangers", "stranger_joins", "displacements"),
+        ("refusing-former-guests", "stranger_joins", "guest lists"),
+        ("deadlocks-across-namespaces", "stuck", "deadlocks"),
         ("displacing-at-home", "wrongly_displaced", "displacements"),
         ("skipping-the-unreadable", "stalled", "lockouts"),
         ("failing-before-deleting", "green_job", "holders"),

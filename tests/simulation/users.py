@@ -200,7 +200,7 @@ class Users:
             self._api.delete_job(job.key)
 
     def may_overwrite(self, run):
-        """Nothing tells whoever holds a lock by hand that it has ended, and to abandon is to trust the next end."""
+        """Nothing would tell a person that their lock by hand has ended, and an abandoned lock leaves on any end."""
         is_lock = "lock" in run.spec
         return self.history.behind(run) and not (is_lock and (run.spec["lock"]["byHand"] or run.cancel))
 
