@@ -1,8 +1,11 @@
 """Jobs that join a group by their label, judged by what executed."""
 
+import copy
+
 import pytest
 
 from hack.cluster import wait_until
+from hack.harness.accounts import grant, kubeconfig_of, shipped_rules
 from hack.harness.journal import one_after_another
 from hack.harness.ordinary_jobs import create_job, job_ending, labelled_job, pods_of_job
 from hack.harness.space import NEVER_SCHEDULED, PATIENT, script
@@ -112,8 +115,10 @@ def test_the_group_stays_held_while_a_pod_executes(space, operator, journal, sub
     space.finished("bystander")
     journal.release()
 
-    ending = {"orphaned": "CanceledByUser", "unlabelled": "Succeeded", "stripped": "InvalidSpec"}[mishap]
-    assert space.endings(run, "next") == [ending, "Succeeded"]
+    assert space.endings("next") == ["Succeeded"]
+    # A run that was made anew may or may not get its turn between the pod's end and the Job's.
+    if mishap != "stripped":
+        assert space.endings(run) == ["CanceledByUser" if mishap == "orphaned" else "Succeeded"]
     assert [line for line in journal.lines if "bystander" not in line] == one_after_another("work", "next")
 
 
@@ -154,6 +159,18 @@ def test_a_job_whose_run_cannot_be_made_says_so_and_stalls_nobody(space, operato
     assert space.endings("next") == ["Succeeded"]
     space.kubectl("delete", "quota", "runs")
     assert space.endings(run) == ["Succeeded"]
+
+
+def test_a_job_that_cannot_be_failed_says_so(space, start_operator, tmp_path):
+    rules = copy.deepcopy(shipped_rules(("ClusterRole", "onelane-operator")))
+    next(rule for rule in rules if rule["resources"] == ["jobs"])["verbs"].remove("patch")
+    grant(space, "Role", "narrow", rules)
+    start_operator(env={"KUBECONFIG": str(kubeconfig_of(space, "narrow", tmp_path))})
+    hold_without_a_pod(space)
+    run = create_job(space, "busy", "db", block="queue: none")
+
+    assert "no room" in space.event("busy", "CannotFail")["message"]
+    assert space.endings(run) == ["QueueFull"]
 
 
 def test_helm_is_no_tool_to_wait_for_a_run(space, operator):

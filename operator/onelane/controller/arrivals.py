@@ -24,7 +24,6 @@ class Expected:
     group: Key | None
     arrival: Arrival
     until: datetime | None
-    refused: bool = False
 
 
 class Arrivals:
@@ -54,12 +53,6 @@ class Arrivals:
             return None
         expected.until = None
         return expected.group
-
-    def is_first_refusal(self, job: BatchJob) -> bool:
-        if (expected := self._by_stand_in.get(job.stand_in)) is None or expected.refused:
-            return False
-        expected.refused = True
-        return True
 
     def first_version(self, job: BatchJob) -> int:
         expected = self._by_stand_in.get(job.stand_in)

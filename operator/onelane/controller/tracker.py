@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from cachetools import TTLCache
+from cachetools import FIFOCache, TTLCache
 
 from onelane.api.batch_job import BatchJob
 from onelane.api.fields import InvalidSpec
@@ -92,6 +92,8 @@ class Tracker:
         self.lease_refusals: dict[Key, str] = {}
         # By a digest of a probe Job, what the API server said against it. A burst of like runs then costs one request.
         self.complaints: TTLCache[str, str | None] = TTLCache(1000, 60, timer=lambda: clock().timestamp())
+        # By a Job's UID, the refusal that an Event has told of. It is met again at each retry.
+        self.told: FIFOCache[str, str] = FIFOCache(1000)
 
     def __iter__(self) -> Iterator[Tracked]:
         return iter(self._tracked.values())

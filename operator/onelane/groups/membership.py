@@ -64,6 +64,9 @@ class Membership:
         if entry.reason == Reason.NAMESPACE_NOT_ALLOWED:
             return guests.not_listed(self.progress.group, self.group.namespace, self.namespace)
         message = _explain(entry, quoted(self.progress.group))
+        if entry.reason == Reason.WORKFLOW_NOT_ALLOWED and entry.work and isinstance(self.progress, RunStatus):
+            # Nobody chose the workflow of a Job or a lock.
+            message = f"The group {quoted(self.progress.group)} lacks {self.progress.workflow} in its allowedWorkflows."
         return Stop(reason=entry.reason or "", message=message, canceled_by=entry.by)
 
     @property

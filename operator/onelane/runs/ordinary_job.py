@@ -85,10 +85,8 @@ def stop(status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
     # The Job fails first, or a pod that catches the signal and exits 0 could complete it.
     if job.outcome is None:
         yield Effect(Action.FAIL_JOB, job.name, job.uid)
-    # Whoever deleted the Job without its pods wants them to go on.
-    is_cut_short = job.outcome is None or status.cancel
     for pod in _executing(status, pods):
-        if (pod.awaits_turn or is_cut_short) and pod.owner_uid in (None, job.uid) and not pod.deletion_deadline:
+        if not _may_go_on(status, pod) and pod.owner_uid in (None, job.uid) and not pod.deletion_deadline:
             yield Effect(Action.DELETE_POD, pod.name, pod.uid)
 
 
@@ -161,7 +159,7 @@ def _note_outcome(snapshot: Snapshot, status: RunStatus) -> None:
     if job and job.complete:
         outcome, cause = JobOutcome.COMPLETE, None
         if not status.granted_at:
-            message = f"Job {job.name} executed without holding the group, as its pods lacked the scheduling gate."
+            message = f"Job {job.name} completed before it held the group, so it had no pod or none with the gate."
             cause = Stop(reason=Reason.INVALID_SPEC, message=message)
     elif job and job.failure:
         why, words = job.failure
@@ -204,6 +202,17 @@ def _end_if_drained(snapshot: Snapshot, status: RunStatus) -> None:
         lifecycle.succeed(status, f"Job {status.for_job.name} is complete.{warning}", now)
 
 
+def leaves_orphans(status: RunStatus) -> bool:
+    """Whoever deleted the Job without its pods wants those that are at work to go on."""
+    return bool(status.for_job and status.for_job.outcome is JobOutcome.DELETED and not status.cancel)
+
+
+def _may_go_on(status: RunStatus, pod: Pod) -> bool:
+    """No limit would ever end the wait for an orphan that cannot start."""
+    has_ended_by_itself = status.for_job and status.for_job.outcome and not status.cancel
+    return bool(has_ended_by_itself) and any(container.has_begun for container in pod.containers)
+
+
 def _can_execute(pod: Pod, job_uid: str | None) -> bool:
     """Its containers can restart, so only the pod's phase counts. Nobody opens the gate for another Job's pod."""
     is_stopped = result.has_final_phase(pod) or (pod.deletion_deadline and not pod.node)
@@ -231,9 +240,11 @@ def _describe(snapshot: Snapshot, status: RunStatus) -> str:
         return messages.describe_wait(snapshot, snapshot.membership(status))
     if job and job.suspended:
         return f"{title} is suspended, and holds the group until it has finished or is deleted."
+    if status.started_at and not pods:
+        return f"{title} has no pod at the moment; should that last, kubectl describe job shows why, such as a quota."
     if status.started_at:
         return f"{title} is running."
     blockers = [*snapshot.blockers.values(), *(pod_blocker(pod) for pod in pods if not pod.awaits_turn)]
     if blocker := next(filter(None, blockers), None):
         return f"Waiting to start: {blocker.message}"
-    return f"Waiting for a pod of {title} to start; kubectl describe job shows what keeps it."
+    return f"Waiting for a pod of {title} to start; kubectl describe job shows what keeps it, such as a quota."

@@ -6,9 +6,10 @@ from datetime import timedelta
 import pytest
 
 from onelane.api.group import Policy
-from onelane.api.ledger import State
+from onelane.api.ledger import Arrival, Entry, Ledger, State
 from onelane.api.objects import Container
 from onelane.api.status import CancelMode
+from onelane.runs import ordinary_job
 from tests.unit.runs.stand_in_story import JOB, job_story
 
 
@@ -46,6 +47,9 @@ def test_a_job_that_is_merely_gone_is_no_success_and_its_orphans_go_on():
     story.job = None
     story.decide()
     assert (story.decide(hours=9).final, story.effects) == (False, [])
+    story.pod("cannot-start")
+    assert story.effects == ["DELETE_POD cannot-start"]
+    del story.pods["cannot-start"]
     story.edit(cancel=CancelMode.GRACEFUL)
     assert story.effects == ["DELETE_POD pod"]
     assert story.pod(phase="Succeeded").reason == "CanceledByUser"
@@ -80,6 +84,18 @@ def test_a_job_that_failed_by_itself_keeps_its_cause_and_is_not_touched(why, rea
     assert (status.reason, status.message, story.effects) == (reason, "Job migrate failed: its own words.", [])
 
 
+def test_a_job_that_has_no_pod_for_its_retry_does_not_claim_to_run():
+    story = running()
+    assert "quota" in story.pod(phase="Failed").message
+
+
+def test_a_group_that_does_not_allow_it_names_the_workflow_to_add():
+    story = job_story(cron_job="backup")
+    entry = Entry(story.run.name, "uid", State.REFUSED, 0, Arrival(0, 1), reason="WorkflowNotAllowed")
+    story.ledger = Ledger(2, "db", (replace(entry, work=ordinary_job.work(None, story.run.status)),))
+    assert "lacks cronjob/backup in" in story.decide().message
+
+
 def test_a_protected_job_outlives_the_queue_limit_and_the_deletion_of_its_run():
     story = job_story()
     story.policy = Policy(protected=True)
@@ -94,7 +110,8 @@ def test_a_protected_job_outlives_the_queue_limit_and_the_deletion_of_its_run():
     [
         (None, ("db", "max", False, None)),
         ("  ", ("db", "max", False, None)),
-        ("Prod DB / eu", ("Prod DB / eu", "max", False, None)),
+        ("db", ("db", "max", False, None)),
+        ("group: Prod DB / eu", ("Prod DB / eu", "max", False, None)),
         ("{group: no, namespace: shared, queue: none}", ("no", "none", False, "shared")),
         ("\ufeffgroup: 1.10\r\nnamespace: ci\r\n", ("1.10", "max", False, None)),
         ('{"cancel-in-progress": true}', ("db", "single", True, None)),
@@ -111,13 +128,16 @@ def test_what_a_job_asks_for(annotation, asks):
     [
         ({"label": ""}, "metadata.labels[onelane.dev/concurrency]: the group is empty"),
         ({"annotation": "[a, b]"}, "not a list"),
-        *(({"annotation": slip}, "is not a block") for slip in ("queue:none", "null", "map[group:db]", "<no value>")),
+        *(
+            ({"annotation": slip}, "is not a block")
+            for slip in ("queue:none", "none", "null", "map[group:db]", "<no value>")
+        ),
         ({"annotation": '{"group":null}'}, "].group: the group is null"),
         ({"annotation": "[" * 4000}, "not valid YAML"),
         ({"annotation": "a\x00"}, "not valid YAML"),
         ({"annotation": "%YAML 1.3\n---\ndb"}, "not valid YAML"),
         ({"annotation": r'"\U99999999"'}, "not valid YAML"),
-        ({"annotation": r'"\ud800"'}, "no character"),
+        ({"annotation": r'group: "\ud800"'}, "no character"),
         ({"annotation": "x" * 5000}, "more than 4096"),
         ({"annotation": "{group: ' '}"}, "].group: "),
         ({"annotation": "{group: {a: b}}"}, "].group: must be text"),

@@ -13,6 +13,7 @@ from onelane.cli.reports import origin, stand_ins
 from onelane.cli.reports.facts import Facts
 from onelane.cli.reports.standing import MAX_HOLDERS, Standing
 from onelane.client.states import is_waiting
+from onelane.runs.ordinary_job import leaves_orphans
 
 _LET_IN = "Add its namespace to the group's allowedNamespaces, and have one release serve both namespaces"
 _AFTER_ENDING: dict[str, tuple[str, str]] = {
@@ -69,6 +70,8 @@ class _Adviser:
             return way_out
         if run.status.stop and run.kind is Kind.RUN:
             return f"Give it time to clean up. To skip its clean-up jobs: {self._command('cancel --force', run)}"
+        if leaves_orphans(run.status):
+            return f"Wait for the pods that its Job has left. To stop them: {self._command('cancel', run)}"
         if run.status.stop:
             return f"Wait: it ends as soon as {'its work has' if run.kind is Kind.LOCK else 'its pods have'} stopped."
         if waiting := next((each for each in self.facts.standings if is_waiting(each.member)), None):

@@ -23,7 +23,7 @@ class JobReconciler(Reconciler):
         run = await self._cluster.get_run(job.stand_in)
         actor = Actor(self._cluster, self._tracker, self._enqueue, self._observer)
         if run is None:
-            await self._create_stand_in(job)
+            await self._create_stand_in(job, actor)
         elif not stands_for(run, job):
             message = f"The run {run.name} has taken the name of the one that should stand for this Job."
             await actor.fail_job(key, job.uid, Reason.INVALID_SPEC, message)
@@ -31,7 +31,7 @@ class JobReconciler(Reconciler):
             # Nobody would ever open its gate, as when a GitOps tool has put its deadline back.
             await actor.fail_job(key, job.uid, *events.why_job_fails(run))
 
-    async def _create_stand_in(self, job: BatchJob) -> None:
+    async def _create_stand_in(self, job: BatchJob, actor: Actor) -> None:
         # The cached Job may have finished since, and its run have expired.
         live = await self._cluster.get_batch_job(job.key)
         if live is None or live.uid != job.uid or not live.wants_turn:
@@ -44,7 +44,6 @@ class JobReconciler(Reconciler):
                 return
             if group := self._tracker.arrivals.give_up(job):
                 self._enqueue(Subject.GROUP, group)
-            if self._tracker.arrivals.is_first_refusal(job):
-                message = f"It waits, because the run that stands for it cannot be created: {error}"
-                self._observer.record(events.EventRecord(job, "CannotJoin", message, warning=True))
+            message = f"It waits, because the run that stands for it cannot be created: {error}"
+            actor.warn_once(job, "CannotJoin", message)
             raise
