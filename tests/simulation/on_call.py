@@ -33,6 +33,7 @@ class OnCall:
                 if job and job.lost and job.run_taken and not self._may_execute(job):
                     self._users.abandon_on_group(Key(lease.namespace, lease.ledger.group), entry.uid)
         is_over = not api.objects["leases"] and all(run.status.final for run in api.objects["runs"].values())
+        is_over = is_over and not any(job.wants_turn for job in api.objects["batch_jobs"].values())
         if not is_over and self._timeline.seconds < _LAST_ROUND:
             self._timeline.after(_ROUND, self._make_round)
 
