@@ -21,6 +21,10 @@ def test_an_operator_with_a_stale_cache_spares_a_recorded_pod_that_names_another
     assert not violations(play(8302))
 
 
+def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
+    assert not violations(play(20511))
+
+
 @pytest.mark.parametrize(
     ("safeguard", "harm", "hunt"),
     [

@@ -7,6 +7,7 @@ from onelane.api.ledger import NO_LEDGER, State
 from onelane.api.objects import GroupObject, Key, Lease, Object, Pod, Run, run_of
 from onelane.controller.reconcile import Enqueue, Subject
 from onelane.controller.tracker import Tracker
+from onelane.groups import guests
 from onelane.groups.membership import Request
 from onelane.groups.policy import UNREADABLE_POLICY, effective_policy
 from onelane.workload import result
@@ -32,6 +33,7 @@ class Triggers:
         before = tracked.requests if (tracked := self._tracker.get(new.key)) else ()
         tracked = self._tracker.update(new)
         self._requests_changed(before, tracked.requests)
+        self._enqueue_new_strangers(before, tracked.requests)
         if new.status.phase:
             self._stop_expecting(new.key)
         if old is None or _ended_jobs(old) != _ended_jobs(new):
@@ -56,6 +58,13 @@ class Triggers:
         for member, group in (before | after).items():
             if (member in before) != (member in after):
                 self._enqueue(Subject.GROUP, group)
+
+    def _enqueue_new_strangers(self, old: Iterable[Request], new: Iterable[Request]) -> None:
+        """A guest list can change while the status that joins is being written, and no ledger answers a stranger."""
+        known = {request.member for request in old}
+        for request in (each for each in new if each.guest and each.member not in known):
+            if guests.bars(effective_policy(self._cache.groups.index[request.group_key]), request.guest):
+                self._enqueue(Subject.RUN, request.run)
 
     def _enqueue_groups_of(self, *uid_and_lineages: str) -> None:
         for lease in (lease for value in uid_and_lineages for lease in self._cache.leases.index[value]):
