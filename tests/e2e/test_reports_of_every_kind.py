@@ -118,7 +118,7 @@ def test_a_guest_and_its_host_see_and_free_a_group_without_rights_in_each_other_
     assert "does not hold" in editor("cancel", "same", "--abandon", "--group", "db", "--from", "elsewhere").err
 
     assert editor(*abandon).out.startswith(f"Abandoning same of the namespace {team.namespace}")
-    assert space.get("db", GROUPS)["metadata"]["annotations"][names.ABANDON_ANNOTATION] == holder["uid"]
+    assert space.get("db", GROUPS)["metadata"]["annotations"][names.ABANDON_ANNOTATION] == f"long-gone,{holder['uid']}"
     assert team.endings("same") == ["CanceledByUser"]
     space.wait("db", kind=GROUPS, holder="same")
     assert "drop --group" in editor("cancel", "same", "--abandon", "--group", "db").err

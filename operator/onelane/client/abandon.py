@@ -13,6 +13,8 @@ from onelane.kube.namespace import Namespace
 
 # The operator's writes to the group's status can get in between.
 _ATTEMPTS = 5
+# A guest that left the ledger unread must still be stopped once the operator can read it again.
+_REMEMBERED = 100
 
 
 async def abandon_guest(space: Namespace, group_name: str, reference: str, guest: str | None) -> MemberRef:
@@ -21,7 +23,7 @@ async def abandon_guest(space: Namespace, group_name: str, reference: str, guest
     while True:
         group = _find_group(await space.groups(), group_name, space.name)
         holder = _find_holder(group, reference, guest)
-        uids = dict.fromkeys([*await _still_holding(space, group), holder.uid or ""])
+        uids = [*(uid for uid in group.abandoned if uid != holder.uid), holder.uid or ""][-_REMEMBERED:]
         try:
             await space.annotate_group(group, names.ABANDON_ANNOTATION, ",".join(uids))
         except Conflict:
@@ -62,15 +64,3 @@ def _find_holder(group: GroupObject, reference: str, guest: str | None) -> Membe
         )
     holders = f"it is held by {group.status.holder}" if group.status.holder else "nobody does"
     raise InvalidRequest(f"{reference}{f' of {guest}' if guest else ''} does not hold {title}; {holders}")
-
-
-async def _still_holding(space: Namespace, group: GroupObject) -> list[str]:
-    """The annotation without the runs that have left. The status gives only a guest's UID."""
-    holding = {each.uid for each in group.status.holders}
-    if not holding.issuperset(group.abandoned):
-        for name in {each.run for each in group.status.holders if not each.uid}:
-            if (body := await space.get_run(name)) is None:
-                # Any of them may be that of this holder, whose run is gone.
-                return list(group.abandoned)
-            holding.add(body["metadata"]["uid"])
-    return [uid for uid in group.abandoned if uid in holding]
