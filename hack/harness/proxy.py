@@ -9,8 +9,9 @@ import urllib3
 
 from hack.cluster import wait_until
 from hack.harness.api import Api
+from onelane.controller.cache.cache import Cache
 
-_WATCHED_KINDS = 4
+_WATCHED_KINDS = len(Cache().sources)
 
 
 class Proxy(http.server.ThreadingHTTPServer):
