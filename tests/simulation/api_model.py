@@ -59,6 +59,8 @@ class ApiModel:
         self.doomed, self.withdrawn = set(), set()
         # By run UID, when its pods were first listed, and the UID of the Job that owns it.
         self.first_listed, self.run_owners = {}, {}
+        # When an operator last listed the labelled Jobs, and so missed the first version of those that exist.
+        self.jobs_listed_at = 0.0
         # The kinds of which a quota allows no more.
         self.full_quotas = set()
         # The namespaces that refuse the operator everything, those that are being deleted, and who hears of a new Role.

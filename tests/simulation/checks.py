@@ -48,6 +48,10 @@ def is_older(after, run, other):
 def keeps_its_turn(after, group, member, other):
     """A guest is passed over while it is off the list or cannot be read. Jobs and runs come by different watches."""
     if isinstance(member, JobRecord) or isinstance(other, JobRecord):
+        # The Job controller edits a Job at once, so one that no watch delivered has no order within its second.
+        was_unseen = isinstance(member, JobRecord) and member.created < after.api.jobs_listed_at
+        if was_unseen and int(member.created) == int(other.created):
+            return False
         return after.faults.hunt == "order" and other.created - member.created > _WATCH_LAG
     is_listed = all(member.namespace in each.allowed_namespaces for each in after.history.policies_between(group))
     is_readable = member.namespace not in after.history.troubled and member.key not in after.api.unread

@@ -121,6 +121,8 @@ class Replica:
             if self._serves(held) and held.uid not in {item.uid for item in listed}:
                 cached.drop(replace(held, version=self._api.version))
         watches[kind] = 0.0
+        if kind == "batch_jobs":
+            self._api.jobs_listed_at = self._timeline.seconds
         self._later(self._timeline.lag(0.01), self._list, watches, kinds[1:])
 
     def _publish(self, kind, item, gone):
