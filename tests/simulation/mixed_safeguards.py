@@ -53,7 +53,7 @@ def _believe_the_run(snapshot, status):
         return _accept(snapshot, status)
     status.for_job = ordinary_job._record(snapshot.job)
     asked = lock_concurrency(snapshot.stand_in, snapshot.run.namespace)
-    return stand_in.join(snapshot, status, asked, snapshot.run.created)
+    return decision.arrive(snapshot, status, asked, snapshot.run.created)
 
 
 def _stands_for_whatever_it_names(run, job):

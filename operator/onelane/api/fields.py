@@ -118,6 +118,11 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
+def has_surrogate(text: str) -> bool:
+    """Half of a UTF-16 pair is no character, and cannot be stored."""
+    return bool(re.search("[\ud800-\udfff]", text))
+
+
 def parse_duration(value: object) -> timedelta:
     text = str(value)
     if not re.fullmatch(_DURATION, text):

@@ -10,9 +10,9 @@ import typer
 from onelane.api.objects import Run
 from onelane.cli import login_flags
 from onelane.cli.target import Target
-from onelane.client.unlocking import is_by_hand
 from onelane.errors import CommandError
 from onelane.kube.errors import ApiError
+from onelane.runs.lock import is_by_hand
 
 _SECONDS = 3
 # Shells insert a completion as it is, so a name that would need quotes is not offered.

@@ -1,11 +1,10 @@
 """What a lock asks for, checked before any cluster is asked."""
 
-import re
 import socket
 from dataclasses import dataclass
 
 from onelane.api import names
-from onelane.api.fields import InvalidSpec, printable
+from onelane.api.fields import InvalidSpec, has_surrogate, printable
 from onelane.api.objects import Body, Key
 from onelane.api.stand_in import MAX_LOCK_TEXT, Lock
 from onelane.client.find import check_name
@@ -34,7 +33,7 @@ class LockRequest:
         if not isinstance(self.group, str):
             raise InvalidSpec("group", "a lock takes one group, whose name is text")
         for argument, text in (("group", self.group), ("reason", self.reason or "")):
-            if re.search("[\ud800-\udfff]", text):
+            if has_surrogate(text):
                 raise InvalidSpec(argument, "this is not text in your locale's encoding; use a UTF-8 locale")
         if self.timeout is not None and not self.timeout > 0:
             raise InvalidSpec("timeout", "it must be above 0; to give up at once on a busy group, use the queue none")

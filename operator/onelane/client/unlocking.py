@@ -14,6 +14,7 @@ from onelane.client.waiting import find_group, name_members
 from onelane.errors import CommandError
 from onelane.kube.errors import Refused
 from onelane.kube.namespace import Namespace
+from onelane.runs.lock import is_by_hand
 
 
 class Found(NamedTuple):
@@ -45,10 +46,6 @@ async def find_lock(space: Namespace, reference: str, group_namespace: str | Non
 
 async def unlock(space: Namespace, lock: Run) -> None:
     await space.annotate_run(lock, {names.RELEASED_ANNOTATION: signal(lock.uid, 0)})
-
-
-def is_by_hand(run: Run) -> bool:
-    return run.kind is Kind.LOCK and bool(run.spec["lock"].get("byHand"))
 
 
 def _holds(lock: Run, group: Key) -> bool:

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from datetime import datetime
 from enum import StrEnum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from onelane.api.objects import Key, Run
 from onelane.api.status import RunStatus
 from onelane.controller.tracker import Tracker
 from onelane.kube.cluster import Cluster
 from onelane.runs.events import EventRecord
+
+_Part = TypeVar("_Part", bound="Reconciler")
 
 
 class Subject(StrEnum):
@@ -43,6 +45,10 @@ class Reconciler:
     def __init__(self, cluster: Cluster, tracker: Tracker, enqueue: Enqueue, observer: Observer) -> None:
         self._cluster, self._tracker, self._enqueue, self._observer = cluster, tracker, enqueue, observer
         self._cache, self._clock = tracker.cache, tracker.clock
+
+    def _part(self, kind: type[_Part]) -> _Part:
+        """Another reconciler that does a part of this one's work."""
+        return kind(self._cluster, self._tracker, self._enqueue, self._observer)
 
     def _requeue_at(self, subject: Subject, key: Key, when: datetime | None) -> None:
         if when:

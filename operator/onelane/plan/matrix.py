@@ -2,11 +2,10 @@
 
 import itertools
 import math
-import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from onelane.api.fields import InvalidSpec, Json, stored_size
+from onelane.api.fields import InvalidSpec, Json, has_surrogate, stored_size
 from onelane.api.spec import MAX_JOBS, MAX_MATRIX_BYTES
 from onelane.expressions import Budget, text_size, values_equal
 from onelane.plan.checks import check_list
@@ -16,7 +15,6 @@ Leg = dict[str, Json]
 
 _TOO_LARGE = "the values of a run's matrix legs may add up to at most 128 KiB"
 _LARGEST_INTEGER = 2**63 - 1
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def expand(matrix: Json, path: str, budget: Budget | None = None) -> list[Leg]:
@@ -96,7 +94,7 @@ def _check_storable(legs: list[Leg], path: str) -> None:
                 unread += [*value, *value.values()]
             case list():
                 unread += value
-            case str() if _SURROGATE.search(value):
+            case str() if has_surrogate(value):
                 raise InvalidSpec(path, "a value is not valid Unicode")
             case int() | float() if abs(value) > _LARGEST_INTEGER or math.isnan(value):
                 raise InvalidSpec(path, "a number does not fit 64 bits; give it as text")

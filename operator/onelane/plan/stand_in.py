@@ -1,14 +1,12 @@
 """What a lock or an ordinary Job asks of its group. Neither has contexts, so a name is text even if it holds ${{."""
 
-import re
-
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import DuplicateKeyError
 
 from onelane.api import names
 from onelane.api.batch_job import BatchJob
-from onelane.api.fields import InvalidSpec, Json, printable
+from onelane.api.fields import InvalidSpec, Json, has_surrogate, printable
 from onelane.api.ledger import Kind
 from onelane.api.objects import Key, Run
 from onelane.api.spec import Concurrency, QueueMode
@@ -95,7 +93,7 @@ def _parse(annotation: str | None) -> Json:
 def _literal(block: Concurrency, path: str, namespace: str) -> EvaluatedConcurrency:
     if isinstance(cancel := block.cancel_in_progress, str):
         raise InvalidSpec(f"{path}.cancelInProgress", "must be true or false, as no expression is evaluated here")
-    if re.search("[\ud800-\udfff]", block.group):
+    if has_surrogate(block.group):
         raise InvalidSpec(f"{path}.group", "it has an escape that stands for no character")
     # Nobody expects a release or a person at a terminal to be replaced by whoever comes next.
     queue = block.queue if cancel or "queue" in block.model_fields_set else QueueMode.MAX

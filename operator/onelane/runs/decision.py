@@ -1,10 +1,11 @@
 """Decides a run's next status. Its parts change a working copy, which only `decide` hands out."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from onelane.api import names
 from onelane.api.fields import brief
 from onelane.api.status import CancelMode, Phase, RunStatus, set_conditions
+from onelane.plan.plan import EvaluatedConcurrency
 from onelane.plan.preview import preview_legs
 from onelane.runs import clocks, lifecycle, messages, outcome, stop_rules
 from onelane.runs.attempt import Attempt, unfinished_attempts
@@ -44,6 +45,12 @@ def decide(snapshot: Snapshot) -> RunStatus:
     return status
 
 
+def arrive(snapshot: Snapshot, status: RunStatus, concurrency: EvaluatedConcurrency | None, created: datetime) -> None:
+    status.arrival = snapshot.first_version
+    # creationTimestamp is rounded down, and a queue limit must never run out early.
+    lifecycle.join(status, concurrency, min(snapshot.now, created + timedelta(seconds=1)))
+
+
 def take_cancel(snapshot: Snapshot, status: RunStatus) -> None:
     """Removing or softening the annotation takes nothing back."""
     status.cancel = max(filter(None, [status.cancel, snapshot.cancel]), key=list(CancelMode).index, default=None)
@@ -65,10 +72,7 @@ def set_run_conditions(snapshot: Snapshot, status: RunStatus) -> None:
 
 def _accept(snapshot: Snapshot, status: RunStatus) -> None:
     plan = snapshot.plan
-    status.arrival = snapshot.first_version
-    # creationTimestamp is rounded down, and a queue limit must never run out early.
-    since = min(snapshot.now, snapshot.run.created + timedelta(seconds=1))
-    lifecycle.join(status, plan.concurrency if plan else None, since)
+    arrive(snapshot, status, plan.concurrency if plan else None, snapshot.run.created)
     if plan:
         status.workflow = plan.workflow
         for job_id in plan.order:

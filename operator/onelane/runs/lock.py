@@ -31,7 +31,7 @@ def decide(snapshot: Snapshot) -> RunStatus:
     if state_of(status) is State.PENDING:
         spec = snapshot.stand_in
         status.workflow = (spec and spec.workflow) or WORKFLOW
-        stand_in.join(snapshot, status, lock_concurrency(spec, run.namespace) if spec else None, run.created)
+        decision.arrive(snapshot, status, lock_concurrency(spec, run.namespace) if spec else None, run.created)
     stand_in.take_news(snapshot, status)
     if run.client.accepted and status.granted_at and not status.started_at:
         lifecycle.start(status, now)
@@ -72,7 +72,7 @@ def stop(status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
 def has_ended(run: Run, job: str | None) -> bool:
     """A final status is not enough: an earlier release writes one for any lock, while its command goes on."""
     is_abandoned = CancelMode.ABANDON in (run.cancel, run.status.cancel)
-    may_execute = run.client.accepted and not (run.client.released or (run.spec.get("lock") or {}).get("byHand"))
+    may_execute = run.client.accepted and not (run.client.released or is_by_hand(run))
     return run.has_ended and (is_abandoned or not may_execute)
 
 
@@ -91,6 +91,10 @@ def to_withdraw(entry: Entry, pods: Collection[Pod]) -> list[Pod]:
 def has_stopped(entry: Entry, pods: Collection[Pod], *, run_is_gone: bool) -> bool:
     """The finalizer keeps a run that can have been accepted, so one that is gone has ended or never held."""
     return True
+
+
+def is_by_hand(run: Run) -> bool:
+    return run.kind is Kind.LOCK and bool(run.spec["lock"].get("byHand"))
 
 
 def is_silent(status: RunStatus) -> bool:

@@ -147,7 +147,7 @@ def _accept(snapshot: Snapshot, status: RunStatus) -> None:
     else:
         cause = f"there is no such Job with the label {names.CONCURRENCY_LABEL}, or another run stands for it"
         fault = fault or InvalidSpec("spec.forJob", cause)
-    stand_in.join(snapshot, status, concurrency, status.arrived_at or run.created)
+    decision.arrive(snapshot, status, concurrency, status.arrived_at or run.created)
     if fault:
         lifecycle.stop(status, Stop.invalid(fault), snapshot.now)
 

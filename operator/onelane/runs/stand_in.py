@@ -1,7 +1,5 @@
 """The steps that the decisions about a lock and about an ordinary Job share. They change a working copy."""
 
-from datetime import datetime, timedelta
-
 from onelane.api.spec import QueueMode
 from onelane.api.status import Claim, RunStatus, Stop
 from onelane.plan.plan import EvaluatedConcurrency
@@ -20,12 +18,6 @@ def working_copy(snapshot: Snapshot) -> RunStatus:
     lifecycle.join(status, EvaluatedConcurrency(old.group, claim) if old.group else None, snapshot.now)
     lifecycle.stop(status, Stop.invalid(snapshot.damage), snapshot.now)
     return status
-
-
-def join(snapshot: Snapshot, status: RunStatus, concurrency: EvaluatedConcurrency | None, arrived: datetime) -> None:
-    status.arrival = snapshot.first_version
-    # Such times are rounded down, and a queue limit must never run out early.
-    lifecycle.join(status, concurrency, min(snapshot.now, arrived + timedelta(seconds=1)))
 
 
 def take_news(snapshot: Snapshot, status: RunStatus) -> None:

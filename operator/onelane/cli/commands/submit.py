@@ -1,11 +1,11 @@
 """`onelane submit`."""
 
-import re
 from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
 
+from onelane.api.fields import has_surrogate
 from onelane.api.objects import Body
 from onelane.cli import options, terminal
 from onelane.cli.target import Target
@@ -88,7 +88,7 @@ def _pairs(given: _Repeated, flag: str) -> dict[str, str]:
         if not (key and equals):
             # What follows --secret may be the secret itself by mistake.
             raise CommandError(f"{flag} takes NAME=VALUE" + ("" if flag == "--secret" else f", not {text[:80]!r}"))
-        if re.search("[\ud800-\udfff]", text):
+        if has_surrogate(text):
             raise CommandError(f"{flag} {key}: this is not text in your locale's encoding; use a UTF-8 locale")
         pairs[key] = value
     return pairs

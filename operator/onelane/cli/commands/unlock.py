@@ -8,15 +8,13 @@ import typer
 
 from onelane.api.fields import quoted
 from onelane.api.objects import Run
-from onelane.api.stand_in import Lock
 from onelane.cli import options, terminal
 from onelane.cli.completion import lock_names
-from onelane.cli.reports import words
+from onelane.cli.reports import stand_ins, words
 from onelane.cli.target import Target
 from onelane.client import unlocking
 from onelane.client.find import check_name
 from onelane.errors import CommandError
-from onelane.runs.lock import introduce
 
 
 def unlock(
@@ -55,9 +53,8 @@ def unlock(
 
 
 def _whose(lock: Run) -> str:
-    terms, _ = Lock.read_leniently(lock.spec["lock"], "spec.lock")
     age = words.span(lock.status.granted_at or lock.created, datetime.now(UTC))
-    return f"{lock.name} has held the group {quoted(lock.status.group)} for {age}, {introduce(terms)}"
+    return f"{lock.name} has held the group {quoted(lock.status.group)} for {age}, {stand_ins.about(lock)}"
 
 
 def _is_confirmed(lock: Run) -> bool:

@@ -27,11 +27,11 @@ _ORDER_RECHECK = 0.1
 class GroupReconciler(Reconciler):
     @cached_property
     def _prober(self) -> Prober:
-        return Prober(self._cluster, self._tracker, self._enqueue, self._observer)
+        return self._part(Prober)
 
     @cached_property
     def _departures(self) -> Departures:
-        return Departures(self._cluster, self._tracker, self._enqueue, self._observer)
+        return self._part(Departures)
 
     async def reconcile(self, group: Key) -> None:
         lease = self._cache.lease(group)

@@ -21,7 +21,7 @@ class JobReconciler(Reconciler):
         if (tracked := self._tracker.get(job.stand_in)) and stands_for(tracked.run, job):
             return
         run = await self._cluster.get_run(job.stand_in)
-        actor = Actor(self._cluster, self._tracker, self._enqueue, self._observer)
+        actor = self._part(Actor)
         if run is None:
             await self._create_stand_in(job, actor)
         elif not stands_for(run, job):

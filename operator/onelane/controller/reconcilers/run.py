@@ -33,23 +33,23 @@ _SHORTEST_POD_LIFE = timedelta(seconds=1)
 class RunReconciler(Reconciler):
     @cached_property
     def _launcher(self) -> Launcher:
-        return Launcher(self._cluster, self._tracker, self._enqueue, self._observer)
+        return self._part(Launcher)
 
     @cached_property
     def _prober(self) -> Prober:
-        return Prober(self._cluster, self._tracker, self._enqueue, self._observer)
+        return self._part(Prober)
 
     @cached_property
     def _reader(self) -> Reader:
-        return Reader(self._cluster, self._tracker, self._enqueue, self._observer)
+        return self._part(Reader)
 
     @cached_property
     def _actor(self) -> Actor:
-        return Actor(self._cluster, self._tracker, self._enqueue, self._observer)
+        return self._part(Actor)
 
     @cached_property
     def _stand_ins(self) -> StandIns:
-        return StandIns(self._cluster, self._tracker, self._enqueue, self._observer)
+        return self._part(StandIns)
 
     async def reconcile(self, key: Key) -> None:
         tracked = self._tracker.get(key)

@@ -22,7 +22,7 @@ _UNWATCHED_POLL = 2.0
 class StandIns(Reconciler):
     @cached_property
     def _actor(self) -> Actor:
-        return Actor(self._cluster, self._tracker, self._enqueue, self._observer)
+        return self._part(Actor)
 
     async def advance(self, tracked: Tracked) -> None:
         if _lacks_finalizer(tracked.run) and self._has_its_turn(tracked.run):
