@@ -164,12 +164,35 @@ spec:
                           description: 'How many legs may wait or run at once. Default: all.'
                           x-kubernetes-preserve-unknown-fields: true
                     timeout:
-                      description: 'How long the steps may execute; waiting does not count. Default: no limit.'
+                      description: 'How long the steps may execute, in each attempt; waiting does not count. Default: no limit.'
                       pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: a duration needs a unit, as in 90s or 20m
                         rule: type(self) in [string] || self in [0]
+                    retry:
+                      required:
+                      - limit
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: 'Try again in a new pod, and keep the job''s groups meanwhile: a block, or just its limit.'
+                      properties:
+                        limit:
+                          description: How many attempts may follow the first, at most 20.
+                          type: integer
+                        reasons:
+                          description: 'The ends that are tried again, of PodLost, StepFailed and JobTimeout. Default: PodLost
+                            alone.'
+                          minItems: 1
+                          type: array
+                          items:
+                            enum:
+                            - PodLost
+                            - StepFailed
+                            - JobTimeout
+                            type: string
+                        delay:
+                          description: The wait before the second attempt. It doubles for each further one, up to 5 minutes.
+                          x-kubernetes-preserve-unknown-fields: true
                     outputs:
                       description: Values for the jobs that need this one, usually from what steps wrote to $GITHUB_OUTPUT.
                       type: object
@@ -247,7 +270,8 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               github:
-                description: Any JSON values, read by expressions as github, over the defaults workflow, run_id and job.
+                description: Any JSON values, read by expressions as github, over the defaults workflow, run_id, run_attempt
+                  and job.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               env:
@@ -317,6 +341,45 @@ spec:
                 description: 'Settings for each step''s container: resources, envFrom, volumeMounts, securityContext.'
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              rerunOf:
+                required:
+                - name
+                - runId
+                - runAttempt
+                type: object
+                description: What onelane rerun --failed takes over from an earlier run.
+                properties:
+                  name:
+                    description: The run that this one completes. It need not exist any more.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  runId:
+                    description: That run's github.run_id, which this one keeps.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  runAttempt:
+                    description: This run's github.run_attempt.
+                    maximum: 1000000
+                    minimum: 2
+                    type: integer
+                  succeeded:
+                    description: The jobs and legs that do not execute again, unless they follow one that does.
+                    maxProperties: 256
+                    type: object
+                    additionalProperties:
+                      type: object
+                      properties:
+                        matrix:
+                          description: The leg's matrix values. A leg that now has others executes.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        outputs:
+                          description: The outputs that it gave.
+                          type: object
+                          additionalProperties:
+                            type: string
               lock:
                 type: object
                 description: Makes the run a lock on its concurrency group, instead of jobs. onelane lock writes it.
@@ -439,12 +502,13 @@ spec:
                 format: date-time
                 type: string
               queueDeadline:
-                description: When it ends QueueTimeout unless it has started. Absent without a limit, and while its group
-                  is paused.
+                description: When it ends QueueTimeout unless it has started. Absent without a limit, and while its queue
+                  clock stands.
                 format: date-time
                 type: string
               pausedSince:
-                description: When its queue clock stopped for a paused group.
+                description: When its queue clock stopped, for a paused group or while another leg of its matrix holds the
+                  group.
                 format: date-time
                 type: string
               pausedSeconds:
@@ -602,11 +666,12 @@ spec:
                       type: string
                     queueDeadline:
                       description: When it ends QueueTimeout unless it has started. Absent without a limit, and while its
-                        group is paused.
+                        queue clock stands.
                       format: date-time
                       type: string
                     pausedSince:
-                      description: When its queue clock stopped for a paused group.
+                      description: When its queue clock stopped, for a paused group or while another leg of its matrix holds
+                        the group.
                       format: date-time
                       type: string
                     pausedSeconds:
@@ -633,10 +698,10 @@ spec:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     jobName:
-                      description: The name of its Kubernetes Job, set once it may start.
+                      description: The name of the current attempt's Kubernetes Job, set once it may start.
                       type: string
                     podName:
-                      description: The name of the one pod that may execute it.
+                      description: The name of the one pod that may execute that attempt.
                       type: string
                     podUid:
                       description: That pod's UID. It is recorded once, before the pod may be scheduled.
@@ -657,6 +722,55 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
+                    attempt:
+                      description: The number of the current attempt, from 1. Only for a job with retry.
+                      type: integer
+                    retryAt:
+                      description: When the delay before the current attempt ends, or ended.
+                      format: date-time
+                      type: string
+                    earlierAttempts:
+                      description: The attempts before it. A run that nears the size that Kubernetes can store keeps only
+                        the latest.
+                      type: array
+                      items:
+                        required:
+                        - attempt
+                        - jobName
+                        - reason
+                        - message
+                        - finishedAt
+                        type: object
+                        properties:
+                          attempt:
+                            description: Its number, from 1.
+                            type: integer
+                          jobName:
+                            description: The name of its Kubernetes Job.
+                            type: string
+                          podName:
+                            description: The name of its pod, if it had one.
+                            type: string
+                          reason:
+                            description: 'Why it ended: PodLost, StepFailed or JobTimeout.'
+                            type: string
+                          message:
+                            description: What happened.
+                            type: string
+                          exitCode:
+                            description: The exit code of the last step that ended.
+                            type: integer
+                          startedAt:
+                            description: When its first step started.
+                            format: date-time
+                            type: string
+                          finishedAt:
+                            description: When it ended.
+                            format: date-time
+                            type: string
+                    reused:
+                      description: Whether it succeeded in the run of spec.rerunOf, and so did not execute in this one.
+                      type: boolean
               conditions:
                 description: Ready, Reconciling and Stalled as kstatus reads them, and Finished for kubectl wait.
                 type: array

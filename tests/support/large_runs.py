@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from onelane.api.status import Claim, JobStatus, Progress, Stop
+from onelane.api.status import Claim, EarlierAttempt, JobStatus, Progress, Stop
 
 _TIME = datetime(2030, 1, 1, microsecond=123456, tzinfo=UTC)
 _NAME = "n" * 253
@@ -27,4 +27,11 @@ def fullest_progress():
 def fullest_job(index):
     """A leg's key, and a status with every field that is the operator's own."""
     own = {"job_name": "j" * 56, "pod_name": "p" * 63, "pod_uid": "u" * 36, "blocked_since": _TIME, "exit_code": 255}
-    return f"{'k' * 100}[{index}]", JobStatus(**fullest_progress(), **own, detached=True)
+    return f"{'k' * 100}[{index}]", JobStatus(**fullest_progress(), **own, detached=True, reused=True)
+
+
+def fullest_retry():
+    """The fields that only a job with retry has."""
+    names = {"job_name": "j" * 59, "pod_name": "p" * 63, "reason": "JobTimeout", "message": "m" * 298}
+    ended = EarlierAttempt(**names, attempt=20, exit_code=255, started_at=_TIME, finished_at=_TIME)
+    return {"attempt": 21, "job_name": "j" * 59, "retry_at": _TIME, "earlier_attempts": [ended]}

@@ -1,5 +1,6 @@
 """The base model, field types and error that the resources share, and how their values are measured and shown."""
 
+import bisect
 import json
 import re
 from collections.abc import Iterable
@@ -111,6 +112,14 @@ def quoted(group: str | None) -> str:
 def brief(message: str) -> str:
     line = " ".join(message.split()) if "\n" in message else message
     return line if len(line) <= MAX_MESSAGE else line[: MAX_MESSAGE - 1] + "…"
+
+
+def cut_to_size(message: str, size: int) -> str:
+    """`size` is in stored bytes."""
+    if stored_size(message) <= size:
+        return message
+    fitting = bisect.bisect_right(range(len(message)), size, key=lambda end: stored_size(message[:end] + "…"))
+    return message[: fitting - 1] + "…"
 
 
 def printable(text: str) -> str:

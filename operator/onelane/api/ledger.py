@@ -1,11 +1,14 @@
 """The ledger: a group's holders, queue and verdicts, kept as JSON in an annotation of its Lease."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from pydantic import TypeAdapter
+
+from onelane.api import names
 
 
 class Arrival(NamedTuple):
@@ -48,6 +51,16 @@ class Work:
 
 # A run's UID, and a job's key unless the whole run is the member.
 MemberId = tuple[str, str | None]
+
+
+def matrix_of(member: MemberId) -> MemberId | None:
+    """Equal for the legs of one matrix, and None for a member that is no leg."""
+    uid, key = member
+    return (uid, names.job_id_of(key)) if key and names.is_leg(key) else None
+
+
+def matrices_of(entries: Iterable["Entry"]) -> set[MemberId]:
+    return set(filter(None, (matrix_of(entry.member) for entry in entries)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,6 +136,18 @@ class Ledger:
     @property
     def waiters(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.state is State.WAITING]
+
+    @cached_property
+    def matrices_holding(self) -> set[MemberId]:
+        return matrices_of(self.holders)
+
+    @cached_property
+    def matrices_waiting(self) -> set[MemberId]:
+        return matrices_of(self.waiters)
+
+    @cached_property
+    def waiter_count(self) -> int:
+        return len(self.waiters)
 
     def encode(self) -> str:
         return _CODEC.dump_json(self, exclude_defaults=True).decode()

@@ -21,6 +21,8 @@ CONCURRENCY_LABEL = CONCURRENCY_ANNOTATION = CONCURRENCY_GATE = "onelane.dev/con
 FOR_JOB_LABEL = "onelane.dev/for-job"
 
 CANCEL_ANNOTATION = "onelane.dev/cancel"
+# Ids of jobs and keys of legs, with commas between. With a suffix after a dot, no cancel replaces another.
+CANCEL_JOB_ANNOTATION = "onelane.dev/cancel-job"
 RUN_ANNOTATION = "onelane.dev/run"
 # On a ConcurrencyGroup, the UIDs of the runs whose hold on it is to be abandoned, with commas between.
 ABANDON_ANNOTATION = "onelane.dev/abandon"
@@ -83,6 +85,10 @@ def job_id_of(key: str) -> str:
     return key.partition("[")[0]
 
 
+def is_leg(key: str) -> bool:
+    return "[" in key
+
+
 def leg_index(key: str) -> int:
     found = re.search(r"\[([0-9]{1,9})]$", key)
     return int(found[1]) if found else 0
@@ -95,6 +101,21 @@ def job_order(key: str) -> tuple[str, int]:
 def job_name(run_name: str, run_uid: str, key: str) -> str:
     """The UID keeps a run that is re-created under an old name away from the old run's Jobs."""
     return "-".join(filter(None, [slug(run_name, _RUN_SLUG_LENGTH), slug(key, 16), digest(f"{run_uid}/{key}", 10)]))
+
+
+def attempt_name(first_job_name: str, attempt: int | None) -> str:
+    """Each attempt has a Job of its own."""
+    return f"{first_job_name}-{attempt}" if attempt and attempt > 1 else first_job_name
+
+
+def split_attempt(job_name: str | None) -> tuple[str, int]:
+    """The name of the first attempt's Job, and the number of this one. No first name ends in so short a word."""
+    found = re.fullmatch(r"(.+)-([0-9]{1,2})", job_name or "")
+    return (found[1], int(found[2])) if found else (job_name or "", 1)
+
+
+def saved_logs_name(job_name: str) -> str:
+    return f"{job_name}-logs"
 
 
 def stand_in_name(job_name: str, job_uid: str) -> str:

@@ -26,6 +26,7 @@ _GITOPS_MARKS = (
     "kustomize.toolkit.fluxcd.io/name",
     "helm.toolkit.fluxcd.io/name",
 )
+_NONE_CANCELED: frozenset[str] = frozenset()
 _POD_ANNOTATIONS = (names.LATE_CONTAINERS_ANNOTATION, names.UNSTARTED_ANNOTATION, *names.SPARING_ANNOTATIONS)
 
 
@@ -96,6 +97,12 @@ def read_identity(body: Body) -> Object:
     return Object(**identity_fields(body["metadata"]))
 
 
+def _canceled_jobs(annotations: Mapping[str, str]) -> frozenset[str]:
+    lists = (text for name, text in annotations.items() if f"{name}.".startswith(f"{names.CANCEL_JOB_ANNOTATION}."))
+    # Each empty set would take memory of its own.
+    return frozenset(",".join(lists).replace(",", " ").split()) or _NONE_CANCELED
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run(Object):
     created: datetime
@@ -105,6 +112,8 @@ class Run(Object):
     generate_name: str | None = None
     generation: int = 1
     cancel: CancelMode | None = None
+    # Ids of jobs and keys of legs.
+    canceled_jobs: frozenset[str] = _NONE_CANCELED
     rerun: bool = False
     # Whether a GitOps tool would create the run again if it were deleted.
     self_healed: bool = False
@@ -129,6 +138,9 @@ class Run(Object):
     def has_ended(self) -> bool:
         return self.status.has_ended or (self.partly_read and self.status.final and self.status.finished_at is not None)
 
+    def cancels_job(self, key: str) -> bool:
+        return key in self.canceled_jobs or names.job_id_of(key) in self.canceled_jobs
+
     @classmethod
     def read(cls, body: Body) -> Self:
         metadata = body["metadata"]
@@ -145,6 +157,7 @@ class Run(Object):
             generate_name=metadata.get("generateName"),
             generation=metadata["generation"],
             cancel=CancelMode(cancel) if cancel in list(CancelMode) else None,
+            canceled_jobs=_canceled_jobs(annotations),
             rerun=names.RERUN_LABEL in (metadata.get("labels") or {}),
             self_healed=any(m in marks for m in _GITOPS_MARKS) and not any(h in annotations for h in _ARGO_HOOKS),
             marks_size=stored_size([metadata.get("labels"), annotations]),
@@ -255,6 +268,10 @@ class Container:
     @property
     def has_begun(self) -> bool:
         return self.running or self.restarted or self.exit_code is not None
+
+    @property
+    def has_log(self) -> bool:
+        return self.running or self.started is not None
 
     @property
     def out_of_memory(self) -> bool:

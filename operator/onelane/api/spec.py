@@ -1,5 +1,6 @@
 """The spec of a WorkflowRun."""
 
+from datetime import timedelta
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
@@ -20,6 +21,7 @@ from onelane.api.fields import (
 
 MAX_JOBS = 256
 MAX_STEPS = 64
+MAX_RETRIES = 20
 # What the jobs of one run may add to its status. The last is enough for the longest plain name in every leg.
 MAX_MATRIX_BYTES = 128 * 1024
 MAX_OUTPUT_BYTES = 128 * 1024
@@ -119,6 +121,36 @@ class Strategy(Input):
     """How many legs may wait or run at once. Default: all."""
 
 
+class RetryReason(StrEnum):
+    POD_LOST = "PodLost"
+    STEP_FAILED = "StepFailed"
+    JOB_TIMEOUT = "JobTimeout"
+
+
+def _retry_limit(value: object) -> object:
+    if type(value) is int and 0 <= value <= MAX_RETRIES:
+        return value
+    raise ValueError(f"must be a whole number from 0 to {MAX_RETRIES}")
+
+
+class Retry(Input):
+    # The schema leaves this block untyped, so that the one-number form passes.
+    model_config = Input.model_config | {"json_schema_extra": UNTYPED}
+
+    limit: Annotated[int, BeforeValidator(_retry_limit)]
+    """How many attempts may follow the first, at most 20."""
+    reasons: list[RetryReason] = Field([RetryReason.POD_LOST], min_length=1)
+    """The ends that are tried again, of PodLost, StepFailed and JobTimeout. Default: PodLost alone."""
+    # The API server takes no validation rule inside an untyped block.
+    delay: Annotated[Duration, WithJsonSchema(UNTYPED | {"title": "duration"})] = timedelta(seconds=10)
+    """The wait before the second attempt. It doubles for each further one, up to 5 minutes."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_number(cls, block: Any) -> Any:
+        return block if isinstance(block, dict) else {"limit": _retry_limit(block)}
+
+
 class Job(Input):
     steps: list[Step] = Field(min_length=1, max_length=MAX_STEPS)
     """The steps, run in order in one pod. The first failure ends the job."""
@@ -136,7 +168,9 @@ class Job(Input):
     strategy: Strategy | None = None
     """Runs the job once for each combination of a matrix."""
     timeout: Duration | None = None
-    """How long the steps may execute; waiting does not count. Default: no limit."""
+    """How long the steps may execute, in each attempt; waiting does not count. Default: no limit."""
+    retry: Retry | None = None
+    """Try again in a new pod, and keep the job's groups meanwhile: a block, or just its limit."""
     outputs: dict[Identifier, Text] = {}
     """Values for the jobs that need this one, usually from what steps wrote to $GITHUB_OUTPUT."""
     image: str | None = None
@@ -149,6 +183,24 @@ class Job(Input):
     """Merged over the run's podTemplate."""
     step_template: JsonObject = {}
     """Merged over the run's stepTemplate."""
+
+
+class EarlierSuccess(Input):
+    matrix: JsonObject = {}
+    """The leg's matrix values. A leg that now has others executes."""
+    outputs: dict[str, str] = {}
+    """The outputs that it gave."""
+
+
+class RerunOf(Input):
+    name: str = Field(min_length=1, max_length=253)
+    """The run that this one completes. It need not exist any more."""
+    run_id: str = Field(min_length=1, max_length=253)
+    """That run's github.run_id, which this one keeps."""
+    run_attempt: int = Field(ge=2, le=1_000_000)
+    """This run's github.run_attempt."""
+    succeeded: dict[str, EarlierSuccess] = Field({}, max_length=MAX_JOBS)
+    """The jobs and legs that do not execute again, unless they follow one that does."""
 
 
 class RunSpec(Input):
@@ -165,7 +217,7 @@ class RunSpec(Input):
     vars: JsonObject = {}
     """Any JSON values, read by expressions as vars."""
     github: JsonObject = {}
-    """Any JSON values, read by expressions as github, over the defaults workflow, run_id and job."""
+    """Any JSON values, read by expressions as github, over the defaults workflow, run_id, run_attempt and job."""
     env: Env = {}
     """Environment variables for every step."""
     secrets: dict[str, SecretKey] = {}
@@ -182,6 +234,8 @@ class RunSpec(Input):
     """Settings for each pod: service account, volumes, nodes, grace period, sidecars. Strings take expressions."""
     step_template: JsonObject = {}
     """Settings for each step's container: resources, envFrom, volumeMounts, securityContext."""
+    rerun_of: RerunOf | None = None
+    """What onelane rerun --failed takes over from an earlier run."""
 
     @field_validator("jobs", "secrets")
     @classmethod

@@ -143,9 +143,9 @@ class Progress(Model):
     finished_at: datetime | None = None
     """When it ended."""
     queue_deadline: datetime | None = None
-    """When it ends QueueTimeout unless it has started. Absent without a limit, and while its group is paused."""
+    """When it ends QueueTimeout unless it has started. Absent without a limit, and while its queue clock stands."""
     paused_since: datetime | None = None
-    """When its queue clock stopped for a paused group."""
+    """When its queue clock stopped, for a paused group or while another leg of its matrix holds the group."""
     paused_seconds: float = 0
     """How long earlier pauses kept its queue clock stopped."""
     stop: Stop | None = None
@@ -175,13 +175,32 @@ class Progress(Model):
         return self.failure_reason not in (None, FailureReason.CANCELED)
 
 
+class EarlierAttempt(Model):
+    attempt: int
+    """Its number, from 1."""
+    job_name: str
+    """The name of its Kubernetes Job."""
+    pod_name: str | None = None
+    """The name of its pod, if it had one."""
+    reason: str
+    """Why it ended: PodLost, StepFailed or JobTimeout."""
+    message: str
+    """What happened."""
+    exit_code: int | None = None
+    """The exit code of the last step that ended."""
+    started_at: datetime | None = None
+    """When its first step started."""
+    finished_at: datetime
+    """When it ended."""
+
+
 class JobStatus(Progress):
     matrix: JsonObject | None = None
     """This leg's matrix values."""
     job_name: str | None = None
-    """The name of its Kubernetes Job, set once it may start."""
+    """The name of the current attempt's Kubernetes Job, set once it may start."""
     pod_name: str | None = None
-    """The name of the one pod that may execute it."""
+    """The name of the one pod that may execute that attempt."""
     pod_uid: str | None = None
     """That pod's UID. It is recorded once, before the pod may be scheduled."""
     detached: bool = False
@@ -192,6 +211,14 @@ class JobStatus(Progress):
     """The exit code of the last step that ended."""
     outputs: dict[str, str] = {}
     """The job's evaluated outputs."""
+    attempt: int | None = None
+    """The number of the current attempt, from 1. Only for a job with retry."""
+    retry_at: datetime | None = None
+    """When the delay before the current attempt ends, or ended."""
+    earlier_attempts: list[EarlierAttempt] = []
+    """The attempts before it. A run that nears the size that Kubernetes can store keeps only the latest."""
+    reused: bool = False
+    """Whether it succeeded in the run of spec.rerunOf, and so did not execute in this one."""
 
     @property
     def has_ended(self) -> bool:
@@ -199,7 +226,15 @@ class JobStatus(Progress):
 
     @property
     def has_made_pods(self) -> bool:
-        return self.pod_uid is not None
+        return self.pod_uid is not None or self.is_retried
+
+    @property
+    def is_retried(self) -> bool:
+        return (self.attempt or 1) > 1
+
+    @property
+    def first_started_at(self) -> datetime | None:
+        return next(filter(None, [*(each.started_at for each in self.earlier_attempts), self.started_at]), None)
 
 
 class JobOutcome(StrEnum):
@@ -266,7 +301,7 @@ class RunStatus(Progress):
 
     @property
     def has_made_pods(self) -> bool:
-        return any(job.pod_uid for job in self.jobs.values())
+        return any(job.has_made_pods for job in self.jobs.values())
 
     @property
     def has_used_grant(self) -> bool:

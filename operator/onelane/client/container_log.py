@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from onelane.api.objects import Container
 from onelane.kube.errors import NotFound, Refused
 from onelane.kube.namespace import Namespace
 from onelane.kube.retry import Retry
@@ -45,7 +44,3 @@ class ContainerLog:
             if isinstance(error, Refused) and error.status != 400:
                 raise
             raise LogGone(error) from None
-
-
-def has_log(container: Container) -> bool:
-    return container.running or container.started is not None

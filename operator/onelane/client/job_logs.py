@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from onelane.api.objects import Body, Container, Pod, Run
-from onelane.client.container_log import POLL_SECONDS, ContainerLog, LogGone, has_log
+from onelane.client.container_log import POLL_SECONDS, ContainerLog, LogGone
 from onelane.kube.errors import ApiError
 from onelane.kube.namespace import Namespace
 from onelane.kube.retry import Retry
@@ -68,7 +68,7 @@ class JobLogReader:
 
     async def _containers(self, run: Run) -> list[tuple[Pod, Container]]:
         pods = await self.space.pods_of_job(run.status.for_job) if run.status.for_job else []
-        return [(pod, each) for pod in pods for each in pod.containers if has_log(each) or each.restarted]
+        return [(pod, each) for pod in pods for each in pod.containers if each.has_log or each.restarted]
 
     async def _follow(self, pod: Pod, container: Container) -> None:
         retry = Retry()

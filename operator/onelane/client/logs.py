@@ -10,7 +10,7 @@ from onelane.api import names
 from onelane.api.ledger import Kind
 from onelane.api.objects import Body, Pod, Run
 from onelane.api.status import JobStatus, Phase
-from onelane.client.container_log import POLL_SECONDS, ContainerLog, LogGone, has_log
+from onelane.client.container_log import POLL_SECONDS, ContainerLog, LogGone
 from onelane.client.job_logs import JobLogReader
 from onelane.client.states import state_of
 from onelane.errors import CommandError
@@ -98,10 +98,10 @@ class LogReader:
             self.note(f"job {key} ({state_of(job)}): its pod is gone, and its logs with it")
             return
         for index in range(len(pod.steps)):
-            while follow and pod and not has_log(pod.steps[index]) and not has_stopped(pod):
+            while follow and pod and not pod.steps[index].has_log and not has_stopped(pod):
                 await asyncio.sleep(POLL_SECONDS)
                 pod = await self._pod(job, patient=True)
-            if pod is None or not has_log(pod.steps[index]):
+            if pod is None or not pod.steps[index].has_log:
                 return
             pod = await self._read_step(key, job, pod, index, follow=follow)
 

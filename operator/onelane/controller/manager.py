@@ -13,6 +13,7 @@ from onelane.api.status import Progress, RunStatus
 from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.resync import Resync
 from onelane.controller.events import EventPoster
+from onelane.controller.log_saver import LogSaver
 from onelane.controller.metrics import Metrics
 from onelane.controller.reconcile import Observer, ReconcileRequest, Subject
 from onelane.controller.reconcilers.group import GroupReconciler
@@ -46,7 +47,15 @@ def now() -> datetime:
 
 
 class Manager:
-    def __init__(self, connection: Connection, namespaces: tuple[str, ...], limits: Limits, metrics: Metrics) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        namespaces: tuple[str, ...],
+        limits: Limits,
+        metrics: Metrics,
+        *,
+        saved_logs: bool = False,
+    ) -> None:
         self.started = False
         self._connection = connection
         self._namespaces = namespaces
@@ -56,7 +65,10 @@ class Manager:
         Triggers(tracker, self._enqueue)
         self._queues = {subject: WorkQueue(partial(shard_of, tracker)) for subject in Subject}
         self._events = EventPoster(connection)
-        parts = (Cluster(connection), tracker, self._enqueue, Observer(self._changed, self._events.post))
+        self._log_saver = LogSaver(connection, self._cache, self._events.post) if saved_logs else None
+        observer = Observer(self._changed, self._events.post)
+        observer = observer._replace(save_logs=self._log_saver.save) if self._log_saver else observer
+        parts = (Cluster(connection), tracker, self._enqueue, observer)
         self._reconcilers = {
             Subject.RUN: RunReconciler(*parts).reconcile,
             Subject.GROUP: GroupReconciler(*parts).reconcile,
@@ -83,6 +95,8 @@ class Manager:
         finally:
             for queue in self._queues.values():
                 queue.close()
+            if self._log_saver:
+                await self._log_saver.close()
 
     def fault(self) -> str | None:
         """What a restart would mend. An API server that is down is no such thing."""

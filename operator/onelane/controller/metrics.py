@@ -8,8 +8,10 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 
 from onelane.api.ledger import State
 from onelane.api.objects import Key, Run, group_of
+from onelane.api.spec import RetryReason
 from onelane.api.status import Phase, Progress, Reason, RunStatus, failure_reason_of
 from onelane.controller.reconcile import Subject
+from onelane.runs.events import newly_retried
 
 _WAIT_BUCKETS = (1, 2.5, 5, 15, 60, 300, 900, 1800, 3600, 10800, 43200)
 _HANDOVER_BUCKETS = (0.5, 1, 1.5, 2, 3, 5, 10, 30, 60, 300)
@@ -39,6 +41,7 @@ class Metrics:
         outcome = ["phase", "failure_reason", "reason"]
         self._runs = counter("onelane_runs_finished", "Runs that have ended.", outcome)
         self._jobs = counter("onelane_jobs_finished", "Jobs and legs that have ended.", outcome)
+        self._retries = counter("onelane_retries", "Attempts that ended and were followed by another.", ["reason"])
         self._wait = histogram("onelane_wait_seconds", "From joining a group to holding it.", buckets=_WAIT_BUCKETS)
         self._handover = histogram(
             "onelane_handover_seconds",
@@ -51,6 +54,8 @@ class Metrics:
         # A series that appears with its first count hides that count from rate() and increase().
         for subject in Subject:
             self.errors.labels(subject)
+        for cause in RetryReason:
+            self._retries.labels(cause)
         self._jobs.labels(Phase.SKIPPED, "", "")
         for finished in (self._runs, self._jobs):
             finished.labels(Phase.SUCCEEDED, "", "")
@@ -65,6 +70,8 @@ class Metrics:
             gauge.set(0)
 
     def record(self, run: Run, old: RunStatus) -> None:
+        for _, ended in newly_retried(run.status, old):
+            self._retries.labels(ended.reason).inc()
         before = old.members
         for key, member in run.status.members.items():
             self._record_member(run, key, member, before.get(key) or Progress())

@@ -26,6 +26,7 @@ class Settings:
     # Empty for all namespaces.
     namespaces: tuple[str, ...]
     limits: Limits
+    saved_logs: bool
     leader_lease: str | None
     leader_namespace: str | None
     http_port: int | None
@@ -84,7 +85,10 @@ class _Process:
         await self._lead()
 
     async def _lead(self) -> None:
-        self._manager = Manager(self._connection, self._settings.namespaces, self._settings.limits, self._metrics)
+        settings = self._settings
+        self._manager = Manager(
+            self._connection, settings.namespaces, settings.limits, self._metrics, saved_logs=settings.saved_logs
+        )
         try:
             await self._manager.run(self._claim_signals)
         finally:

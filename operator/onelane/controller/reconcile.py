@@ -1,11 +1,11 @@
 """How a reconcile is asked for, and what every reconciler works with."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Collection
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple, Protocol, TypeVar
 
-from onelane.api.objects import Key, Run
+from onelane.api.objects import Key, Pod, Run
 from onelane.api.status import RunStatus
 from onelane.controller.tracker import Tracker
 from onelane.kube.cluster import Cluster
@@ -34,11 +34,17 @@ class Enqueue(Protocol):
     def __call__(self, subject: Subject, key: Key, after: float = 0) -> None: ...
 
 
+async def _save_no_logs(run: Run, pods: Collection[Pod]) -> None:
+    pass
+
+
 class Observer(NamedTuple):
     """Hears of what was stored. Nothing depends on it."""
 
     changed: Callable[[Run, RunStatus], None] = lambda run, old: None
     record: Callable[[EventRecord], None] = lambda event: None
+    # Returns once the run's pods may be deleted.
+    save_logs: Callable[[Run, Collection[Pod]], Awaitable[None]] = _save_no_logs
 
 
 class Reconciler:

@@ -46,7 +46,7 @@ class Tracked:
     # The status that it last wrote, and when.
     written: tuple[RunStatus, datetime] | None = None
     done: set[Effect] = field(default_factory=set)
-    # By job key.
+    # By a Job's name.
     blockers: dict[str, StartBlocker] = field(default_factory=dict)
     next_probe: dict[str, datetime] = field(default_factory=dict)
     # When this process asked for a Job that did not exist yet.
@@ -225,4 +225,10 @@ def track(run: Run) -> Tracked:
     except RecursionError:
         tracked.fault = InvalidSpec("spec", "a value is nested too deeply")
     tracked.damage = find_damage(run, tracked.plan)
+    if (
+        tracked.damage
+        and tracked.plan
+        and not find_damage(run, first := replace(tracked.plan, default_run_attempt=None))
+    ):
+        tracked.plan, tracked.damage = first, None
     return tracked

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from onelane.api.batch_job import BatchJob
-from onelane.api.ledger import NO_LEDGER, State
+from onelane.api.ledger import NO_LEDGER, State, matrix_of
 from onelane.api.objects import GroupObject, Key, Lease, Object, Pod, Run, run_of
 from onelane.controller.reconcile import Enqueue, Subject
 from onelane.controller.tracker import Tracker
@@ -105,6 +105,11 @@ class Triggers:
             changed |= holder_changed and entry.state is State.WAITING and entry.namespace is not None
             if changed and self._tracker.get(run := run_of(group, entry)):
                 self._enqueue(Subject.RUN, run)
+        # The queue clocks of a matrix's other legs go on.
+        freed = old.matrices_holding - new.matrices_holding
+        for entry in old.holders:
+            if matrix_of(entry.member) in freed and self._tracker.of(group, entry):
+                self._enqueue(Subject.RUN, run_of(group, entry))
         self._enqueue(Subject.GROUP, group)
         self._enqueue(Subject.GROUP_STATUS, group, _STATUS_DELAY)
 

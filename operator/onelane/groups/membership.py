@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from onelane.api import names
 from onelane.api.fields import quoted
 from onelane.api.group import Policy
-from onelane.api.ledger import Arrival, Entry, Ledger, MemberId, State, Work
+from onelane.api.ledger import Arrival, Entry, Ledger, MemberId, State, Work, matrix_of
 from onelane.api.objects import Key, Run, group_of
+from onelane.api.spec import QueueMode
 from onelane.api.status import Claim, Phase, Progress, Reason, RunStatus, Stop
 from onelane.groups import guests
 from onelane.groups.commits import commit_of, lineage_of
+from onelane.groups.policy import queue_capacity, queue_mode
 from onelane.plan.plan import Plan
 
 
@@ -74,6 +76,24 @@ class Membership:
         return self.policy.paused and self.progress.phase is Phase.QUEUED and not self.holds
 
     @property
+    def waits_for_sibling(self) -> bool:
+        """Whether another leg of its matrix has a place in the group, so that the wait is of the run's own making."""
+        is_granted = self.verdict is not None and self.verdict.occupies
+        return self._waits_in_line and not is_granted and matrix_of(self.member) in self.ledger.matrices_holding
+
+    @property
+    def is_held_back(self) -> bool:
+        """Whether it is a leg that the queue has no room for yet."""
+        has_sibling = self.waits_for_sibling or matrix_of(self.member) in self.ledger.matrices_waiting
+        is_full = self.ledger.waiter_count >= queue_capacity(self.policy)
+        return self._waits_in_line and self.verdict is None and has_sibling and is_full
+
+    @property
+    def _waits_in_line(self) -> bool:
+        claim = self.progress.claim
+        return bool(claim and not self.progress.granted_at and queue_mode(self.policy, claim.queue) is QueueMode.MAX)
+
+    @property
     def protected(self) -> bool:
         return self.policy.protected or self.ledger.protected
 
@@ -125,7 +145,7 @@ def requests_of(run: Run, plan: Plan | None, status: RunStatus, work: Work | Non
         granted = member.granted_at is not None and member.has_used_grant
         if member.final or not (member.group and member.claim and member.queued_at):
             continue
-        if not granted and (leaving or member.stop):
+        if not granted and (leaving or member.stop or (key and run.cancels_job(key))):
             continue
         joined_later = member.queued_at != status.queued_at
         requests.append(

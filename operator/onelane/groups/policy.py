@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from onelane.api.fields import quoted
-from onelane.api.group import GroupStatus, MemberRef, Policy
+from onelane.api.group import MAX_MEMBERS, GroupStatus, MemberRef, Policy
 from onelane.api.ledger import Entry, Ledger
 from onelane.api.objects import GroupObject
 from onelane.api.spec import QueueMode
@@ -34,6 +34,10 @@ def effective_policy(objects: Iterable[GroupObject]) -> Policy:
 def queue_mode(policy: Policy, asked: QueueMode) -> QueueMode:
     """Teams that share a group do different work, so none of it is stale for being older."""
     return policy.queue or (QueueMode.MAX if policy.allowed_namespaces and asked is QueueMode.SINGLE else asked)
+
+
+def queue_capacity(policy: Policy) -> int:
+    return min(policy.max_pending, MAX_MEMBERS - policy.limit)
 
 
 def status_of(group: GroupObject, effective: GroupObject | None, ledger: Ledger | None, now: datetime) -> GroupStatus:

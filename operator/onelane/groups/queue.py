@@ -9,13 +9,13 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from onelane.api.fields import stored_size
-from onelane.api.group import MAX_MEMBERS, Policy
-from onelane.api.ledger import Entry, Grant, Ledger, MemberId, State, Work
+from onelane.api.group import Policy
+from onelane.api.ledger import Entry, Grant, Ledger, MemberId, State, Work, matrices_of, matrix_of
 from onelane.api.spec import QueueMode
 from onelane.api.status import Reason
 from onelane.groups import commits, guests
 from onelane.groups.membership import Request
-from onelane.groups.policy import UNREADABLE_POLICY, queue_mode
+from onelane.groups.policy import UNREADABLE_POLICY, queue_capacity, queue_mode
 
 # Refusals stay in the ledger until their runs have copied them, so a burst is admitted in batches.
 MAX_REFUSALS = 200
@@ -38,6 +38,17 @@ def batch_size(ledger: Ledger, ended: Collection[MemberId]) -> int:
     """How many newcomers to admit now. While many refusals are out, waiting saves a write for each."""
     refusals = sum(entry.state is State.REFUSED and entry.member not in ended for entry in ledger.entries)
     return MAX_REFUSALS - refusals if refusals <= MAX_REFUSALS // 2 else 0
+
+
+def batch_length(ledger: Ledger, policy: Policy, arriving: Sequence[Request], ended: Collection[MemberId]) -> int:
+    """How many of `arriving` make a batch. A leg that can only be held back must not keep the rest from an answer."""
+    room = batch_size(ledger, ended)
+    present = matrices_of(entry for entry in (*ledger.holders, *ledger.waiters) if entry.member not in ended)
+    for index, request in enumerate(arriving):
+        room -= matrix_of(request.member) not in present or queue_mode(policy, request.claim.queue) is not QueueMode.MAX
+        if room < 0:
+            return index
+    return len(arriving)
 
 
 def decide(
@@ -101,6 +112,7 @@ class Queue:
         # of one, a holder may itself be waiting for a member that needs the free place.
         self.closing = terminating and not (self.holders or ledger.grants)
         self.now = int(now.timestamp())
+        self._matrices = matrices_of((*self.holders, *self.waiters))
         self.size = sum(_size(e.run, e.job, e.namespace, e.work) + len(e.by or "") for e in entries)
 
     @property
@@ -139,6 +151,8 @@ class Queue:
         return entry if request.rerun else replace(entry, commit=request.commit)
 
     def admit(self, request: Request) -> None:
+        if self._holds_back(request):
+            return
         self.size += self._cost(request)
         entry, policy, mode = self.entry_for(request, State.WAITING), self.policy, self.queue_mode(request)
         if policy.allowed_workflows is not None and request.workflow not in policy.allowed_workflows:
@@ -147,14 +161,21 @@ class Queue:
             self.refused.append(replace(entry, state=State.REFUSED, reason=Reason.SUPERSEDED, by=newer.run))
         elif self.has_free_place and not policy.paused:
             self.holders.append(replace(entry, state=State.HOLDING))
+            self._matrices |= matrices_of([entry])
         elif mode is QueueMode.SINGLE:
             self._displace(request, entry)
-        elif mode is QueueMode.NONE or len(self.waiters) >= min(policy.max_pending, MAX_MEMBERS - policy.limit):
+        elif mode is QueueMode.NONE or len(self.waiters) >= queue_capacity(policy):
             self._refuse(entry, Reason.QUEUE_FULL)
         else:
             self._line_up(request, entry)
 
+    def _holds_back(self, request: Request) -> bool:
+        """A matrix loses no leg to its own size. Such a leg gets no entry, and so arrives again at each decision."""
+        is_full = len(self.waiters) >= queue_capacity(self.policy) and (self.policy.paused or not self.has_free_place)
+        return is_full and self.queue_mode(request) is QueueMode.MAX and matrix_of(request.member) in self._matrices
+
     def _line_up(self, request: Request, entry: Entry) -> None:
+        self._matrices |= matrices_of([entry])
         later = (index for index, waiter in enumerate(self.waiters) if waiter.born > request.arrival)
         self.waiters.insert(next(later, len(self.waiters)), entry)
 

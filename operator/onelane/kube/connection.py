@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import Self
 from urllib.parse import urlencode
@@ -38,12 +38,15 @@ _NETWORK_ERRORS = (aiohttp.ClientError, TimeoutError, OSError)
 class Connection:
     """Every write that Onelane makes names its object or has a precondition, so all of them can be retried."""
 
-    def __init__(self, login: Login, kubeconfig: str | None, overrides: Overrides, attempts: int) -> None:
+    def __init__(
+        self, login: Login, kubeconfig: str | None, overrides: Overrides, attempts: int, *, unlimited: bool = False
+    ) -> None:
         self.login = login
+        self._attempts, self._unlimited = attempts, unlimited
         # By the context's name, so that a later `kubectl config use-context` does not lead to another cluster.
         self._source = (kubeconfig, login.context, overrides)
         self._timeout = _TIMEOUT if overrides.request_timeout is None else overrides.request_timeout or None
-        self._client = login.open_client()
+        self._client = login.open_client(unlimited=unlimited)
         self._retired: list[ApiClient] = []
         self._login_lock = asyncio.Lock()
         self._retrying = tenacity.AsyncRetrying(
@@ -67,8 +70,16 @@ class Connection:
         try:
             yield connection
         finally:
-            for client in [*connection._retired, connection._client]:
-                await client.close()
+            await connection.close()
+
+    def with_own_pool(self) -> "Connection":
+        """For any number of streams at once. The caller closes it."""
+        kubeconfig, _, overrides = self._source
+        return Connection(self.login, kubeconfig, overrides, self._attempts, unlimited=True)
+
+    async def close(self) -> None:
+        for client in [*self._retired, self._client]:
+            await client.close()
 
     async def request(
         self, method: str, path: str, body: Json = None, *, query: Query | None = None, headers: Query | None = None
@@ -104,9 +115,13 @@ class Connection:
     async def items(self, path: str, query: Query | None = None) -> list[Body]:
         return [item async for page in self.pages(path, query) for item in page["items"] or ()]
 
-    async def stream(self, path: str, query: Query | None = None) -> AsyncIterator[bytes]:
+    async def stream(
+        self, path: str, query: Query | None = None, on_open: Callable[[], None] | None = None
+    ) -> AsyncGenerator[bytes]:
         """The chunks of a log or a watch. A stream that breaks raises Unavailable, and is not resumed."""
         async with self._call("GET", path, None, query, {"Accept": "*/*"}, seconds=None) as response:
+            if on_open:
+                on_open()
             async for chunk in response.content.iter_any():
                 yield chunk
 
@@ -120,7 +135,7 @@ class Connection:
             while self._retired:
                 await self._retired.pop().close()
             self._retired.append(self._client)
-            self._client = self.login.open_client()
+            self._client = self.login.open_client(unlimited=self._unlimited)
 
     @asynccontextmanager
     async def _call(

@@ -65,9 +65,10 @@ class Login:
                 self._credential = replace(fresh, expires=max(fresh.expires, time.time() + _SHORTEST_USE))
             return self._credential.authorization
 
-    def open_client(self) -> ApiClient:
+    def open_client(self, *, unlimited: bool = False) -> ApiClient:
         client = ApiClient(self.configuration)
-        client.rest_client.pool_manager = self.open_session(limit=self.configuration.connection_pool_maxsize or 0)
+        limit = 0 if unlimited else self.configuration.connection_pool_maxsize or 0
+        client.rest_client.pool_manager = self.open_session(limit=limit)
         return client
 
     def open_session(self, limit: int = 0) -> aiohttp.ClientSession:

@@ -161,10 +161,10 @@ def _values(workflow: Workflow, event: Event) -> Values:
     run = f"{workflow.document.file}:{workflow.document.line} {event.key}"
     github: dict[str, Json] = {"workflow": workflow.identity, "job": None}
     github |= {key: placeholder(f"github.{key} {names.digest(run, 6)}") for key in ("run_id", "run_number")}
-    contexts = {"inputs": event.inputs, "vars": {}, "env": {}, "needs": {}, "matrix": {}, "strategy": {}}
+    contexts = {"inputs": event.inputs, "vars": {}, "env": {}, "needs": {}, "legs": {}, "matrix": {}, "strategy": {}}
     if workflow.dialect is not Dialect.GITHUB:
         variables = {name: node.value for name, node in workflow.document["spec"]["vars"].mapping().items()}
-        return Values(contexts | {"github": github | event.github, "vars": variables}, {"needs": run})
+        return Values(contexts | {"github": github | event.github, "vars": variables}, {"needs": run, "legs": run})
     github["workflow_ref"] = f"{workflow.file_name}@{event.github['ref']}"
     # A condition that keeps forks out holds in the repository itself.
     github |= dict(_OWN_REPOSITORY.findall(" ".join(job.condition for job in workflow.jobs.values())))

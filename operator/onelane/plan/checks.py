@@ -15,7 +15,7 @@ from onelane.plan.script import ScriptError, parse_shell
 from onelane.plan.templates import is_list_of_objects, map_strings
 
 RUN_CONTEXTS = frozenset({"github", "inputs", "vars", "env"})
-JOB_CONTEXTS = RUN_CONTEXTS | {"needs", "strategy", "matrix"}
+JOB_CONTEXTS = RUN_CONTEXTS | {"needs", "legs", "strategy", "matrix"}
 
 _OWNED_POD_FIELDS = ("containers", "restartPolicy", "nodeName", "shareProcessNamespace", "hostPID")
 _OWNED_STEP_FIELDS = (
@@ -40,6 +40,8 @@ class Rules:
     # The variables in env whose value holds a secret.
     secret_env: frozenset[str] = frozenset()
     needs: frozenset[str] = frozenset()
+    # Those of the run's jobs that have a matrix.
+    matrices: frozenset[str] = frozenset()
     step_ids: frozenset[str] = frozenset()
     in_step: bool = False
 
@@ -108,8 +110,10 @@ class Rules:
             return "steps cannot be read inside a step; pass values through a file in $ONELANE_WORKSPACE"
         if context not in self.contexts:
             return f"the context {context!r} is not available here, only {', '.join(sorted(self.contexts))}"
-        if context == "needs" and name and name not in self.needs:
+        if context in ("needs", "legs") and name and name not in self.needs:
             return f"the job {name!r} is not among this job's needs"
+        if context == "legs" and name and name not in self.matrices:
+            return f"the job {name!r} has no matrix, so read it through needs"
         if context == "steps" and name and name not in self.step_ids:
             return f"no step of this job has the id {name!r}"
         return None
@@ -118,7 +122,9 @@ class Rules:
 def check_spec(spec: RunSpec) -> None:
     _check_graph(spec)
     secrets = frozenset(name.lower() for name in spec.secrets)
-    rules = replace(Rules(RUN_CONTEXTS - {"env"}, secrets).with_env(spec.env, "spec.env"), contexts=RUN_CONTEXTS)
+    matrices = frozenset(job_id.lower() for job_id, job in spec.jobs.items() if job.strategy)
+    rules = Rules(RUN_CONTEXTS - {"env"}, secrets, matrices=matrices).with_env(spec.env, "spec.env")
+    rules = replace(rules, contexts=RUN_CONTEXTS)
     check_concurrency(spec.concurrency, "spec.concurrency", rules)
 
     # The run's image and templates are evaluated for each job, with that job's env and needs.
@@ -128,6 +134,7 @@ def check_spec(spec: RunSpec) -> None:
     shared = replace(rules, contexts=JOB_CONTEXTS, secret_env=secret_env, needs=frozenset(map(str.lower, spec.jobs)))
     shared.check(spec.image, "spec.image")
     _check_templates(spec, "spec", shared)
+    _check_rerun(spec)
 
 
 def check_concurrency(block: Concurrency | None, path: str, rules: Rules) -> None:
@@ -158,11 +165,20 @@ def _check_graph(spec: RunSpec) -> None:
         raise InvalidSpec(f"spec.jobs.{cycle[0]}.needs", f"these jobs need each other: {', '.join(cycle)}") from None
 
 
+def _check_rerun(spec: RunSpec) -> None:
+    for key, success in spec.rerun_of.succeeded.items() if spec.rerun_of else ():
+        job, path = spec.jobs.get(names.job_id_of(key)), f"spec.rerunOf.succeeded.{key}"
+        if job is None or names.is_leg(key) != bool(job.strategy):
+            raise InvalidSpec(path, "the run has no such job or leg")
+        if success.outputs.keys() != job.outputs.keys():
+            raise InvalidSpec(f"{path}.outputs", "they are not the outputs that the job declares")
+
+
 def _check_job(spec: RunSpec, job: Job, path: str, run_rules: Rules) -> frozenset[str]:
     """Returns the job's variables that hold secrets."""
     rules = replace(run_rules, needs=frozenset(map(str.lower, job.needs)))
     if job.strategy:
-        before_matrix = replace(rules, contexts=RUN_CONTEXTS | {"needs"})
+        before_matrix = replace(rules, contexts=RUN_CONTEXTS | {"needs", "legs"})
         before_matrix.check_all(job.strategy.model_dump(by_alias=True), f"{path}.strategy")
     rules = replace(rules, contexts=JOB_CONTEXTS).with_env(job.env, f"{path}.env")
     rules.check_condition(job.condition, f"{path}.if")

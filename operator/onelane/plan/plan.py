@@ -53,6 +53,12 @@ class Plan:
     size: int = 0
     # The run's own, where it is known.
     namespace: str = ""
+    # The first release left github.run_attempt null, and a run that it began must go on with that.
+    default_run_attempt: str | None = "1"
+
+    @cached_property
+    def has_retries(self) -> bool:
+        return any(job.retry for job in self.spec.jobs.values())
 
     @cached_property
     def order(self) -> tuple[str, ...]:
@@ -87,16 +93,18 @@ class Plan:
 
     def scope(self, job_id: str | None = None) -> Scope:
         """What a run's concurrency reads. With a job's id, github.job is set."""
-        spec = self.spec
-        github = {"workflow": self.workflow, "run_id": self.run_id, "job": job_id} | spec.github
+        spec, earlier = self.spec, self.spec.rerun_of
+        github = {"workflow": self.workflow, "run_id": earlier.run_id if earlier else self.run_id, "job": job_id}
+        github |= ({"run_attempt": self.default_run_attempt} if self.default_run_attempt else {}) | spec.github
+        github |= {"run_attempt": str(earlier.run_attempt)} if earlier else {}
         contexts = {"github": github, "inputs": spec.inputs, "vars": spec.vars, "env": {}}
         secrets = {name.lower(): key for name, key in spec.secrets.items()}
         return Scope(contexts, secrets, budget=self.budget()).with_env(spec.env, "spec.env")
 
-    def needs_scope(self, job_id: str, needs: Mapping[str, Json] | None) -> Scope:
+    def needs_scope(self, job_id: str, needs: Mapping[str, Json] | None, legs: Json = None) -> Scope:
         """What a job's strategy reads. Without `needs` it is a preview."""
-        scope = self.scope(job_id).with_contexts(needs=needs or {}, matrix={}, strategy={})
-        return replace(scope, unknown=frozenset({"needs"})) if needs is None else scope
+        scope = self.scope(job_id).with_contexts(needs=needs or {}, legs=legs or {}, matrix={}, strategy={})
+        return replace(scope, unknown=frozenset({"needs", "legs"})) if needs is None else scope
 
     def legs(self, job_id: str, scope: Scope) -> list[matrix.Leg] | None:
         """None in a preview, if the matrix comes from another job."""

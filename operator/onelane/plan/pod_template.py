@@ -50,15 +50,17 @@ def choose_steps(spec: RunSpec, job_id: str, scope: Scope) -> list[ChosenStep]:
     return chosen
 
 
-def build_pod(spec: RunSpec, job_id: str, scope: Scope) -> Body | None:
+def build_pod(spec: RunSpec, job_id: str, scope: Scope, attempt: int = 1) -> Body | None:
     """The pod template for a job, or None if every step is skipped."""
     path = f"spec.jobs.{job_id}"
     _, pod, template = merge_templates(spec, job_id, partial(fill, scope=scope))
+    own: dict[str, Pieces] = {"ONELANE_WORKSPACE": (WORKSPACE,), "GITHUB_OUTPUT": (_OUTPUT_FILE,)}
+    own |= {"ONELANE_ATTEMPT": (str(attempt),)} if spec.jobs[job_id].retry else {}
     steps, containers, size = choose_steps(spec, job_id, scope), [], 0
     for chosen in steps:
         scope.spend_on(template, chosen.path)
         scope.spend(chosen.path, items=sum(map(len, chosen.scope.env.values())))
-        containers.append(_container(chosen, _image(spec, job_id, scope, chosen), template))
+        containers.append(_container(chosen, _image(spec, job_id, scope, chosen), template, own))
         size += len(str(containers[-1]))
         if size > MAX_TEXT:
             raise InvalidSpec(path, "its steps add up to more than 1 MiB of evaluated text")
@@ -96,7 +98,7 @@ def _image(spec: RunSpec, job_id: str, job_scope: Scope, chosen: ChosenStep) -> 
     raise InvalidSpec(path, "the image is empty")
 
 
-def _container(chosen: ChosenStep, image: str, template: Body) -> Body:
+def _container(chosen: ChosenStep, image: str, template: Body, own: Mapping[str, Pieces]) -> Body:
     step, path, scope = chosen.step, chosen.path, chosen.scope
     folder = _folder(chosen)
     argv, values = _command(chosen, "" if folder.startswith("/") else folder)
@@ -116,7 +118,6 @@ def _container(chosen: ChosenStep, image: str, template: Body) -> Body:
     for word in argv:
         _check_fits(word, f"{path}.{'command' if step.command else 'run'}", "it")
     container["command"] = [escape_dollars(word) for word in argv]
-    own = {"ONELANE_WORKSPACE": (WORKSPACE,), "GITHUB_OUTPUT": (_OUTPUT_FILE,)}
     references, container["env"] = _environment({**scope.env, **values, **own}, path)
     # The kubelet only fills in what comes earlier, and a variable that overrides the template's takes its place.
     return dict(merge(merge({"env": references}, template), container))

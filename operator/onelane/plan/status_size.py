@@ -1,7 +1,7 @@
 """Keeps a run within what etcd stores: one whose end could not be written would hold its groups for ever.
 
 Each job has a reserve for its own fields. What comes from the user is refused if it does not fit beside the reserves,
-and messages share the rest.
+and messages and earlier attempts share the rest.
 """
 
 from collections.abc import Collection
@@ -17,6 +17,10 @@ _SHORTEST_MESSAGE = 120
 _LONGEST_MESSAGE = 6 * MAX_MESSAGE + 2
 # With every field set, the longest names, and two messages: its own and its stop's.
 JOB_RESERVE = 1500 + 2 * _SHORTEST_MESSAGE
+ATTEMPT_MESSAGE = 300
+ATTEMPT_RECORD = 320 + ATTEMPT_MESSAGE
+# What a job with retry needs besides: its counter, its delay, and the record of one earlier attempt.
+RETRY_RESERVE = 80 + ATTEMPT_RECORD
 
 
 def check(plan: Plan, jobs: Collection[JobStatus], path: str, *, adding: Json = None) -> None:
@@ -29,12 +33,23 @@ def check(plan: Plan, jobs: Collection[JobStatus], path: str, *, adding: Json = 
 
 def message_limit(plan: Plan | None, jobs: Collection[JobStatus]) -> int | None:
     """The bytes that each message of a job may take, or None if the longest fits."""
-    share = _SHORTEST_MESSAGE + (max(_spare_bytes(plan, jobs), 0) // (2 * len(jobs)) if plan and jobs else 0)
+    share = _SHORTEST_MESSAGE + _share(plan, jobs) // 2
     return share if share < _LONGEST_MESSAGE else None
 
 
+def history_limit(plan: Plan | None, jobs: Collection[JobStatus]) -> int:
+    """How many earlier attempts each job may keep."""
+    return 1 + _share(plan, jobs) // ATTEMPT_RECORD
+
+
+def _share(plan: Plan | None, jobs: Collection[JobStatus]) -> int:
+    """A job's spare bytes for its messages. Where jobs are retried, it has as many for its earlier attempts."""
+    return max(_spare_bytes(plan, jobs), 0) // (len(jobs) * (1 + plan.has_retries)) if plan and jobs else 0
+
+
 def _bytes_for_values(plan: Plan, job_count: int) -> int:
-    return _MAX_BYTES - plan.size - stored_size(plan.workflow) - job_count * JOB_RESERVE
+    reserve = JOB_RESERVE + RETRY_RESERVE * plan.has_retries
+    return _MAX_BYTES - plan.size - stored_size(plan.workflow) - job_count * reserve
 
 
 def _spare_bytes(plan: Plan, jobs: Collection[JobStatus]) -> int:

@@ -1,4 +1,4 @@
-"""An attempt: the one pod that may execute a job, recorded once. Nothing here changes a status."""
+"""A job's current attempt: the one pod that may execute it, recorded once. Nothing here changes a status."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -6,6 +6,7 @@ from enum import Flag, auto
 
 from onelane.api import names
 from onelane.api.objects import Pod
+from onelane.api.spec import Retry
 from onelane.api.status import JobStatus, RunStatus, Stop
 from onelane.groups.membership import Membership
 from onelane.plan.plan import Plan
@@ -75,7 +76,7 @@ class Attempt:
 
     @property
     def protection(self) -> Protection:
-        if self.job.pod_uid is None or self.status.cancel or not self.has_protected_group:
+        if not self.job.has_made_pods or self.status.cancel or not self.has_protected_group:
             return Protection.NONE
         has_begun = any(each.protected and each.progress.started_at for each in self.memberships)
         may_have_begun = has_begun or (self.pod and self.pod.node) or self.job.pod_uid in self.snapshot.undeleted
@@ -86,8 +87,12 @@ class Attempt:
         return self.snapshot.plan.spec.jobs[names.job_id_of(self.key)].timeout if self.snapshot.plan else None
 
     @property
+    def retry(self) -> Retry | None:
+        return self.snapshot.plan.spec.jobs[names.job_id_of(self.key)].retry if self.snapshot.plan else None
+
+    @property
     def blocker(self) -> StartBlocker | None:
-        pod, reported = self.pod, self.snapshot.blockers.get(self.key)
+        pod, reported = self.pod, self.snapshot.blockers.get(self.job.job_name or "")
         if pod is None:
             if self.job.job_name is None:
                 return None

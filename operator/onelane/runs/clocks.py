@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from onelane.api.objects import Key
-from onelane.api.status import Progress, RunStatus
+from onelane.api.status import JobStatus, Progress, RunStatus
 from onelane.runs import lifecycle
 from onelane.runs.attempt import Attempt, Protection, unfinished_attempts
 from onelane.runs.lifecycle import State, Wake, state_of
@@ -39,6 +39,7 @@ def start_limit_at(attempt: Attempt) -> datetime | None:
 _TIMERS: dict[Wake, Callable[[Attempt], datetime | None]] = {
     Wake.TIMEOUT: timeout_at,
     Wake.START_LIMIT: start_limit_at,
+    Wake.RETRY_DELAY: lambda attempt: attempt.job.retry_at,
     Wake.GRACE_PERIOD: lambda attempt: result.overdue_at(attempt.pod) if attempt.pod else None,
 }
 
@@ -61,7 +62,13 @@ def tick_run(snapshot: Snapshot, status: RunStatus) -> None:
     if status.group is None or status.started_at:
         return
     attempts = unfinished_attempts(snapshot, status)
-    if all(one.awaits_result for one in attempts) or any(Protection.UNDER_WAY in one.protection for one in attempts):
+    is_under_way = any(Protection.UNDER_WAY in one.protection for one in attempts)
+    # Each attempt has a queue limit of its own.
+    if (
+        is_under_way
+        or all(one.awaits_result for one in attempts)
+        or any(job.is_retried for job in status.jobs.values())
+    ):
         status.queue_deadline = None
         return
     memberships = (snapshot.membership(status, key) for key in status.members)
@@ -80,7 +87,7 @@ def tick_job(attempt: Attempt) -> None:
     if Protection.UNDER_WAY in attempt.protection:
         job.queue_deadline = None
     elif Wake.QUEUE_LIMIT in lifecycle.wakes(job):
-        paused = bool(membership and membership.is_held_by_pause)
+        paused = bool(membership and (membership.is_held_by_pause or membership.waits_for_sibling))
         tick_queue(attempt.snapshot, job, attempt.snapshot.group_of(job, attempt.status), paused=paused)
 
 
@@ -101,4 +108,5 @@ def tick_queue(snapshot: Snapshot, member: Progress, group: Key | None, *, pause
         member.paused_seconds += max((snapshot.now - member.paused_since).total_seconds(), 0)
         member.paused_since = None
     limit = None if paused else queue_limit(snapshot, group)
-    member.queue_deadline = member.queued_at + limit + timedelta(seconds=member.paused_seconds) if limit else None
+    since = (isinstance(member, JobStatus) and member.retry_at) or member.queued_at
+    member.queue_deadline = since + limit + timedelta(seconds=member.paused_seconds) if limit else None

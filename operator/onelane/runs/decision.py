@@ -36,8 +36,9 @@ def decide(snapshot: Snapshot) -> RunStatus:
             lifecycle.record_pod(attempt.job, pod)
         if attempt.job.pod_uid:
             outcome.observe(attempt, graph)
-    if status.started_at is None and (starts := [job.started_at for job in status.jobs.values() if job.started_at]):
-        lifecycle.start(status, min(starts))
+    starts = filter(None, (job.first_started_at for job in status.jobs.values()))
+    if status.started_at is None and (first := min(starts, default=None)):
+        lifecycle.start(status, first)
     if not status.jobs or not all(job.final for job in status.jobs.values()):
         _advance_run(snapshot, status)
         _advance_jobs(snapshot, status, graph)
@@ -113,10 +114,12 @@ def _wind_down(snapshot: Snapshot, status: RunStatus) -> None:
 
 def _launch(attempt: Attempt) -> None:
     """Lets a job that holds its groups have a Job, then records the pod that may pass the gate."""
-    job, run = attempt.job, attempt.snapshot.run
+    job, run, now = attempt.job, attempt.snapshot.run, attempt.snapshot.now
     if all(each.holds for each in attempt.memberships):
-        if state_of(job) is State.GRANTED:
-            lifecycle.launch(job, names.job_name(run.name, run.uid, attempt.key))
+        is_due_again = state_of(job) is State.DELAYED and clocks.has_passed(job.retry_at, attempt.snapshot)
+        if state_of(job) is State.GRANTED or is_due_again:
+            number = job.attempt or (1 if attempt.retry else None)
+            lifecycle.launch(job, names.job_name(run.name, run.uid, attempt.key), number, now)
         if state_of(job) is State.CREATING and (pod := attempt.candidate):
             lifecycle.record_pod(job, pod)
     if job.job_name and not job.stop:

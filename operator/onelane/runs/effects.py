@@ -48,15 +48,16 @@ def orphan_effects(pod: Pod) -> Iterator[Effect]:
 
 def needs_finalizer(status: RunStatus) -> bool:
     """A run that only waits has nothing to clean up, so it can be deleted at once."""
-    return any(job.job_name and not job.final for job in status.jobs.values())
+    return any((job.job_name or job.is_retried) and not job.final for job in status.jobs.values())
 
 
 def job_manifest(run: Run, plan: Plan, key: str) -> Body:
     job_id, graph = names.job_id_of(key), Graph(plan, run.status)
-    pod = build_pod(plan.spec, job_id, graph.job_scope(key))
+    job = run.status.jobs[key]
+    pod = build_pod(plan.spec, job_id, graph.job_scope(key), job.attempt or 1)
     assert pod is not None
     template = merge_job_template(plan.spec, job_id, lambda each, path: fill(each, path, graph.job_scope(key)))
-    return build_job(run, key, template, pod, protected=run.status.jobs[key].detached)
+    return build_job(run, key, template, pod, protected=job.detached, attempt=job.attempt or 1)
 
 
 def expiry(run: Run, limits: Limits) -> datetime | None:

@@ -8,7 +8,7 @@ from onelane.api.batch_job import BatchJob
 from onelane.api.fields import brief, quoted
 from onelane.api.ledger import Kind
 from onelane.api.objects import Object, Pod, Run
-from onelane.api.status import Phase, Reason, RunStatus
+from onelane.api.status import EarlierAttempt, Phase, Reason, RunStatus
 from onelane.plan.plan import EvaluatedConcurrency, Plan
 from onelane.runs.graph import Graph
 from onelane.runs.integrity import has_given_up, past_the_gate
@@ -43,6 +43,8 @@ def status_events(run: Run, plan: Plan | None, old: RunStatus) -> Iterator[Event
         yield EventRecord(run, "Queued", f"Joined the group {quoted(new.group)}." if new.group else "Accepted.")
     if new.started_at and not old.started_at:
         yield EventRecord(run, "Started", _STARTED[run.kind])
+    for key, ended in newly_retried(new, old):
+        yield EventRecord(run, "Retrying", f"Job {key}: attempt {ended.attempt} ended {ended.reason}: {ended.message}")
     if new.stop and not old.stop and not new.final:
         yield EventRecord(run, "Stopping", new.stop.message)
     if new.final and not old.final:
@@ -52,6 +54,13 @@ def status_events(run: Run, plan: Plan | None, old: RunStatus) -> Iterator[Event
         for key, job in new.jobs.items():
             if job.canceled_by and not (key in old.jobs and old.jobs[key].final):
                 yield EventRecord(run, f"Job{job.reason}", f"Job {key}: {job.message}")
+
+
+def newly_retried(new: RunStatus, old: RunStatus) -> Iterator[tuple[str, EarlierAttempt]]:
+    """By job key, each attempt that has just ended and that another is to follow."""
+    for key, job in new.jobs.items():
+        if job.earlier_attempts and not job.final and key in old.jobs and job.attempt != old.jobs[key].attempt:
+            yield key, job.earlier_attempts[-1]
 
 
 def arrival_events(run: Run, job: BatchJob) -> Iterator[EventRecord]:

@@ -1,9 +1,11 @@
-"""Reads the job graph out of a run's status: results, the needs context and the status functions."""
+"""Reads the job graph out of a run's status: results, the needs and legs contexts, and the status functions."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from onelane.api import names
 from onelane.api.fields import Json
+from onelane.api.spec import EarlierSuccess
 from onelane.api.status import JobStatus, Phase, Reason, RunStatus
 from onelane.expressions import Outcome
 from onelane.plan.plan import Plan
@@ -34,12 +36,7 @@ class Graph:
         """A job's result in GitHub's words, once all its legs have ended."""
         legs = self.legs[job_id].values()
         if job_id not in self._results and all(leg.final for leg in legs):
-            if any(leg.failed for leg in legs):
-                self._results[job_id] = "failure"
-            elif any(leg.phase is Phase.FAILED for leg in legs):
-                self._results[job_id] = "cancelled"
-            else:
-                self._results[job_id] = "success" if any(leg.phase is Phase.SUCCEEDED for leg in legs) else "skipped"
+            self._results[job_id] = _result(legs)
         return self._results.get(job_id)
 
     def outcome(self, job_id: str, *, run_is_failing: bool) -> Outcome:
@@ -63,10 +60,24 @@ class Graph:
         differs_by_leg = not condition.contexts.isdisjoint({"matrix", "strategy", "env"})
         return differs_by_leg or bool(self.plan.condition_holds(job_id, self.needs_scope(job_id), outcome))
 
+    def may_reuse(self, job_id: str) -> bool:
+        """For a job that is due: whether it or a leg succeeded in an earlier run, and follows nothing that executed."""
+        earlier = self.plan.spec.rerun_of
+        if earlier is None or job_id not in map(names.job_id_of, earlier.succeeded):
+            return False
+        before = (leg for ancestor in self.plan.ancestors[job_id] for leg in self.legs[ancestor].values())
+        return all(leg.reused or leg.phase is Phase.SKIPPED for leg in before)
+
+    def earlier_success(self, key: str) -> EarlierSuccess | None:
+        earlier = self.plan.spec.rerun_of
+        success = earlier.succeeded.get(key) if earlier else None
+        is_same_leg = success and success.matrix == (self.status.jobs[key].matrix or {})
+        return success if is_same_leg and self.may_reuse(names.job_id_of(key)) else None
+
     def needs_scope(self, job_id: str) -> Scope:
         """For a job that is due, whose needs no longer change."""
         if job_id not in self._needs_scopes:
-            self._needs_scopes[job_id] = self.plan.needs_scope(job_id, self._needs(job_id))
+            self._needs_scopes[job_id] = self.plan.needs_scope(job_id, self._needs(job_id), self._legs(job_id))
         scope = self._needs_scopes[job_id]
         return scope.with_budget(scope.budget.renewed())
 
@@ -79,9 +90,30 @@ class Graph:
             needs[needed] = {"result": self.result(needed), "outputs": outputs}
         return needs
 
+    def _legs(self, job_id: str) -> dict[str, Json]:
+        """A matrix that was skipped or failed before its legs were known has none."""
+        jobs = self.plan.spec.jobs
+        return {
+            needed: [
+                {"matrix": leg.matrix or {}, "result": _result([leg]), "outputs": leg.outputs}
+                for key, leg in self.legs[needed].items()
+                if names.is_leg(key)
+            ]
+            for needed in jobs[job_id].needs
+            if jobs[needed].strategy
+        }
+
     def leg_scope(self, key: str) -> Scope:
         job_id = names.job_id_of(key)
         return self.plan.leg_scope(key, self.needs_scope(job_id), self.status.jobs[key].matrix, len(self.legs[job_id]))
 
     def job_scope(self, key: str) -> Scope:
         return self.plan.job_scope(names.job_id_of(key), self.leg_scope(key))
+
+
+def _result(legs: Collection[JobStatus]) -> str:
+    if any(leg.failed for leg in legs):
+        return "failure"
+    if any(leg.phase is Phase.FAILED for leg in legs):
+        return "cancelled"
+    return "success" if any(leg.phase is Phase.SUCCEEDED for leg in legs) else "skipped"

@@ -3,7 +3,7 @@
 A grant is not checked here: a start asks the ledger itself, in `Membership.holds`.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 
 from pydantic.alias_generators import to_camel
@@ -12,8 +12,8 @@ from onelane.api import names
 from onelane.api.fields import InvalidSpec
 from onelane.api.ledger import Kind
 from onelane.api.objects import Pod, Run
-from onelane.api.spec import MAX_JOBS
-from onelane.api.status import CancelMode, Phase, Progress, Reason, RunStatus
+from onelane.api.spec import MAX_JOBS, MAX_RETRIES
+from onelane.api.status import CancelMode, JobStatus, Phase, Progress, Reason, RunStatus
 from onelane.plan.plan import EvaluatedConcurrency, Plan
 from onelane.plan.pod_template import choose_steps
 from onelane.runs.graph import Graph
@@ -31,19 +31,21 @@ def find_damage(run: Run, plan: Plan | None) -> InvalidSpec | None:
     return InvalidSpec(f"status.{field}", _CAUSE) if field else None
 
 
-def find_forgotten_pod(run: Run, plan: Plan | None, pods: Iterable[Pod]) -> InvalidSpec | None:
+def find_forgotten_pod(run: Run, plan: Plan | None, pods: Collection[Pod]) -> InvalidSpec | None:
     """A pod that is past its gate shows what the status must once have said."""
     jobs = {job.job_name: job for job in run.status.jobs.values() if job.job_name}
+
+    earlier = earlier_pods(run.status, pods)
 
     def is_remembered(pod: Pod) -> bool:
         job = jobs.get(pod.job_name or "")
         if job is None:
-            return False
+            return pod in earlier
         # Admission can strip the gate of a late pod, and a reboot can bring a pod back. Both are deleted.
         is_stray = ((job.stop or job.pod_uid) and pod.uid != job.pod_uid) or result.restarted_step(pod)
         return bool(is_stray) or not job.final or result.has_stopped(pod) or run.status.cancel is CancelMode.ABANDON
 
-    strays = {pod.job_name for pod in past_the_gate(pods) if not is_remembered(pod)}
+    strays = {names.split_attempt(pod.job_name)[0] for pod in past_the_gate(pods) if not is_remembered(pod)}
     return InvalidSpec("status.jobs", _CAUSE) if strays and strays & keys_by_job_name(run, plan).keys() else None
 
 
@@ -52,8 +54,21 @@ def past_the_gate(pods: Iterable[Pod]) -> list[Pod]:
     return [pod for pod in pods if not (pod.gated or pod.ownerless)]
 
 
+def earlier_pods(status: RunStatus, pods: Iterable[Pod]) -> list[Pod]:
+    """Those of attempts that another has followed."""
+    earlier_jobs: set[str] = set()
+    for job in status.jobs.values():
+        if job.is_retried:
+            first_name, _ = names.split_attempt(
+                job.earlier_attempts[-1].job_name if job.earlier_attempts else job.job_name
+            )
+            numbers = range(1, min(job.attempt or 1, MAX_RETRIES + 1))
+            earlier_jobs.update(names.attempt_name(first_name, number) for number in numbers)
+    return [pod for pod in pods if pod.job_name in earlier_jobs]
+
+
 def keys_by_job_name(run: Run, plan: Plan | None) -> dict[str, str]:
-    """Every job and leg that the run may have had."""
+    """Every job and leg that the run may have had, by the name of its first attempt's Job."""
     keys = list(plan.spec.jobs if plan else run.status.jobs)
     for job_id in [job_id for job_id in keys if plan and plan.spec.jobs[job_id].strategy]:
         keys += (names.leg_key(job_id, index) for index in range(MAX_JOBS))
@@ -68,13 +83,30 @@ def has_given_up(status: RunStatus) -> bool:
 def suspect_job_fields(run: Run, key: str) -> Iterator[str]:
     """Those that disagree with the job's other fields."""
     job = run.status.jobs[key]
-    yield from _suspect_progress_fields(job, has_moved_on=job.job_name is not None)
-    if job.job_name and (job.job_name != names.job_name(run.name, run.uid, key) or not job.queued_at):
+    yield from _suspect_progress_fields(job, has_moved_on=job.job_name is not None or job.is_retried)
+    first_name = names.job_name(run.name, run.uid, key) if job.job_name or job.attempt else ""
+    if job.job_name and (job.job_name != names.attempt_name(first_name, job.attempt) or not job.queued_at):
         yield "jobName"
+    if not _counts_its_attempts(job, first_name):
+        yield "attempt"
+    if job.reused and (job.phase is not Phase.SUCCEEDED or job.queued_at):
+        yield "reused"
     has_passed = job.queued_at and job.phase in (Phase.SUCCEEDED, Phase.SKIPPED)
     needs_pod = job.pod_uid or job.pod_name or job.started_at or has_passed or (job.stop and not job.final)
     if needs_pod and not (job.pod_uid and job.pod_name and job.job_name):
         yield "podUid"
+
+
+def _counts_its_attempts(job: JobStatus, first_name: str) -> bool:
+    if job.attempt is None:
+        return not (job.retry_at or job.earlier_attempts)
+    kept = [(each.attempt, each.job_name) for each in job.earlier_attempts]
+    numbers = range(max(job.attempt - len(kept), 1), job.attempt)
+    if kept != [(number, names.attempt_name(first_name, number)) for number in numbers]:
+        return False
+    # A salvaged job has its Job and no history.
+    has_begun = job.queued_at and (job.job_name or kept)
+    return bool(has_begun) and 1 <= job.attempt <= MAX_RETRIES + 1 and bool(kept) == bool(job.retry_at)
 
 
 def _suspect_fields(run: Run, plan: Plan | None) -> Iterator[str]:
@@ -148,7 +180,10 @@ def _asks_for(member: Progress, concurrency: EvaluatedConcurrency | None) -> boo
 
 def _follows_plan(graph: Graph, job_id: str) -> bool:
     legs = graph.legs[job_id]
+    retry = graph.plan.spec.jobs[job_id].retry
     if not _has_every_leg(graph, job_id):
+        return False
+    if any((leg.attempt or 0) > (retry.limit + 1 if retry else 0) for leg in legs.values()):
         return False
     if graph.is_due(job_id):
         return all(leg.phase in (Phase.PENDING, Phase.FAILED) or _is_proven(graph, key) for key, leg in legs.items())
@@ -169,6 +204,9 @@ def _has_every_leg(graph: Graph, job_id: str) -> bool:
 def _is_proven(graph: Graph, key: str) -> bool:
     """For a job that is under way, has succeeded or was skipped."""
     plan, job_id, job = graph.plan, names.job_id_of(key), graph.status.jobs[key]
+    if job.reused:
+        success = graph.earlier_success(key)
+        return success is not None and success.outputs == job.outputs
     # A stop or a failure changes what an `if` gives, but such a run cannot end green anyway.
     may_be_green = not (graph.status.stop or any(each.phase is Phase.FAILED for each in graph.status.jobs.values()))
     if may_be_green and graph.wants(key, graph.outcome(job_id, run_is_failing=False)) == (job.phase is Phase.SKIPPED):

@@ -4,9 +4,10 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from onelane.api import names
 from onelane.api.fields import Json, brief
 from onelane.api.objects import Pod
-from onelane.api.status import JobStatus, Phase, Progress, RunStatus, Stop, failure_reason_of
+from onelane.api.status import EarlierAttempt, JobStatus, Phase, Progress, RunStatus, Stop, failure_reason_of
 from onelane.plan.plan import EvaluatedConcurrency
 
 
@@ -19,6 +20,8 @@ class State(StrEnum):
     CREATING = "Creating"
     STARTING = "Starting"
     RUNNING = "Running"
+    # An attempt has ended, and the next has no Job yet. It keeps its groups.
+    DELAYED = "Delayed"
     STOPPING = "Stopping"
     CLEANING_UP = "CleaningUp"
     SUCCEEDED = "Succeeded"
@@ -37,6 +40,7 @@ class Wake(StrEnum):
     QUEUE_LIMIT = "the queue limit"
     START_LIMIT = "the limit for a start fault"
     TIMEOUT = "its timeout"
+    RETRY_DELAY = "the end of the delay"
     GRACE_PERIOD = "the end of the grace period"
     CLEANUP_LIMIT = "the limit for clean-up"
 
@@ -49,11 +53,13 @@ class Row(NamedTuple):
 
 _JOIN = {"join": State.WAITING, "join no group": State.GRANTED}
 _STOP, _FAIL, _SUCCEED = {"stop": State.STOPPING}, {"fail": State.FAILED}, {"succeed": State.SUCCEEDED}
+_RETRY = {"retry": State.DELAYED}
 _END = _STOP | _FAIL | _SUCCEED
 _UNTIL_IT_STARTS = (Wake.POD, Wake.POLL, Wake.START_LIMIT, Wake.QUEUE_LIMIT)
 
-# No move leads back: a grant, a recorded pod and a stop are never taken back, and a final state has no row.
-# A pod is recorded only after the grant and before any stop, and nothing that was stopped can succeed.
+# Only `retry` leads back, and it begins an attempt with a higher number. Within one, a recorded pod and a stop are
+# never taken back; a grant never is, and a final state has no row. A pod is recorded only after the grant and before
+# any stop, and no attempt that was stopped can succeed.
 TRANSITIONS: dict[type[Progress], dict[State, Row]] = {
     RunStatus: {
         State.PENDING: Row((Wake.RUN,), _JOIN),
@@ -67,12 +73,24 @@ TRANSITIONS: dict[type[Progress], dict[State, Row]] = {
         State.PENDING: Row((Wake.JOBS,), _JOIN | {"skip": State.SKIPPED} | _END),
         State.WAITING: Row((Wake.LEASE, Wake.QUEUE_LIMIT), {"grant": State.GRANTED} | _STOP),
         State.GRANTED: Row((Wake.LEASE, Wake.QUEUE_LIMIT), {"launch": State.CREATING} | _STOP),
-        State.CREATING: Row((Wake.LEASE, *_UNTIL_IT_STARTS), {"record pod": State.STARTING} | _STOP),
-        State.STARTING: Row((Wake.LEASE, *_UNTIL_IT_STARTS), {"start": State.RUNNING} | _END),
-        State.RUNNING: Row((Wake.LEASE, Wake.POD, Wake.START_LIMIT, Wake.TIMEOUT), _END),
-        State.STOPPING: Row((Wake.POD, Wake.GRACE_PERIOD), {"start": State.STOPPING} | _FAIL),
+        State.CREATING: Row((Wake.LEASE, *_UNTIL_IT_STARTS), {"record pod": State.STARTING} | _STOP | _RETRY),
+        State.STARTING: Row((Wake.LEASE, *_UNTIL_IT_STARTS), {"start": State.RUNNING} | _END | _RETRY),
+        State.RUNNING: Row((Wake.LEASE, Wake.POD, Wake.START_LIMIT, Wake.TIMEOUT), _END | _RETRY),
+        State.STOPPING: Row((Wake.POD, Wake.GRACE_PERIOD), {"start": State.STOPPING} | _FAIL | _RETRY),
+        State.DELAYED: Row((Wake.LEASE, Wake.RETRY_DELAY), {"launch": State.CREATING} | _STOP),
     },
 }
+_OF_ONE_ATTEMPT = (
+    "job_name",
+    "pod_name",
+    "pod_uid",
+    "started_at",
+    "stop",
+    "exit_code",
+    "blocked_since",
+    "queue_deadline",
+    "paused_since",
+)
 
 
 class IllegalTransition(Exception):
@@ -90,6 +108,8 @@ def state_of(member: Progress) -> State:
         return State.RUNNING
     if isinstance(member, JobStatus) and member.job_name:
         return State.STARTING if member.pod_uid else State.CREATING
+    if isinstance(member, JobStatus) and member.retry_at:
+        return State.DELAYED
     return State.WAITING if member.group and not member.granted_at else State.GRANTED
 
 
@@ -119,8 +139,24 @@ def grant(member: Progress, now: datetime) -> None:
     _move(member, "grant", granted_at=now)
 
 
-def launch(job: JobStatus, job_name: str) -> None:
-    _move(job, "launch", job_name=job_name)
+def launch(job: JobStatus, first_job_name: str, attempt: int | None, now: datetime) -> None:
+    # A later attempt's queue clock counts from here, so an operator that was down has used none of its time.
+    job_name = names.attempt_name(first_job_name, attempt)
+    _move(job, "launch", job_name=job_name, attempt=attempt, retry_at=job.retry_at and now)
+
+
+def retry(job: JobStatus, ended: EarlierAttempt, retry_at: datetime) -> None:
+    blank = dict.fromkeys(_OF_ONE_ATTEMPT) | {"paused_seconds": 0}
+    earlier = [*job.earlier_attempts, ended]
+    _move(
+        job,
+        "retry",
+        phase=Phase.QUEUED,
+        attempt=ended.attempt + 1,
+        retry_at=retry_at,
+        earlier_attempts=earlier,
+        **blank,
+    )
 
 
 def record_pod(job: JobStatus, pod: Pod) -> None:
@@ -148,6 +184,11 @@ def clean_up(status: RunStatus, deadline: datetime) -> None:
 
 def succeed(member: Progress, message: str, now: datetime) -> None:
     _end(member, "succeed", now, phase=Phase.SUCCEEDED, message=message)
+
+
+def reuse(job: JobStatus, outputs: dict[str, str], earlier_run: str, now: datetime) -> None:
+    message = f"Not executed again, as it had succeeded in {earlier_run}."
+    _end(job, "succeed", now, phase=Phase.SUCCEEDED, message=message, outputs=outputs, reused=True)
 
 
 def skip(job: JobStatus, why: str, now: datetime) -> None:

@@ -1,17 +1,17 @@
 """What a status says in words. No decision reads them."""
 
-import bisect
 from collections.abc import Collection
 from dataclasses import replace
 
 from onelane.api import names
-from onelane.api.fields import quoted, stored_size
+from onelane.api.fields import cut_to_size, format_duration, quoted
+from onelane.api.spec import Retry
 from onelane.api.status import CancelMode, JobStatus, RunStatus
 from onelane.groups.membership import Membership
 from onelane.groups.policy import UNREADABLE_POLICY
 from onelane.plan import status_size
 from onelane.plan.plan import Plan
-from onelane.runs import lifecycle
+from onelane.runs import lifecycle, retries
 from onelane.runs.attempt import Attempt, unfinished_attempts
 from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
@@ -50,19 +50,37 @@ def describe_job(attempt: Attempt) -> str:
         if any(other.job.job_name and not other.awaits_result for other in others):
             return f"{ended}."
         return f"{ended}; should that last, run: kubectl onelane cancel -n {run.namespace} {run.name} --abandon"
+    if job.job_name is None and job.earlier_attempts:
+        return describe_retry(job, attempt.retry)
     if job.job_name is None:
         return describe_wait(snapshot, next((each for each in attempt.memberships if not each.holds), None))
+    which = f" ({_count(job, attempt.retry)})" if job.is_retried else ""
     if blocker := attempt.blocker:
-        return f"Waiting to start: {blocker.message}" + (f"; see {blocker.see}" if blocker.see else "")
-    return f"Running in pod {job.pod_name}." if job.started_at else "Waiting for its pod to start."
+        return f"Waiting to start{which}: {blocker.message}" + (f"; see {blocker.see}" if blocker.see else "")
+    return f"Running in pod {job.pod_name}{which}." if job.started_at else f"Waiting for its pod to start{which}."
+
+
+def describe_retry(job: JobStatus, retry: Retry | None) -> str:
+    last = job.earlier_attempts[-1]
+    after = f" after {format_duration(retries.delay_after(retry, last.attempt))}" if retry and retry.delay else ""
+    ended = f"attempt {last.attempt} ended {last.reason}"
+    return f"{_count(job, retry).capitalize()} follows{after}, as {ended}: {last.message}"
+
+
+def _count(job: JobStatus, retry: Retry | None) -> str:
+    return f"attempt {job.attempt}" + (f" of {retry.limit + 1}" if retry else "")
 
 
 def fit(plan: Plan | None, jobs: Collection[JobStatus]) -> None:
-    """Cuts the jobs' messages to what can be stored. Only a run with very many jobs loses any words."""
+    """Cuts the jobs' messages and earlier attempts to what can be stored. Only a run with very many jobs loses any."""
+    if retried := [job for job in jobs if len(job.earlier_attempts) > 1]:
+        count = status_size.history_limit(plan, jobs)
+        for job in retried:
+            job.earlier_attempts = job.earlier_attempts[-count:]
     if size := status_size.message_limit(plan, jobs):
         for job in jobs:
-            job.message = job.message and _cut(job.message, size)
-            lifecycle.reword_stop(job, _cut(job.stop.message, size) if job.stop else "")
+            job.message = job.message and cut_to_size(job.message, size)
+            lifecycle.reword_stop(job, cut_to_size(job.stop.message, size) if job.stop else "")
 
 
 def describe_wait(snapshot: Snapshot, membership: Membership | None) -> str:
@@ -75,6 +93,8 @@ def describe_wait(snapshot: Snapshot, membership: Membership | None) -> str:
         return f"{waiting}, whose Lease cannot be created: {refusal}"
     if membership and membership.is_held_by_pause:
         return f"{waiting}, which is paused; unpause its ConcurrencyGroup."
+    if membership and membership.is_held_back:
+        return f"{waiting}, and held back until the other legs of its matrix leave room in the queue."
     if membership and membership.is_guest and membership.is_in_queue and (holders := membership.ledger.holders):
         # A guest may have no right to read the ConcurrencyGroup.
         first = replace(holders[0], namespace=holders[0].namespace or membership.group.namespace)
@@ -90,10 +110,3 @@ def _urgency(attempt: Attempt) -> int:
     if attempt.job.stop or attempt.job.blocked_since:
         return 1
     return 3 if attempt.job.started_at else 2
-
-
-def _cut(message: str, size: int) -> str:
-    if stored_size(message) <= size:
-        return message
-    fitting = bisect.bisect_right(range(len(message)), size, key=lambda end: stored_size(message[:end] + "…"))
-    return message[: fitting - 1] + "…"

@@ -8,7 +8,7 @@ from onelane.api.objects import Pod
 from onelane.api.spec import MAX_OUTPUT_BYTES
 from onelane.api.status import CancelMode, Phase, RunStatus, Stop
 from onelane.plan import status_size
-from onelane.runs import lifecycle
+from onelane.runs import lifecycle, retries
 from onelane.runs.attempt import Attempt
 from onelane.runs.graph import Graph
 from onelane.workload import result
@@ -20,16 +20,25 @@ def observe(attempt: Attempt, graph: Graph | None) -> None:
     if attempt.status.cancel is not CancelMode.ABANDON and not all(map(result.has_stopped, attempt.twins)):
         return
     if pod is None:
-        lifecycle.fail(job, job.stop or result.lost(f"Pod {job.pod_name} is gone without a result"), now)
+        cause = job.stop or result.lost(f"Pod {job.pod_name} is gone without a result")
+        if retries.is_due(attempt, cause):
+            retries.begin_next(attempt, cause)
+        else:
+            lifecycle.fail(job, cause, now)
         return
     if any(step.running for step in pod.steps):
         job.blocked_since = None
     if job.started_at is None and (started := next((step.started for step in pod.steps if step.started), None)):
         # The kubelet rounds down to seconds and has its own clock; a timeout must not fire early for either.
-        lifecycle.start(job, max(job.granted_at or job.queued_at or started, min(now, started + timedelta(seconds=1))))
+        earliest = job.retry_at or job.granted_at or job.queued_at or started
+        lifecycle.start(job, max(earliest, min(now, started + timedelta(seconds=1))))
     if result.has_stopped(pod) and not attempt.awaits_result:
         job.exit_code = result.last_exit_code(pod)
-        conclude(attempt, graph, job.stop or attempt.interference or result.failure(pod), "All steps succeeded.")
+        failure = job.stop or attempt.interference or result.failure(pod)
+        if failure and retries.is_due(attempt, failure):
+            retries.begin_next(attempt, failure)
+        else:
+            conclude(attempt, graph, failure, "All steps succeeded.")
 
 
 def conclude(attempt: Attempt, graph: Graph | None, failure: Stop | None, success: str) -> None:
@@ -42,6 +51,17 @@ def conclude(attempt: Attempt, graph: Graph | None, failure: Stop | None, succes
         lifecycle.fail(attempt.job, failure, attempt.snapshot.now)
     else:
         lifecycle.succeed(attempt.job, success, attempt.snapshot.now)
+
+
+def reuse(attempt: Attempt, graph: Graph) -> None:
+    """Gives a job the success that it had in an earlier run, if that still counts."""
+    earlier, now = graph.plan.spec.rerun_of, attempt.snapshot.now
+    if earlier and (success := graph.earlier_success(attempt.key)):
+        try:
+            _check_size(graph, success.outputs, f"spec.rerunOf.succeeded.{attempt.key}.outputs")
+            lifecycle.reuse(attempt.job, success.outputs, earlier.name, now)
+        except InvalidSpec as error:
+            lifecycle.fail(attempt.job, Stop.invalid(error), now)
 
 
 def abandon_if_overdue(attempt: Attempt) -> None:
@@ -74,12 +94,17 @@ def failure_of(status: RunStatus) -> Stop | None:
 
 
 def _outputs(graph: Graph, key: str, pod: Pod | None) -> dict[str, str]:
-    job_id, jobs = names.job_id_of(key), graph.status.jobs.values()
+    job_id = names.job_id_of(key)
     spec, path = graph.plan.spec.jobs[job_id], f"spec.jobs.{job_id}"
     if not spec.outputs:
         return {}
     outputs = job_outputs(spec, path, graph.job_scope(key), pod)
-    if sum(stored_size(job.outputs) for job in jobs) + stored_size(outputs) > MAX_OUTPUT_BYTES:
-        raise InvalidSpec(f"{path}.outputs", "the run's outputs add up to more than 128 KiB; use a volume")
-    status_size.check(graph.plan, jobs, f"{path}.outputs", adding=outputs)
+    _check_size(graph, outputs, f"{path}.outputs")
     return outputs
+
+
+def _check_size(graph: Graph, outputs: dict[str, str], path: str) -> None:
+    jobs = graph.status.jobs.values()
+    if outputs and sum(stored_size(job.outputs) for job in jobs) + stored_size(outputs) > MAX_OUTPUT_BYTES:
+        raise InvalidSpec(path, "the run's outputs add up to more than 128 KiB; use a volume")
+    status_size.check(graph.plan, jobs, path, adding=outputs)

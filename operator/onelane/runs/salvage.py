@@ -1,5 +1,8 @@
 """Replaces a status that cannot be trusted by one that ends the run, with the run's live pods as the evidence."""
 
+from collections import defaultdict
+
+from onelane.api import names
 from onelane.api.fields import InvalidSpec
 from onelane.api.objects import Pod
 from onelane.api.spec import QueueMode
@@ -15,30 +18,46 @@ def salvage(snapshot: Snapshot, damage: InvalidSpec) -> RunStatus:
     run, plan, cause = snapshot.run, snapshot.plan, Stop.invalid(damage)
     old = run.status
     status = RunStatus(arrival=old.arrival, workflow=plan.workflow if plan else None, cancel=old.cancel)
-    for job_name, key in integrity.keys_by_job_name(run, plan).items():
-        if job := _salvage_job(snapshot, key, job_name, snapshot.pods_by_job.get(job_name, []), cause):
+    pods: dict[str, list[Pod]] = defaultdict(list)
+    for pod in snapshot.pods.values():
+        pods[names.split_attempt(pod.job_name)[0]].append(pod)
+    for first_name, key in integrity.keys_by_job_name(run, plan).items():
+        if job := _salvage_job(snapshot, key, first_name, pods[first_name], cause):
             status.jobs[key] = job
     _rejoin(snapshot, status, None, old, granted=status.has_made_pods)
     lifecycle.stop(status, cause, snapshot.now)
     return status
 
 
-def _salvage_job(snapshot: Snapshot, key: str, job_name: str, pods: list[Pod], cause: Stop) -> JobStatus | None:
+def _salvage_job(snapshot: Snapshot, key: str, first_name: str, pods: list[Pod], cause: Stop) -> JobStatus | None:
+    """`pods` are those of all its attempts."""
     old = snapshot.run.status.jobs.get(key)
     is_over = all(pod.gated or result.has_stopped(pod) for pod in pods)
-    if old and old.final and old.job_name and is_over and not any(integrity.suspect_job_fields(snapshot.run, key)):
+    if (
+        old
+        and old.final
+        and (old.job_name or old.is_retried)
+        and is_over
+        and not any(integrity.suspect_job_fields(snapshot.run, key))
+    ):
         return old.model_copy()
     job = lifecycle.pending_job(old.matrix if old else None)
-    if not (pods or (old and old.job_name == job_name)):
+    pod = min(pods, key=_urgency, default=None)
+    name, attempt = names.split_attempt(pod.job_name if pod else old.job_name if old else None)
+    if name != first_name:
         return job if old else None
     _rejoin(snapshot, job, key, old or job, granted=True)
-    lifecycle.launch(job, job_name)
-    if pod := min(pods, key=lambda pod: (result.has_stopped(pod), pod.gated, pod.name), default=None):
+    lifecycle.launch(job, first_name, attempt if attempt > 1 else None, snapshot.now)
+    if pod:
         lifecycle.record_pod(job, pod)
     # Protection must not let a pod through its gate that the ledger may never have allowed.
     if stop := (old and old.stop) or (cause if pod is None or pod.gated else None):
         lifecycle.stop(job, stop, snapshot.now)
     return job
+
+
+def _urgency(pod: Pod) -> tuple[bool, bool, int, str]:
+    return result.has_stopped(pod), pod.gated, -names.split_attempt(pod.job_name)[1], pod.name
 
 
 def _rejoin(snapshot: Snapshot, member: Progress, key: str | None, old: Progress, *, granted: bool) -> None:

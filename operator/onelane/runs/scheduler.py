@@ -9,10 +9,10 @@ from onelane.plan import status_size
 from onelane.plan.plan import LegSettings
 from onelane.plan.pod_template import build_pod
 from onelane.plan.validate import check_legs
-from onelane.runs import clocks, lifecycle, stop_rules
+from onelane.runs import clocks, lifecycle, retries, stop_rules
 from onelane.runs.attempt import Attempt
 from onelane.runs.graph import Graph
-from onelane.runs.outcome import abandon_if_overdue, conclude
+from onelane.runs.outcome import abandon_if_overdue, conclude, reuse
 from onelane.runs.snapshot import Snapshot
 
 
@@ -23,7 +23,10 @@ def reconsider(attempt: Attempt, siblings: stop_rules.Siblings) -> None:
         if (membership := attempt.membership) and membership.has_new_grant:
             lifecycle.grant(job, now)
         clocks.tick_job(attempt)
-        if cause := stop_rules.for_job(attempt, siblings):
+        cause = stop_rules.for_job(attempt, siblings)
+        if cause and job.pod_uid is None and retries.is_due(attempt, cause):
+            retries.begin_next(attempt, cause)
+        elif cause:
             lifecycle.stop(job, cause, now)
     if attempt.status.cancel is CancelMode.ABANDON:
         abandon_if_overdue(attempt)
@@ -46,16 +49,20 @@ class Scheduler:
 
     def _advance_job(self, job_id: str) -> None:
         outcome = self.graph.outcome(job_id, run_is_failing=self.failed_key is not None)
-        if self.plan.spec.jobs[job_id].strategy and job_id in self.status.jobs:
+        is_unexpanded = self.plan.spec.jobs[job_id].strategy and job_id in self.status.jobs
+        if is_unexpanded and not self.snapshot.run.cancels_job(job_id):
             self._expand(job_id, outcome)
         legs = self.graph.legs[job_id]
+        for key, leg in legs.items():
+            if leg.phase is Phase.PENDING and self.plan.spec.rerun_of and not self.snapshot.run.cancels_job(key):
+                reuse(self._attempt(key), self.graph)
         begun = any(leg.queued_at for leg in legs.values())
         settings = self._settings(job_id)
         failed_leg = _first_failed(legs) if settings.fail_fast else None
         places = (settings.max_parallel or len(legs)) - sum(_is_active(leg) for leg in legs.values())
         for key, leg in legs.items():
             # A leg that maxParallel holds back is canceled, not skipped: its matrix must not read as a success.
-            if not leg.final and (leg.queued_at or begun or failed_leg):
+            if not leg.final and (leg.queued_at or begun or failed_leg or self.snapshot.run.cancels_job(key)):
                 self._reconsider(key, outcome, failed_leg)
             if leg.phase is Phase.PENDING and places > 0:
                 self._begin(key, outcome)
@@ -76,7 +83,7 @@ class Scheduler:
         """Replaces a job by its legs, unless it is skipped: then its matrix may not even evaluate."""
         try:
             scope = self.graph.needs_scope(job_id)
-            if not self.graph.wants(job_id, outcome) or not self._may_begin():
+            if not (self.graph.may_reuse(job_id) or (self.graph.wants(job_id, outcome) and self._may_begin())):
                 self._skip(job_id, outcome)
                 return
             legs = [lifecycle.pending_job(leg) for leg in self.plan.legs(job_id, scope) or []]

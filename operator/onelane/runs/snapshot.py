@@ -56,7 +56,7 @@ class Snapshot:
     damage: InvalidSpec | None = None
     # By UID. A recorded pod of an unfinished job is missing only if a live read did not find it.
     pods: Mapping[str, Pod] = field(default_factory=dict)
-    # By job key: what the API server or its events last said against a Job or pod.
+    # By a Job's name: what the API server or its events last said against it or its pod.
     blockers: Mapping[str, StartBlocker] = field(default_factory=dict)
     # By UID, why a pod could not be deleted.
     undeleted: Mapping[str, str] = field(default_factory=dict)

@@ -10,6 +10,7 @@ from onelane.api.status import CancelMode, Progress, Reason, RunStatus, Stop
 from onelane.groups.membership import Membership
 from onelane.runs import clocks
 from onelane.runs.attempt import Attempt, Protection, unfinished_attempts
+from onelane.runs.integrity import has_given_up
 from onelane.runs.lifecycle import State, state_of
 from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
@@ -106,6 +107,19 @@ def pod_given_up(attempt: Attempt, _: Siblings) -> Stop | None:
     return result.dead_end(attempt.pod) if attempt.pod else None
 
 
+def job_canceled(attempt: Attempt, _: Siblings) -> Stop | None:
+    message = f"Canceled with the annotation {names.CANCEL_JOB_ANNOTATION}."
+    is_named = attempt.snapshot.run.cancels_job(attempt.key)
+    return Stop(reason=Reason.CANCELED_BY_USER, message=message) if is_named else None
+
+
+def no_further_attempt(attempt: Attempt, _: Siblings) -> Stop | None:
+    """Protection lets an attempt finish in a run that is deleted or invalid, but lets no new one start."""
+    if not attempt.job.is_retried or attempt.job.pod_uid:
+        return None
+    return attempt.status.stop if has_given_up(attempt.status) else run_deleted(attempt.snapshot, attempt.status)
+
+
 def run_gave_up(attempt: Attempt, _: Siblings) -> Stop | None:
     """Not even always() may go on waiting in a deadlock, or the cycle would stay."""
     stop, membership = attempt.status.stop, attempt.membership
@@ -162,6 +176,8 @@ RUN_RULES = (
 JOB_RULES = (
     Rule(pod_disrupted, held_off=Protection.NONE),
     Rule(pod_given_up, held_off=Protection.NONE),
+    Rule(job_canceled, held_off=Protection.NONE),
+    Rule(no_further_attempt, held_off=Protection.NONE),
     Rule(run_gave_up, held_off=Protection.NONE),
     Rule(refused_by_group, held_off=Protection.WITH_POD),
     Rule(run_stopped, held_off=Protection.WITH_POD),

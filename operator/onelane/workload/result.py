@@ -12,6 +12,7 @@ _UNKNOWN = "ContainerStatusUnknown"
 _VANISHED = (_UNKNOWN, "Unknown")
 # How long past its grace period a deleted pod may take before its node is suspected.
 _REPORTING_TIME = timedelta(seconds=10)
+LOST_ADVICE = "; check what it left behind before you run it again."
 
 
 def has_final_phase(pod: Pod) -> bool:
@@ -95,7 +96,7 @@ def reported_kill(pod: Pod, events: Sequence[Event]) -> str | None:
 
 
 def lost(what_happened: str) -> Stop:
-    return Stop(reason=Reason.POD_LOST, message=f"{what_happened}; check what it left behind before you run it again.")
+    return Stop(reason=Reason.POD_LOST, message=what_happened + LOST_ADVICE)
 
 
 def failure(pod: Pod) -> Stop | None:

@@ -6,7 +6,7 @@ from onelane.api.fields import stored_size
 from onelane.api.status import JobStatus, Stop
 from onelane.plan import status_size
 from onelane.runs import messages
-from tests.support.large_runs import fullest_job
+from tests.support.large_runs import fullest_job, fullest_retry
 from tests.unit.plan.builders import accept, refuse
 from tests.unit.runs.story import WORK, Story
 
@@ -18,8 +18,11 @@ TOO_LARGE = "more than Kubernetes can store"
 def test_a_job_with_every_field_set_fits_its_reserve():
     key, job = fullest_job(255)
     messages.fit(None, [job])
+    retried = job.model_copy(update=fullest_retry())
 
-    assert set(job.to_json()) == {field.alias for field in JobStatus.model_fields.values()} - {"matrix", "outputs"}
+    assert set(retried.to_json()) == {field.alias for field in JobStatus.model_fields.values()} - {"matrix", "outputs"}
+    assert stored_size(retried.to_json()) - stored_size(job.to_json()) <= status_size.RETRY_RESERVE
+    assert stored_size(retried.earlier_attempts[0].to_json()) < status_size.ATTEMPT_RECORD
     assert stored_size({key: job.to_json() | {"matrix": {}, "outputs": {}}}) <= status_size.JOB_RESERVE
 
 

@@ -11,6 +11,8 @@ from onelane.api.fields import parse_duration
 from onelane.cli import login_flags, options
 from onelane.kube.errors import ApiError
 
+# A flag with a value, as those of Kubernetes' own programs are: --saved-logs=false.
+Switch = Literal["true", "false"]
 LogFormat = Literal["text", "json"]
 LogLevel = Literal["debug", "info", "warning"]
 
@@ -41,6 +43,9 @@ def operator(
         str | None,
         _option("ttl-after-finished", "Delete runs this long after they end. Default: keep them.", "DURATION"),
     ] = None,
+    saved_logs: Annotated[
+        Switch, _option("saved-logs", "Save the end of the logs of each job whose pod is deleted.")
+    ] = "true",
     leader_elect: Annotated[bool, _option("leader-elect", "Work only while holding the leader's Lease.")] = False,
     leader_elect_name: Annotated[
         str, _option("leader-elect-name", "The name of that Lease.", "NAME")
@@ -75,6 +80,7 @@ def operator(
     settings = process.Settings(
         namespaces=tuple(sorted({name for names in namespace or () for name in names.split(",") if name})),
         limits=limits,
+        saved_logs=saved_logs == "true",
         leader_lease=leader_elect_name if leader_elect else None,
         leader_namespace=leader_elect_namespace,
         http_port=http_port,

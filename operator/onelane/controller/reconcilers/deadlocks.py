@@ -10,7 +10,7 @@ from onelane.kube.cluster import Cluster
 
 def holds_and_waits(run: Run) -> bool:
     status = run.status
-    waits = any(job.group and not (job.pod_uid or job.final) for job in status.jobs.values())
+    waits = any(job.group and not (job.has_made_pods or job.final) for job in status.jobs.values())
     return waits and status.granted_at is not None and status.stop is None
 
 

@@ -70,7 +70,7 @@ class GroupReconciler(Reconciler):
         ended = await self._departures.confirm(group, ledger)
         arriving = [request for request in requests if request.member not in ledger.by_member]
         arriving = self._in_turn(group, cached_policy, arriving)
-        size = queue.batch_size(ledger, ended)
+        size = queue.batch_length(ledger, cached_policy, arriving, ended)
 
         def decide(policy: Policy, newcomers: Sequence[Request]) -> queue.Decision:
             return queue.decide(

@@ -6,6 +6,7 @@ They are read after a decision, for the next one: events may have an etcd of the
 from collections.abc import Mapping
 from dataclasses import replace
 
+from onelane.api import names
 from onelane.api.objects import Pod, Run
 from onelane.controller.reconcile import Enqueue, Subject
 from onelane.controller.tracker import Tracked
@@ -23,7 +24,7 @@ def with_known_kills(tracked: Tracked, run: Run, pods: Mapping[str, Pod], *, dam
     if damaged:
         keys = keys_by_job_name(run, plan)
     for pod in pods.values():
-        key = keys.get(pod.job_name or "")
+        key = keys.get(names.split_attempt(pod.job_name)[0] if damaged else pod.job_name or "")
         if key and result.may_hide_a_kill(pod) and ends_in_command(plan, key, pod):
             unread = pod.uid not in tracked.kills
             marked[pod.uid] = replace(pod, disruption=tracked.kills.get(pod.uid), events_unread=unread)

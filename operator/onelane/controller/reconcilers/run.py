@@ -96,6 +96,7 @@ class RunReconciler(Reconciler):
         pods = snapshot.pods
         if not snapshot.damage:
             self._report_unguarded(run, snapshot.run.status, pods, tracked.unguarded)
+        await self._observer.save_logs(run, pods.values())
         if status.final:
             await self._actor.settle(run, pods, tracked.done)
             return
@@ -134,8 +135,10 @@ class RunReconciler(Reconciler):
 
 
 def _assumes_no_stray(tracked: Tracked, snapshot: Snapshot, decided: RunStatus) -> bool:
-    """Whether a decision ends a job that has no pod, or picks a pod of a Job that may have had another."""
-    creating = (key for key, job in snapshot.run.status.jobs.items() if state_of(job) is State.CREATING)
-    fresh = {key for key, time in tracked.created_at.items() if snapshot.now < time + _SHORTEST_POD_LIFE}
-    jobs = {key: decided.jobs[key] for key in creating if key in decided.jobs}
-    return any(key not in fresh if job.pod_uid else job.final for key, job in jobs.items())
+    """Whether a decision ends an attempt that has no pod, or picks a pod of a Job that may have had another."""
+    creating = {key: job for key, job in snapshot.run.status.jobs.items() if state_of(job) is State.CREATING}
+    fresh = {name for name, time in tracked.created_at.items() if snapshot.now < time + _SHORTEST_POD_LIFE}
+    pairs = ((old, decided.jobs[key]) for key, old in creating.items() if key in decided.jobs)
+    return any(
+        new.job_name != old.job_name or (old.job_name not in fresh if new.pod_uid else new.final) for old, new in pairs
+    )
