@@ -108,6 +108,18 @@ rules:
   - persistentvolumeclaims
   verbs:
   - get
+- apiGroups:
+  - ''
+  resources:
+  - pods/log
+  verbs:
+  - get
+- apiGroups:
+  - ''
+  resources:
+  - configmaps
+  verbs:
+  - create
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -193,6 +205,12 @@ rules:
   - ''
   resources:
   - pods/log
+  verbs:
+  - get
+- apiGroups:
+  - ''
+  resources:
+  - configmaps
   verbs:
   - get
 ---
@@ -332,6 +350,8 @@ spec:
           value: 3h
         - name: ONELANE_MAX_START_DURATION
           value: 5m
+        - name: ONELANE_SAVED_LOGS
+          value: 'true'
         - name: ONELANE_LEADER_ELECT
           value: 'true'
         - name: ONELANE_LEADER_ELECT_NAME

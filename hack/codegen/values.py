@@ -47,6 +47,7 @@ def schema():
         {
             "image": image,
             "dispatch": _fields({"maxQueuedDuration": _duration(), "maxStartDuration": _duration()}),
+            "savedLogs": FLAG,
             "log": _fields({"format": {"enum": get_args(LogFormat)}, "level": {"enum": get_args(LogLevel)}}),
             "httpPort": {"type": "integer", "minimum": 1, "maximum": 65535},
             "replicas": {"type": "integer", "minimum": 0},

@@ -1,6 +1,7 @@
 from onelane.kube import kinds
 
-_API_GROUPS = {kind.plural: kind.group for kind in (kinds.RUNS, kinds.GROUPS, kinds.JOBS, kinds.PODS)} | {"secrets": ""}
+_KINDS = (kinds.RUNS, kinds.GROUPS, kinds.JOBS, kinds.PODS, kinds.CONFIG_MAPS)
+_API_GROUPS = {kind.plural: kind.group for kind in _KINDS} | {"secrets": ""}
 
 
 def may(space, user, request):

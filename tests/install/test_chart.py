@@ -22,6 +22,7 @@ EVERYTHING = {
     "namespaces": ["ci", "123"],
     "dispatch": {"maxQueuedDuration": 0, "maxStartDuration": "1h30m"},
     "ttlAfterFinished": 0,
+    "savedLogs": False,
     "mutatingPolicy": "v1beta1",
     "log": {"format": "text", "level": "debug"},
     "httpPort": 9000,
@@ -88,6 +89,7 @@ def test_every_setting_reaches_a_variable_that_the_operator_reads(everything):
         "ONELANE_MAX_QUEUED_DURATION": "0",
         "ONELANE_MAX_START_DURATION": "1h30m",
         "ONELANE_TTL_AFTER_FINISHED": "0",
+        "ONELANE_SAVED_LOGS": "false",
         "ONELANE_LEADER_ELECT": "true",
         "ONELANE_LEADER_ELECT_NAME": "onelane-leader",
         "ONELANE_HTTP_PORT": "9000",
@@ -100,7 +102,8 @@ def test_every_setting_reaches_a_variable_that_the_operator_reads(everything):
 
 def test_the_chart_keeps_the_operators_own_limits(default):
     defaults = {option.envvar: option.default for option in operator_options()}
-    for name in ("ONELANE_MAX_QUEUED_DURATION", "ONELANE_MAX_START_DURATION", "ONELANE_TTL_AFTER_FINISHED"):
+    for flag in ("MAX_QUEUED_DURATION", "MAX_START_DURATION", "TTL_AFTER_FINISHED", "SAVED_LOGS"):
+        name = f"ONELANE_{flag}"
         assert variables_of(default).get(name) == defaults[name]
     assert variables_of(render({"ttlAfterFinished": None})) == variables_of(default)
 
@@ -212,8 +215,31 @@ def test_no_role_has_a_wildcard_or_reaches_secrets(default, everything):
     rules = [rule for role in of_kind([*default, *everything], "Role", "ClusterRole") for rule in role["rules"]]
     assert "*" not in json.dumps(rules)
     assert {resource.partition("/")[0] for rule in rules for resource in rule["resources"]} == {
-        *("workflowruns", "concurrencygroups", "leases", "jobs", "pods", "events", "persistentvolumeclaims")
+        *(
+            "workflowruns",
+            "concurrencygroups",
+            "leases",
+            "jobs",
+            "pods",
+            "events",
+            "persistentvolumeclaims",
+            "configmaps",
+        )
     }
+
+
+def test_saved_logs_take_three_rights_and_none_when_they_are_off(default):
+    def rights(objects):
+        rules = [(role["metadata"]["name"], rule) for role in of_kind(objects, "ClusterRole") for rule in role["rules"]]
+        return {(name, verb, target) for name, rule in rules for verb in rule["verbs"] for target in rule["resources"]}
+
+    without = rights(render({"savedLogs": False}))
+    assert rights(default) ^ without == {
+        ("onelane-operator", "get", "pods/log"),
+        ("onelane-operator", "create", "configmaps"),
+        ("onelane-submitter", "get", "configmaps"),
+    }
+    assert without < rights(default)
 
 
 def test_the_manual_lists_exactly_the_operators_rights(default):

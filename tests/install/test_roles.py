@@ -12,6 +12,8 @@ WHO_MAY = {
     "watch workflowruns": EVERYONE,
     "list concurrencygroups": EVERYONE,
     "get pods/log": EVERYONE,
+    "get configmaps": EVERYONE,
+    "list configmaps": EVERYONE - {"onelane-submitter"},
     "create workflowruns": EVERYONE - {"view"},
     "patch workflowruns": EVERYONE - {"view"},
     "delete workflowruns": {"edit", "admin"},

@@ -65,6 +65,8 @@ spec:
             - name: ONELANE_TTL_AFTER_FINISHED
               value: {{ quote . }}
             {{- end }}
+            - name: ONELANE_SAVED_LOGS
+              value: {{ .Values.savedLogs | quote }}
             - name: ONELANE_LEADER_ELECT
               value: {{ .Values.leaderElection.enabled | quote }}
             - name: ONELANE_LEADER_ELECT_NAME
