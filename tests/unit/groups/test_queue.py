@@ -253,3 +253,28 @@ def test_the_largest_stand_ins_fit_in_a_lease():
     crowd = [guest(f"{index:0253}", index, "max", of=home, work=work) for index in range(499)]
     ledger = decide(EMPTY, *crowd, maxPending=499, allowedNamespaces=[home])
     assert 200_000 < len(ledger.encode().encode()) < 256 * 1024 - 1000
+
+
+def legs(name, born, count, mode="max"):
+    return [request(name, born, mode, job=f"train[{index}]") for index in range(count)]
+
+
+def test_a_leg_is_held_back_only_where_a_sibling_has_a_place_or_waits():
+    newcomers = [*legs("sweep", 1, 5), *legs("late", 2, 2), request("sweep", 1, "max", job="other", joined=3)]
+    ledger = decide(EMPTY, *newcomers, maxPending=1)
+    assert [(each.title, each.state) for each in ledger.entries] == [
+        ("sweep/train[0]", "holding"),
+        ("sweep/train[1]", "waiting"),
+        *((title, "refused") for title in ("late/train[0]", "late/train[1]", "sweep/other")),
+    ]
+
+
+def test_no_leg_is_held_back_under_queue_none():
+    assert shown(decide(EMPTY, *legs("sweep", 1, 2, "none"))) == ["sweep holding", "sweep refused QueueFull"]
+
+
+def test_legs_that_are_held_back_do_not_keep_later_members_from_their_answer():
+    sweep, policy = legs("sweep", 1, 256), Policy(maxPending=1)
+    arriving = [*sweep[2:], *(request(f"run-{index}", 2 + index, "max") for index in range(300))]
+    length = queue.batch_length(decide(EMPTY, *sweep[:2], policy=policy), policy, arriving, ())
+    assert length == 254 + queue.MAX_REFUSALS

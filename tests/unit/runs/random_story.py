@@ -16,6 +16,8 @@ _FEATURES = [
     {"if": "inputs.nothing"},
     {"if": "matrix.n != 2"},
     {"timeout": "10m"},
+    {"retry": {"limit": 2, "reasons": ["PodLost", "StepFailed", "JobTimeout"], "delay": "3s"}},
+    {"retry": 1},
     {"concurrency": {"group": "jobs", "queue": "max"}},
     {"concurrency": "job-${{ needs.first.outputs.list }}"},
     {"strategy": {"matrix": {"n": [1, 2, 3]}, "maxParallel": 2}},
@@ -63,4 +65,6 @@ def _time_passes(story, dice, _):
 
 
 def _user_acts(story, dice, cancels):
-    story.run = replace(story.run, **dice.choice([{"deleting": True}, *({"cancel": mode} for mode in cancels)]))
+    one_job = {"canceled_jobs": frozenset([dice.choice(list(story.run.status.jobs))])}
+    acts = [{"deleting": True}, one_job, *({"cancel": mode} for mode in cancels)]
+    story.run = replace(story.run, **dice.choice(acts))

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from onelane.api.group import Policy
 from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Ledger
-from onelane.api.names import group_key
+from onelane.api.names import attempt_name, group_key
 from onelane.api.objects import Container, Pod, Run
 from onelane.api.status import CancelMode, RunStatus
 from onelane.plan.validate import validate
@@ -51,8 +51,10 @@ class Story:
 
     def pod(self, job="main", uid=None, step=None, **fields):
         """Shows the run this state of a job's pod, after a first look that records it."""
-        owner = {"run_name": "run", "run_uid": "uid", "job_name": self.run.status.jobs[job].job_name}
-        pod = Pod(**IDENTITY, **owner, name=uid or job, uid=uid or job, containers=(Container(name="step-1", step=0),))
+        status = self.run.status.jobs[job]
+        owner = {"run_name": "run", "run_uid": "uid", "job_name": status.job_name}
+        uid = uid or attempt_name(job, status.attempt)
+        pod = Pod(**IDENTITY, **owner, name=uid, uid=uid, containers=(Container(name="step-1", step=0),))
         if pod.uid not in self.pods:
             self.pods[pod.uid] = pod
             self.decide()
@@ -62,13 +64,19 @@ class Story:
         )
         return self.decide()
 
-    def verdict(self, group, state, job=None):
-        self.ledgers[group] = Ledger(1, group, (Entry("run", "uid", state, 0, Arrival(0, 1), job),))
+    def verdict(self, group, state, job=None, **why):
+        self.ledgers[group] = Ledger(1, group, (Entry("run", "uid", state, 0, Arrival(0, 1), job, **why),))
         return self.decide()
 
     def start(self, job="main"):
         return self.pod(job, step={"running": True, "started": self.now})
 
-    def cancel(self, mode=CancelMode.GRACEFUL):
-        self.run = replace(self.run, cancel=mode)
+    def finish(self, job="main", exit_code=0, message="", **fields):
+        return self.pod(job, step={"exit_code": exit_code, "started": self.now, "message": message}, **fields)
+
+    def annotate(self, **fields):
+        self.run = replace(self.run, **fields)
         return self.decide()
+
+    def cancel(self, mode=CancelMode.GRACEFUL):
+        return self.annotate(cancel=mode)

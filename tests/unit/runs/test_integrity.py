@@ -21,7 +21,10 @@ FORGED = {
     "stop": [Stop(reason="Superseded", message="")],
     "job_name": ["another"],
     "pod_uid": ["another"],
+    "attempt": [0, 1, 2, 10**9],
+    "reused": [True],
     **{name: [START] for name in ("queued_at", "granted_at", "started_at", "finished_at", "cleanup_deadline")},
+    "retry_at": [START],
 }
 
 

@@ -23,9 +23,11 @@ ITS_OWN = {"phase", "stop", "granted_at", "job_name", "pod_name", "pod_uid", "st
 
 
 @pytest.mark.parametrize("model", [RunStatus, JobStatus])
-def test_every_unfinished_state_is_woken_and_moves_only_towards_an_end(model):
+def test_every_unfinished_state_is_woken_and_only_a_retry_leads_back(model):
     rows = TRANSITIONS[model]
-    following = {state: set(row.moves.values()) - {state} for state, row in rows.items()}
+    following = {
+        state: {to for event, to in row.moves.items() if event != "retry"} - {state} for state, row in rows.items()
+    }
 
     assert set(graphlib.TopologicalSorter(following).static_order()) - set(rows) <= FINAL
     assert all(row.wakes and following[state] for state, row in rows.items())
@@ -39,7 +41,7 @@ def test_an_illegal_transition_is_an_error_and_changes_nothing():
     stopping.start()
     moves = [
         (story.run.status, lambda run: lifecycle.start(run, START)),
-        (story.run.status.jobs["main"], lambda job: lifecycle.launch(job, "job")),
+        (story.run.status.jobs["main"], lambda job: lifecycle.launch(job, "job", None, START)),
         (running.run.status.jobs["main"], lambda job: lifecycle.record_pod(job, running.pods["main"])),
         (stopping.cancel().jobs["main"], lambda job: lifecycle.succeed(job, "", START)),
         (stopping.run.status, lambda run: lifecycle.stop(run, CAUSE, START)),
@@ -54,7 +56,7 @@ def test_an_illegal_transition_is_an_error_and_changes_nothing():
 
 def test_asking_for_a_stop_changes_nothing_in_any_state():
     seen = set()
-    for seed in range(60):
+    for seed in range(100):
         for story in random_story(seed):
             status, snapshot = story.run.status, story.snapshot()
             before = status.to_json()

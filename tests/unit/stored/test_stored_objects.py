@@ -129,7 +129,11 @@ def test_nothing_is_lost_in_reading(file):
 def test_a_decision_at_the_time_of_storing_changes_nothing(file):
     replay = Replay(file)
     for name in replay.runs:
-        assert replay.next_status(name) == replay.status(name)
+        expected = replay.status(name)
+        if (file, name) == ("format-1", "holder"):
+            # That release let a leg's queue clock run while its sibling held the group.
+            expected.jobs["deploy[1]"].queue_deadline, expected.jobs["deploy[1]"].paused_since = None, replay.now
+        assert replay.next_status(name) == expected
     for body in replay.stored["leases"]:
         lease = Lease.read(body)
         assert replay.next_ledger(body) == lease.ledger
