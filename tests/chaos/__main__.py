@@ -28,6 +28,8 @@ def main():
     print(f"Faults that hit: {dict(report.faults.most_common())}")
     print(f"Endings: {dict(report.endings.most_common())}")
     print(f"Work that executed, by kind of member: {dict(report.started.most_common())}")
+    print(f"Attempts that were retried: {dict(report.retried.most_common())}")
+    print(f"Attempts that executed after a job's first: {report.later_attempts}")
     print(f"Locks that were abandoned after a killed client: {report.abandoned}")
     print(f"Pods that executed without a gate: {report.ungated}, with these replacements excused: {report.excused}")
     for kind, cases in report.violations.items():

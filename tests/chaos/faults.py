@@ -2,6 +2,7 @@
 
 import time
 from contextlib import ExitStack, suppress
+from typing import NamedTuple
 
 from hack.cluster import wait_until
 from hack.cluster.admission import mutating_pods
@@ -22,11 +23,35 @@ _STRIP_GATES = f"""!object.spec.?schedulingGates.orValue([]).all(gate, gate.name
 _LURKING = 5
 
 
+class RunJob(NamedTuple):
+    run: dict
+    key: str
+    status: dict
+
+    @property
+    def namespace(self):
+        return self.run["metadata"]["namespace"]
+
+    @property
+    def attempt(self):
+        """As the journal names it."""
+        return f"{self.run['metadata']['name']}.{self.key}", self.status.get("attempt", 1)
+
+    @property
+    def has_attempts_left(self):
+        retry = self.run["spec"]["jobs"][self.key].get("retry", {"limit": 0})
+        return self.status.get("attempt", 1) <= retry["limit"]
+
+    @property
+    def is_between_attempts(self):
+        return self.status["phase"] == "Queued" and "retryAt" in self.status and "jobName" not in self.status
+
+
 class Faults:
     def __init__(self, namespaces, operators, locks, results, dice, journal):
         # For each reboot, how many lines the journal had by then.
         self.reboots = []
-        # By job, as the journal names it, the recorded pod that was tampered with.
+        # By job and attempt, as the journal names them, the recorded pod that was tampered with.
         self.tampered = {}
         self.deleted_pods = set()
         self._namespaces = namespaces
@@ -49,7 +74,8 @@ class Faults:
         reboots = [self.reboot_node, self.reboot_and_forget]
         edits = [self.cancel_run, self.tamper_with_pod, self.strip_gates]
         jobs, guests = [self.orphan_pods, self.remove_label], [self.unlist_namespace, self.delete_namespace]
-        faults = [*operators, *deletions, *reboots, *edits, *jobs, *guests]
+        attempts = [self.evict_pod, self.delete_attempt, self.strike_between_attempts]
+        faults = [*operators, *deletions, *reboots, *edits, *jobs, *guests, *attempts]
         # Silence takes long to show, so it is started first.
         return [*self._dice.sample(faults, len(faults)), self.kill_lock_client]
 
@@ -102,8 +128,8 @@ class Faults:
         """Only with a recorded one: nothing could find a pod that lost both gate and labels before it was seen."""
         if not (running := _lurk(self._running_jobs)):
             return False
-        who, namespace, name = self._dice.choice(running)
-        self.tampered[who] = name
+        job = self._dice.choice(running)
+        self.tampered[job.attempt] = job.status["podName"]
         edits = [
             {"labels": None},
             {"labels": {names.RUN_UID_LABEL: "another"}},
@@ -112,7 +138,33 @@ class Faults:
             {"ownerReferences": None},
             {"labels": None, "annotations": {names.RUN_ANNOTATION: None}, "ownerReferences": None},
         ]
-        return _unless_gone(self._api.patch, PODS.path(namespace, name), {"metadata": self._dice.choice(edits)})
+        path = PODS.path(job.namespace, job.status["podName"])
+        return _unless_gone(self._api.patch, path, {"metadata": self._dice.choice(edits)})
+
+    def evict_pod(self):
+        if not (job := _lurk(self._job_to_retry)):
+            return False
+        name = job.status["podName"]
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
+        return _unless_gone(self._api.request, "POST", PODS.path(job.namespace, name, "eviction"), eviction)
+
+    def delete_attempt(self):
+        if not (job := _lurk(self._job_to_retry)):
+            return False
+        kind, field = self._dice.choice([(PODS, "podName"), (JOBS, "jobName")])
+        path = kind.path(job.namespace, job.status[field])
+        return _unless_gone(self._api.request, "DELETE", path, {"propagationPolicy": "Background"})
+
+    def strike_between_attempts(self):
+        """In the delay there is no pod, so only the status and the ledger know that the job holds its groups."""
+
+        def delayed():
+            return [job for job in self._jobs() if job.is_between_attempts]
+
+        if not (jobs := delayed() or (self.evict_pod() and _lurk(delayed))):
+            return False
+        job = self._dice.choice(jobs)
+        return self._dice.choice([self._kill_every_operator, self._delete_leases_of, self._cancel_job])(job)
 
     def cancel_run(self):
         annotations = {names.CANCEL_ANNOTATION: self._dice.choice(["true", "force"])}
@@ -173,12 +225,33 @@ class Faults:
         return JOBS.path(run["metadata"]["namespace"], run["status"]["forJob"]["name"])
 
     def _running_jobs(self):
-        return [
-            (f"{run['metadata']['name']}.{key}", run["metadata"]["namespace"], job["podName"])
-            for run in self._namespaces.items(RUNS)
-            for key, job in run["status"].get("jobs", {}).items()
-            if job["phase"] == "Running"
-        ]
+        return [job for job in self._jobs() if job.status["phase"] == "Running"]
+
+    def _job_to_retry(self):
+        """A running one with attempts left. A namespace that is being deleted would refuse an eviction."""
+        living = {space.namespace for space in self._namespaces.spaces}
+        jobs = [job for job in self._running_jobs() if job.has_attempts_left and job.namespace in living]
+        return self._dice.choice(jobs) if jobs else None
+
+    def _jobs(self):
+        runs = self._namespaces.items(RUNS)
+        return [RunJob(run, key, job) for run in runs for key, job in run["status"].get("jobs", {}).items()]
+
+    def _kill_every_operator(self, _):
+        for operator in self._operators:
+            operator.kill()
+        for operator in self._operators:
+            operator.start(wait=False)
+        return True
+
+    def _delete_leases_of(self, job):
+        leases = self._namespaces.items(LEASES, labelSelector=names.GROUP_LABEL)
+        held = [lease for lease in leases if job.run["metadata"]["uid"] in str(lease)]
+        return sum(_unless_gone(self._api.request, "DELETE", path_of(LEASES, lease)) for lease in held) > 0
+
+    def _cancel_job(self, job):
+        annotations = self._dice.choice([{names.CANCEL_ANNOTATION: "true"}, {names.CANCEL_JOB_ANNOTATION: job.key}])
+        return _unless_gone(self._api.patch, path_of(RUNS, job.run), {"metadata": {"annotations": annotations}})
 
     def _delete(self, kind, is_target, propagation="Background"):
         """Returns what it deleted."""

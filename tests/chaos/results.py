@@ -10,6 +10,8 @@ class Results:
         self.statuses = {}
         # The ordinary Jobs that Kubernetes calls complete. Helm and Argo CD go by that.
         self.complete_jobs = set()
+        # The runs that had ended but not yet gone after their deletion.
+        self.deleted_runs = set()
         self._namespaces = namespaces
 
     def gather(self, *, finished_only):
@@ -17,6 +19,8 @@ class Results:
         for run in self._namespaces.items(RUNS):
             if not (finished_only and is_unfinished(run)):
                 self.statuses[run["spec"].get("forJob", run["metadata"])["name"]] = run["status"]
+                if "deletionTimestamp" in run["metadata"]:
+                    self.deleted_runs.add(run["metadata"]["name"])
         for job in self._namespaces.items(JOBS):
             conditions = {each["type"] for each in job["status"].get("conditions", [])}
             if "Complete" in conditions and job["metadata"]["name"].startswith("job-"):

@@ -1,6 +1,7 @@
 """One round of chaos, from the first run to the verdict."""
 
 import collections
+import json
 import random
 import time
 from contextlib import ExitStack, suppress
@@ -32,6 +33,9 @@ class Report:
     faults: collections.Counter
     # By kind of member, how many jobs or commands executed.
     started: collections.Counter
+    # How many attempts executed after a job's first, and by reason, those that the statuses list as retried.
+    later_attempts: int
+    retried: collections.Counter
     # How many locks were abandoned after their clients had been killed.
     abandoned: int
     # How many pods executed that were born without the gate, and those of them that the verdict leaves out.
@@ -86,12 +90,16 @@ def storm(cluster, *, runs, groups, seed, logs):
     work, statuses = workload.work, results.statuses
     also_green = results.complete_jobs | {client.name for client in locks.clients if client.process.returncode == 0}
     (logs / "journal.log").write_text("".join(f"{line}\n" for line in journal.lines))
+    (logs / "statuses.log").write_text(json.dumps(statuses, indent=1))
     every_note = verdict.with_reboots(verdict.read(journal.lines), faults.reboots)
     excused = verdict.ungated_replacements(every_note, faults.tampered)
     notes = [note for note in every_note if note.pod not in excused]
     violations = {
         "overlap": list(verdict.overlaps(notes, work, namespaces.limits)),
+        "overlap of attempts": list(verdict.overlapping_attempts(notes)),
         "double start": verdict.double_starts(notes, work),
+        "wrong retry": list(verdict.wrong_retries(notes, work, statuses)),
+        "missed retry": list(verdict.missed_retries(work, statuses, results.deleted_runs)),
         "false green": list(verdict.false_greens(notes, work, statuses, also_green, faults.deleted_pods)),
         "stranger let in": verdict.trespasses(notes, work),
         **leftovers,
@@ -103,7 +111,18 @@ def storm(cluster, *, runs, groups, seed, logs):
     executed = {note.who for note in notes}
     started = collections.Counter(each.kind for each in work if each.who in executed)
     ungated = {note.pod for note in every_note if note.born == "ungated"}
-    return Report(endings, hits, started, len(locks.abandoned), len(ungated), sorted(excused), violations)
+    jobs = [job for status in statuses.values() for job in status.get("jobs", {}).values()]
+    return Report(
+        endings=endings,
+        faults=hits,
+        started=started,
+        later_attempts=len({(note.who, note.attempt) for note in notes if note.attempt > 1}),
+        retried=collections.Counter(earlier["reason"] for job in jobs for earlier in job.get("earlierAttempts", [])),
+        abandoned=len(locks.abandoned),
+        ungated=len(ungated),
+        excused=sorted(excused),
+        violations=violations,
+    )
 
 
 def _leftovers(namespaces, locks):

@@ -12,14 +12,22 @@ WORK = [
     Work("l", "x", {"g": "l"}, fails=False, kind="lock"),
     Work("s", "x", {"g": "s"}, fails=False, is_stranger=True),
     Work("h", "x", {"elsewhere/g": "h"}, fails=True, kind="lock"),
+    Work("r", "x", {"g": "r"}, fails=False, retries=2, retry_reasons=("PodLost",)),
+    Work("d", "x", {"g": "d"}, fails=False, steps=2, retries=1, retry_reasons=("StepFailed",), doomed_attempts=1),
 ]
 
 
 def notes(story, reboots=()):
-    """A line that names no step is of the first, and one that names no pod is of its job's own, gated one."""
-    lines = [line.split() for line in story.split(",") if line]
-    whole = [" ".join([*words, *["1", words[1], "gated"][len(words) - 2 :]]) for words in lines]
-    return verdict.with_reboots(verdict.read(whole), reboots)
+    """A line that names no step is of the first, and one that names no pod is of its attempt's own, gated one.
+
+    "r.x#2" is the second attempt of r.x.
+    """
+
+    def whole(what, attempt, *more):
+        who, _, number = attempt.partition("#")
+        return " ".join([what, who, *more, *["1", attempt, "gated"][len(more) :], number])
+
+    return verdict.with_reboots(verdict.read(whole(*line.split()) for line in story.split(",") if line), reboots)
 
 
 def overlaps(story, reboots=(), limit=1):
@@ -30,8 +38,17 @@ def double_starts(story):
     return verdict.double_starts(notes(story), WORK)
 
 
-def false_greens(run, story, reboots=(), **more):
-    return list(verdict.false_greens(notes(story, reboots), WORK, {run: {"phase": "Succeeded"}}, **more))
+def false_greens(run, story, reboots=(), attempt=1, **more):
+    status = {"phase": "Succeeded", "jobs": {"x": {"attempt": attempt}}}
+    return list(verdict.false_greens(notes(story, reboots), WORK, {run: status}, **more))
+
+
+def overlapping_attempts(story, reboots=()):
+    return list(verdict.overlapping_attempts(notes(story, reboots)))
+
+
+def wrong_retries(story, **job):
+    return list(verdict.wrong_retries(notes(story), WORK, {"r": {"jobs": {"x": job}}} if job else {}))
 
 
 def test_a_member_executes_from_its_first_start_to_its_last_end():
@@ -65,9 +82,9 @@ def test_groups_of_one_name_in_two_namespaces_are_two():
 
 def test_a_step_or_a_command_starts_once_in_whichever_pod():
     assert double_starts("start c.x, end c.x, start c.x 2") == []
-    assert double_starts("start c.x, end c.x, start c.x") == ["step 1 of c.x"]
-    assert double_starts("start c.x, start c.x 1 second") == ["step 1 of c.x"]
-    assert double_starts("start l.x, start l.x, start j.x, start j.x") == ["step 1 of l.x"]
+    assert double_starts("start c.x, end c.x, start c.x") == ["step 1 of c.x, attempt 1"]
+    assert double_starts("start c.x, start c.x 1 second") == ["step 1 of c.x, attempt 1"]
+    assert double_starts("start l.x, start l.x, start j.x, start j.x") == ["step 1 of l.x, attempt 1"]
 
 
 def test_a_stranger_never_executes():
@@ -102,4 +119,84 @@ def test_a_complete_job_and_a_client_that_exits_0_are_green_too():
 
 def test_only_an_ungated_replacement_of_a_pod_that_was_tampered_with_is_excused():
     story = "start a.x 1 own ungated, start a.x 1 second ungated, start a.x 1 third gated, start b.x 1 other ungated"
-    assert verdict.ungated_replacements(notes(story), {"a.x": "own"}) == {"second"}
+    assert verdict.ungated_replacements(notes(story), {("a.x", 1): "own"}) == {"second"}
+
+
+def test_the_next_attempt_is_not_excused_as_a_replacement():
+    story = "start r.x 1 own ungated, start r.x 1 second ungated, start r.x#2 1 next ungated"
+    assert verdict.ungated_replacements(notes(story), {("r.x", 1): "own"}) == {"second"}
+
+
+def test_an_attempt_has_ended_before_a_later_one_starts():
+    overlap = ["attempts 1 and 2 of r.x"]
+    assert overlapping_attempts("start r.x, signal r.x, end r.x, start r.x#2, start d.x") == []
+    assert overlapping_attempts("start r.x, signal r.x, start r.x#2, end r.x") == overlap
+    assert overlapping_attempts("start r.x, start r.x#2, end r.x#2") == overlap
+    assert overlapping_attempts("start r.x, start r.x#2, end r.x#2", reboots=[1]) == []
+    assert overlapping_attempts("start r.x, start r.x#3") == ["attempts 1 and 3 of r.x"]
+
+
+def test_an_attempt_executes_nothing_once_a_later_one_has_started():
+    second = "start d.x#2, end d.x#2"
+    assert overlapping_attempts(f"start d.x, end d.x, {second}, start d.x 2, end d.x 2") == ["attempts 1 and 2 of d.x"]
+    assert overlapping_attempts(f"{second}, start d.x, end d.x") == ["attempts 1 and 2 of d.x"]
+
+
+def test_each_attempt_starts_once():
+    assert double_starts("start r.x, end r.x, start r.x#2") == []
+    assert double_starts("start r.x, start r.x#2, end r.x#2, start r.x#2 1 other") == ["step 1 of r.x, attempt 2"]
+
+
+def test_nobody_slips_in_between_two_attempts():
+    first, second, waiter = "start r.x, end r.x", "start r.x#2, end r.x#2", "start b.x, end b.x"
+    assert overlaps(f"{first}, {second}, {waiter}") == []
+    assert overlaps(f"{first}, {waiter}, {second}") == ["['r', 'b'] in g"]
+    assert overlaps(f"start r.x, {waiter}, {second}", reboots=[1]) == ["['r', 'b'] in g"]
+    assert overlaps(f"{first}, {waiter}, {second}", limit=2) == []
+
+
+def test_green_takes_an_undisturbed_last_attempt():
+    assert false_greens("r", "start r.x, signal r.x, end r.x, start r.x#2, end r.x#2", attempt=2) == []
+    assert false_greens("r", "start r.x#2, end r.x#2", attempt=2) == []
+    assert false_greens("r", "start r.x, end r.x", attempt=2) == ["r.x"]
+    for counted in (1, 2):
+        assert false_greens("r", "start r.x, end r.x, start r.x#2, signal r.x#2, end r.x#2", attempt=counted) == ["r.x"]
+
+
+def test_the_steps_of_two_attempts_do_not_add_up_and_a_doomed_one_is_never_green():
+    first = "start d.x, end d.x, start d.x 2, end d.x 2"
+    assert false_greens("d", first) == ["d.x"]
+    assert false_greens("d", f"{first}, start d.x#2, end d.x#2", attempt=2) == ["d.x"]
+    assert false_greens("d", f"{first}, start d.x#2, end d.x#2, start d.x#2 2, end d.x#2 2", attempt=2) == []
+
+
+def test_the_limit_of_attempts_holds():
+    assert wrong_retries("start r.x#3") == []
+    assert wrong_retries("start r.x#4") == ["r.x came to attempt 4, with a limit of 2 retries"]
+    assert wrong_retries("", attempt=4) == ["r.x came to attempt 4, with a limit of 2 retries"]
+    assert wrong_retries("start b.x#2") == ["b.x came to attempt 2, with a limit of 0 retries"]
+
+
+def test_a_status_counts_every_attempt_that_executed():
+    assert wrong_retries("start r.x#2", phase="Failed", attempt=3) == []
+    assert wrong_retries("start r.x#3", phase="Failed", attempt=2) == [
+        "r.x executed attempt 3, and its status counts 2"
+    ]
+
+
+def test_only_the_chosen_reasons_are_retried():
+    assert wrong_retries("", earlierAttempts=[{"reason": "PodLost"}]) == []
+    assert wrong_retries("", earlierAttempts=[{"reason": "StepFailed"}]) == ["r.x was retried after StepFailed"]
+
+
+def test_a_job_uses_its_attempts_unless_its_run_is_stopped():
+    def missed(reason, attempt, deleted=(), **run):
+        status = {"jobs": {"x": {"reason": reason, "attempt": attempt}}, **run}
+        return list(verdict.missed_retries(WORK, {"r": status}, deleted))
+
+    assert missed("PodLost", 2) == ["r.x ended PodLost in attempt 2"]
+    assert missed("PodLost", 3) == []
+    assert missed("StepFailed", 1) == []
+    assert missed("PodLost", 2, cancel="force") == []
+    assert missed("PodLost", 2, stop={"reason": "InvalidSpec"}) == []
+    assert missed("PodLost", 2, deleted={"r"}) == []

@@ -1,8 +1,11 @@
 """Judges by the lines that the steps, the pods of ordinary Jobs and the commands under locks wrote."""
 
 import collections
+import itertools
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from hack.harness.space import FINAL
 
 OUTSIDE = "outside"
 
@@ -21,6 +24,11 @@ class Work:
     completions: int = 1
     # Whether its group never listed its namespace.
     is_stranger: bool = False
+    # How many attempts may follow the first, and after which ends.
+    retries: int = 0
+    retry_reasons: tuple[str, ...] = ()
+    # How many of the first attempts are written to fail or to hang.
+    doomed_attempts: int = 0
 
     @property
     def who(self):
@@ -37,10 +45,16 @@ class Note(NamedTuple):
     pod: str
     # "gated" or "ungated", as the pod was born, or OUTSIDE for a command.
     born: str
+    # As the step read it from its environment.
+    attempt: int = 1
 
 
 def read(lines):
-    return [Note(what, who, int(step), pod, born) for what, who, step, pod, born in map(str.split, lines)]
+    """Only the steps of a run note their attempt."""
+    return [
+        Note(what, who, int(step), pod, born, *map(int, attempt))
+        for what, who, step, pod, born, *attempt in map(str.split, lines)
+    ]
 
 
 def with_reboots(notes, reboots):
@@ -60,32 +74,58 @@ def with_reboots(notes, reboots):
 
 def ungated_replacements(notes, tampered):
     """The pods that no operator can hold back: the Job controller made them for a pod that it no longer knew."""
-    return {note.pod for note in notes if note.born == "ungated" and tampered.get(note.who, note.pod) != note.pod}
+    ungated = (note for note in notes if note.born == "ungated")
+    return {note.pod for note in ungated if tampered.get((note.who, note.attempt), note.pod) != note.pod}
 
 
 def overlaps(notes, work, limits):
-    """A member executes from the first start of its steps until the last of them has ended."""
+    """A member executes from the first start of its steps until the last of them has ended, also between attempts."""
     by_who = {each.who: each for each in work}
-    ends = {(note.pod, note.step): at for at, note in enumerate(notes) if note.what in ("end", "killed")}
-    spans = collections.defaultdict(dict)
-    for start, note in enumerate(notes):
-        if note.what == "start":
-            end = ends.get((note.pod, note.step), len(notes))
-            for group, member in by_who[note.who].members.items():
-                first, last = spans[group].get(member, (start, end))
-                spans[group][member] = (first, max(last, end))
-    for group, members in spans.items():
+    for group, members in _spans(notes, lambda note: by_who[note.who].members).items():
         for start, _ in members.values():
             executing = [member for member, (first, last) in members.items() if first <= start <= last]
             if len(executing) > limits[group]:
                 yield f"{executing} in {group}"
 
 
+def overlapping_attempts(notes):
+    """Each attempt of a job has ended before any with a higher number starts."""
+    for who, attempts in _spans(notes, lambda note: {note.who: note.attempt}).items():
+        for (earlier, (_, end)), (later, (start, _)) in itertools.combinations(sorted(attempts.items()), 2):
+            if start < end:
+                yield f"attempts {earlier} and {later} of {who}"
+
+
 def double_starts(notes, work):
     """An ordinary Job may start as often as it likes."""
     once = {each.who for each in work if each.kind != "job"}
-    starts = (f"step {note.step} of {note.who}" for note in notes if note.what == "start" and note.who in once)
-    return [step for step, count in collections.Counter(starts).items() if count > 1]
+    starts = (note for note in notes if note.what == "start" and note.who in once)
+    counts = collections.Counter(f"step {note.step} of {note.who}, attempt {note.attempt}" for note in starts)
+    return [step for step, count in counts.items() if count > 1]
+
+
+def wrong_retries(notes, work, statuses):
+    """Attempts that the job did not ask for, or that its status does not own up to."""
+    executed = _last_attempts(notes)
+    for each in work:
+        job = _job_status(each, statuses)
+        counted = job.get("attempt", 1)
+        if (last := max(executed[each.who], counted)) > each.retries + 1:
+            yield f"{each.who} came to attempt {last}, with a limit of {each.retries} retries"
+        if job.get("phase") in FINAL and executed[each.who] > counted:
+            yield f"{each.who} executed attempt {executed[each.who]}, and its status counts {counted}"
+        for earlier in job.get("earlierAttempts", []):
+            if earlier["reason"] not in each.retry_reasons:
+                yield f"{each.who} was retried after {earlier['reason']}"
+
+
+def missed_retries(work, statuses, deleted_runs=()):
+    """Jobs that gave up with attempts left, in a run that nothing had stopped."""
+    for each in work:
+        job = _job_status(each, statuses)
+        is_stopped = each.run in deleted_runs or {"stop", "cancel"} & statuses.get(each.run, {}).keys()
+        if job.get("reason") in each.retry_reasons and job.get("attempt", 1) <= each.retries and not is_stopped:
+            yield f"{each.who} ended {job['reason']} in attempt {job.get('attempt', 1)}"
 
 
 def trespasses(notes, work):
@@ -93,24 +133,54 @@ def trespasses(notes, work):
 
 
 def false_greens(notes, work, statuses, also_green=(), deleted_pods=()):
-    """Work is done if each of its steps ended before a signal or a reboot reached it.
+    """Work is done if each step of its last attempt ended before a signal or a reboot reached it.
 
     `statuses` are by member. `also_green` has the Jobs that are complete, and the locks whose clients exited 0.
     """
     first_word = {}
     for note in notes:
         if note.what != "start":
-            first_word.setdefault((note.who, note.step), note.what)
-    completions = _completions(notes, deleted_pods)
+            first_word.setdefault((note.who, note.attempt, note.step), note.what)
+    completions, executed = _completions(notes, deleted_pods), _last_attempts(notes)
     for each in work:
-        status = statuses.get(each.run, {})
-        phases = (status.get("phase"), status.get("jobs", {}).get(each.job, {}).get("phase"))
+        job = _job_status(each, statuses)
+        phases = (statuses.get(each.run, {}).get("phase"), job.get("phase"))
+        last = max(executed[each.who], job.get("attempt", 1))
         if each.kind == "job":
             is_done = len(completions[each.who]) >= each.completions
         else:
-            is_done = all(first_word.get((each.who, number + 1)) == "end" for number in range(each.steps))
-        if ("Succeeded" in phases or each.run in also_green) and (each.fails or not is_done):
+            is_done = all(first_word.get((each.who, last, number + 1)) == "end" for number in range(each.steps))
+        is_doomed = each.fails or last <= each.doomed_attempts
+        if ("Succeeded" in phases or each.run in also_green) and (is_doomed or not is_done):
             yield each.who
+
+
+def _spans(notes, places_of):
+    """By place and then by occupant, the positions of its first start and its last end.
+
+    `places_of` gives, for a step's note, the occupant that it counts as in each place.
+    """
+    ends = {(note.pod, note.step): at for at, note in enumerate(notes) if note.what in ("end", "killed")}
+    spans = collections.defaultdict(dict)
+    for start, note in enumerate(notes):
+        if note.what == "start":
+            end = ends.get((note.pod, note.step), len(notes))
+            for place, occupant in places_of(note).items():
+                first, last = spans[place].get(occupant, (start, end))
+                spans[place][occupant] = (first, max(last, end))
+    return spans
+
+
+def _last_attempts(notes):
+    """By job, the highest attempt that executed, or 0."""
+    last = collections.Counter()
+    for note in notes:
+        last[note.who] = max(last[note.who], note.attempt)
+    return last
+
+
+def _job_status(work, statuses):
+    return statuses.get(work.run, {}).get("jobs", {}).get(work.job, {})
 
 
 def _completions(notes, deleted_pods):

@@ -1,6 +1,7 @@
 """The runs, ordinary Jobs and locks that chaos is done to."""
 
 import json
+from dataclasses import replace
 
 from hack.harness.journal import noted_work
 from hack.harness.ordinary_jobs import create_job
@@ -12,6 +13,18 @@ KINDS = ("lock", "run", "job", "run", "run")
 _SETTINGS = [{"queue": "max"}] * 5 + [{}, {}, {"cancelInProgress": True}, {"cancelInProgress": True}, {"queue": "none"}]
 # The first pod to start fails, and notes itself as step 0.
 _FIRST_FAILS = "if mkdir /journal/failed-{name} 2>/dev/null; then step=0 code=1; fi"
+# Two in five jobs of runs have none. For the others: the block, what the first attempts do, and how many do that.
+_RETRIES = [
+    *[None] * 4,
+    ({"limit": 2}, None, 0),
+    ({"limit": 1, "reasons": ["PodLost", "StepFailed"]}, None, 0),
+    ({"limit": 3, "reasons": ["PodLost", "StepFailed"]}, "fail", 1),
+    ({"limit": 2, "reasons": ["PodLost", "StepFailed"]}, "fail", 2),
+    ({"limit": 2, "reasons": ["PodLost", "JobTimeout"]}, "hang", 1),
+    # It must not be retried for what it does itself.
+    ({"limit": 2}, "fail", 1),
+]
+_TIMEOUT = "6s"
 
 
 class Workload:
@@ -40,15 +53,17 @@ class Workload:
         def concurrency(group):
             return {"concurrency": self._concurrency(space, group)} if group else {}
 
-        def some_work(job, members, fails):
-            return Work(job=job, members=members, fails=fails, steps=dice.choice([1, 1, 2, 3]), **basics)
+        def add_job(job, members, fails):
+            plain = Work(job=job, members=members, fails=fails, steps=dice.choice([1, 1, 2, 3]), **basics)
+            each, jobs[job] = self._perhaps_retried(plain)
+            work.append(each)
 
-        as_run = self._member(run_group, name)
-        work = [some_work("ship", as_run | self._member(job_group, f"{name}.ship"), self._fails())]
-        jobs = {"ship": self._steps(work[0]) | concurrency(job_group)}
+        work, jobs, as_run = [], {}, self._member(run_group, name)
+        add_job("ship", as_run | self._member(job_group, f"{name}.ship"), self._fails())
+        jobs["ship"] |= concurrency(job_group)
         if not basics["is_stranger"] and dice.random() < 0.15:
-            work.append(some_work("test", as_run, fails=False))
-            jobs |= {"test": self._steps(work[1]), "ship": jobs["ship"] | {"needs": "test"}}
+            add_job("test", as_run, fails=False)
+            jobs["ship"]["needs"] = "test"
         space.create(name, jobs=jobs, **concurrency(run_group))
         return work
 
@@ -93,10 +108,27 @@ class Workload:
     def _timing(self, parts=1):
         return {"seconds": self._dice.choice([0.2, 1, 3]) / parts, "cleanup": self._dice.choice([0, 1])}
 
-    def _steps(self, work):
+    def _perhaps_retried(self, work):
+        """Returns the work as the verdict must know it, and the job that does it."""
+        if not (chosen := self._dice.choice(_RETRIES)):
+            return work, self._steps(work)
+        retry, doom, doomed_attempts = chosen
+        reasons = tuple(retry.get("reasons", ["PodLost"]))
+        work = replace(work, retries=retry["limit"], retry_reasons=reasons, doomed_attempts=doomed_attempts)
+        # The longer delay leaves a waiter the time to slip in, if it were let.
+        job = self._steps(work, doom) | {"retry": retry | {"delay": self._dice.choice(["1s", "3s"])}}
+        return work, job | ({"timeout": _TIMEOUT} if doom == "hang" else {})
+
+    def _steps(self, work, doom=None):
+        doomed_step = self._dice.randint(1, work.steps)
+
         def step(number):
-            script = noted_work(exit_code=int(work.fails and number == work.steps), **self._timing(work.steps))
-            return {"run": f'WHO="{work.who} {number} $(hostname) ${{BORN:-gated}}"{script}'}
+            timing = self._timing(work.steps)
+            script = noted_work(exit_code=int(work.fails and number == work.steps), **timing)
+            if doom and number == doomed_step:
+                doomed = noted_work(hold=doom == "hang", exit_code=1, **timing)
+                script = f'\nif [ "$ONELANE_ATTEMPT" -le {work.doomed_attempts} ]; then {doomed}else {script}fi\n'
+            return {"run": f'WHO="{work.who} {number} $(hostname) ${{BORN:-gated}} ${{ONELANE_ATTEMPT:-1}}"{script}'}
 
         job = self._journal.script("", steps=[step(number + 1) for number in range(work.steps)])
         born = {"fieldRef": {"fieldPath": f"metadata.annotations['{BORN_ANNOTATION}']"}}
