@@ -1,6 +1,6 @@
 """How a run or job is doing, in a few words."""
 
-from onelane.api.status import Phase, Progress, Reason, RunStatus
+from onelane.api.status import JobStatus, Phase, Progress, Reason, RunStatus
 from onelane.runs import lifecycle
 from onelane.runs.lifecycle import State
 
@@ -28,20 +28,29 @@ def is_waiting(member: Progress) -> bool:
     return lifecycle.state_of(member) is State.WAITING
 
 
+def is_delayed(member: Progress) -> bool:
+    """One attempt has ended, and the next has no Job yet."""
+    return lifecycle.state_of(member) is State.DELAYED
+
+
 def state_of(member: Progress) -> str:
     state = lifecycle.state_of(member)
+    if state is State.DELAYED:
+        return "retrying"
+    if state is State.SUCCEEDED and isinstance(member, JobStatus) and member.reused:
+        return "reused"
     if state is State.FAILED:
-        return _ending(member.reason or "", member.canceled_by)
+        return ending(member.reason or "", member.canceled_by)
     if isinstance(member, RunStatus) and member.lock and not member.final:
         if member.lock.silent_since:
             return "silent"
         if state is State.RUNNING:
             return "holding"
     if member.stop and not member.final:
-        return f"stopping: {_ending(member.stop.reason, member.stop.canceled_by)}"
+        return f"stopping: {ending(member.stop.reason, member.stop.canceled_by)}"
     is_starting = member.phase is Phase.QUEUED and not is_waiting(member)
     return "waiting" if member.phase is None else "starting" if is_starting else state.lower()
 
 
-def _ending(reason: str, by: str | None) -> str:
+def ending(reason: str, by: str | None = None) -> str:
     return _ENDINGS.get(reason, reason) + (f" by {by}" if by else "")

@@ -18,7 +18,7 @@ from onelane.cli.target import Target
 from onelane.kube.namespace import Namespace
 
 _REDRAW_SECONDS = 0.5
-_IN_ASCII = str.maketrans("░▒█✓✗⊘┊…", ".-#+x/:~")
+_IN_ASCII = str.maketrans("░▒█↻✓✗⊘┊…", ".-#r+x/:~")
 
 
 def timeline(
@@ -35,7 +35,7 @@ def timeline(
     """Draw who waited, who held and who canceled whom.
 
     Each run, job, ordinary Job or lock that joined a group gets one row, for as long as its run is stored. A member
-    from another namespace gets one while it waits or holds.
+    from another namespace gets one while it waits or holds. Earlier attempts are drawn below their member.
 
     \b
     Example:

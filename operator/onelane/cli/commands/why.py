@@ -6,7 +6,7 @@ from rich.text import Text
 
 from onelane.api.objects import Run
 from onelane.cli import options, terminal
-from onelane.cli.reports import stand_ins
+from onelane.cli.reports import attempts, stand_ins
 from onelane.cli.reports.advice import next_step
 from onelane.cli.reports.facts import gather
 from onelane.cli.reports.why import Explanation, explain
@@ -45,7 +45,9 @@ def why(
         state = run.status.model_dump(mode="json", by_alias=True, include={"phase", "reason", "canceled_by"})
         identity = {"run": run.name, "namespace": run.namespace, "kind": str(run.kind), "about": stand_ins.about(run)}
         groups = [standing.to_json() for standing in facts.standings]
-        print_data({**identity, **state, **explanation.to_json(), "next": advice, "groups": groups}, output)
+        earlier = [each.to_json() for each in attempts.earlier(run.status.jobs)]
+        more = {"next": advice, "groups": groups, "earlierAttempts": earlier}
+        print_data({**identity, **state, **explanation.to_json(), **more}, output)
 
     target.run(answer)
 

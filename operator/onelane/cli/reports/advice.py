@@ -8,12 +8,14 @@ from onelane.api.group import MemberRef
 from onelane.api.ledger import Kind
 from onelane.api.objects import Run
 from onelane.api.stand_in import SILENCE_LIMIT
-from onelane.api.status import CancelMode, Phase, Reason
+from onelane.api.status import CancelMode, Phase, Reason, RunStatus
 from onelane.cli.reports import origin, stand_ins
 from onelane.cli.reports.facts import Facts
 from onelane.cli.reports.standing import MAX_HOLDERS, Standing
-from onelane.client.states import is_waiting
+from onelane.client.states import is_delayed, is_waiting
+from onelane.runs.integrity import has_given_up
 from onelane.runs.ordinary_job import leaves_orphans
+from onelane.runs.outcome import job_to_blame
 
 _LET_IN = "Add its namespace to the group's allowedNamespaces, and have one release serve both namespaces"
 _AFTER_ENDING: dict[str, tuple[str, str]] = {
@@ -22,7 +24,7 @@ _AFTER_ENDING: dict[str, tuple[str, str]] = {
     Reason.CANCELED_BY_USER: ("If it should run after all", "rerun"),
     Reason.DEADLOCK: ("Make all workflows take their groups in one order. To try again", "rerun"),
     Reason.STEP_FAILED: ("See what the step printed", "logs"),
-    Reason.JOB_TIMEOUT: ("Raise the job's timeout, or see where it hung in another try", "rerun"),
+    Reason.JOB_TIMEOUT: ("Raise the job's timeout, or see where it hung", "logs"),
     Reason.START_FAILED: ("Mend what kept the pod from starting. If that needs no change to the spec", "rerun"),
     Reason.POD_LOST: ("Check what the job left half done. Then", "rerun"),
     Reason.WORKFLOW_NOT_ALLOWED: ("Use another group, or add the workflow to allowedWorkflows and then", "rerun"),
@@ -49,6 +51,11 @@ _TO_MEND_FOR_A_LOCK = _TO_MEND | {
 def next_step(facts: Facts, flags_for: Callable[[str], str]) -> str:
     """`flags_for` gives what a command needs in order to reach a namespace."""
     return _Adviser(facts, flags_for).advise()
+
+
+def _has_work_to_keep(status: RunStatus) -> bool:
+    """A job with retry is likely to have a checkpoint, which only a rerun with the same run_id finds."""
+    return not has_given_up(status) and any(job.phase is Phase.SUCCEEDED or job.attempt for job in status.jobs.values())
 
 
 @dataclass(frozen=True)
@@ -93,6 +100,8 @@ class _Adviser:
         status, flags = run.status, self.flags_for(run.namespace)
         if any(job.phase is Phase.RUNNING for job in status.jobs.values()) or (status.for_job and status.started_at):
             return f"Follow it: {self._command('logs -f', run)}"
+        if any(map(is_delayed, status.jobs.values())):
+            return f"Wait for the next attempt. To see what the last one printed: {self._command('logs', run)}"
         selector = f"{names.RUN_LABEL}={names.label_value(run.name)}"
         objects = f"job {status.for_job.name}" if status.for_job else f"jobs,pods -l {selector}"
         return f"If it does not start soon, ask the cluster: kubectl describe {objects}{flags}"
@@ -167,6 +176,14 @@ class _Adviser:
                 )
             return f"Nothing, if {status.canceled_by} does this run's work. If not: {rerun}"
         advice, verb = _AFTER_ENDING.get(status.reason or "", ("To try again", "rerun"))
+        blamed = status.jobs.get(job_to_blame(status) or "")
+        if status.reason == Reason.POD_LOST and blamed and blamed.is_retried:
+            advice = f"Its retries did not suffice; if that is common, raise retry.limit. {advice}"
+        if _has_work_to_keep(status):
+            if verb == "rerun":
+                verb = "rerun --failed"
+            else:
+                advice = f"rerun --failed would repeat only what did not succeed. {advice}"
         return f"{advice}: {self._command(verb, run)}"
 
     def _after_stand_in(self, run: Run) -> str:

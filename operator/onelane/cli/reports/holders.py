@@ -1,14 +1,16 @@
 """Tells who holds a group, and what keeps each of them there."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from onelane.api.group import MemberRef
 from onelane.api.ledger import Kind
 from onelane.api.objects import Pod
-from onelane.api.status import Phase
-from onelane.cli.reports import origin, stand_ins, words
+from onelane.api.status import JobStatus, Phase
+from onelane.cli.reports import attempts, origin, stand_ins, words
 from onelane.cli.reports.facts import Facts
 from onelane.cli.reports.standing import Standing
+from onelane.client.states import is_delayed
 
 
 def describe(holder: MemberRef, standing: Standing, facts: Facts) -> Iterator[str]:
@@ -28,9 +30,14 @@ def describe(holder: MemberRef, standing: Standing, facts: Facts) -> Iterator[st
     member = run.status.jobs.get(holder.job) if holder.job else run.status
     is_busy = member and not member.final and (member.stop or member.phase is not Phase.RUNNING)
     if member and is_busy and not stand_ins.is_silent(run):
-        yield f"{sentence}, and is {'stopping' if member.stop else 'not running yet'}. {member.message}"
+        is_retried = isinstance(member, JobStatus) and member.is_retried
+        doing = "stopping" if member.stop else "between attempts" if is_retried else "not running yet"
+        yield f"{sentence}, and is {doing}. {member.message}"
     else:
         yield f"{sentence}."
+    delayed = (item for item in run.status.jobs.items() if holder.job in (None, item[0]) and is_delayed(item[1]))
+    for key, job in islice(delayed, 1):
+        yield f"It keeps its place for attempt {job.attempt} of job {key}, which {attempts.next_start(job, facts.now)}."
     if run.kind is Kind.LOCK:
         yield from stand_ins.describe_hold(run, facts.now)
     if pod := facts.stranded.get(run.key):

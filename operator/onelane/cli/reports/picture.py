@@ -1,14 +1,18 @@
 """Draws a timeline."""
 
-from datetime import datetime
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from rich.text import Text
 
 from onelane.api.objects import Key
-from onelane.cli.reports import words
+from onelane.api.spec import MAX_RETRIES
+from onelane.cli.reports import attempts, words
 from onelane.cli.reports.axis import Axis
 from onelane.cli.reports.timeline import Row, Timeline
 from onelane.cli.terminal import plain
+from onelane.client.states import ending
 
 _FOLD = words.Mark("┊", "dim")
 _BLANK = words.Mark(" ", "")
@@ -25,11 +29,23 @@ _NARROWEST_BAR = 24
 _FIGURES_WIDTH = 15
 
 
+class _Line(NamedTuple):
+    """A member, or one of its earlier attempts."""
+
+    title: str
+    stages: Sequence[tuple[words.Mark, datetime, datetime]]
+    mark: words.Mark
+    has_ended: bool
+    state: str
+
+
 def draw(timeline: Timeline, now: datetime, width: int) -> list[Text]:
     """The lines of the picture, with times in the zone of `now`."""
     rows = timeline.rows
-    titles = min(max(len(row.title) for row in rows), _LONGEST_TITLE)
-    room = width - titles - max(len(row.state) for row in rows) - 6
+    drawn = {id(row): list(_lines_of(row, now)) for row in rows}
+    everything = [line for lines in drawn.values() for line in lines]
+    titles = min(max(len(line.title) for line in everything), _LONGEST_TITLE)
+    room = width - titles - max(len(line.state) for line in everything) - 6
     has_figures = room - _FIGURES_WIDTH >= _NARROWEST_BAR
     bar_width = max(room - _FIGURES_WIDTH * has_figures, _NARROWEST_BAR)
     axis = Axis(((row.since, row.stages(now)[-1][2]) for row in rows), bar_width)
@@ -44,31 +60,51 @@ def draw(timeline: Timeline, now: datetime, width: int) -> list[Text]:
         title.truncate(width, overflow="ellipsis")
         lines.append(title)
         for row in members:
-            state = plain(row.state, words.mark_of(row.member).style)
-            title, figures = plain(_fit(row.title, titles)), _figures(row, now) if has_figures else ""
-            lines.append(Text.assemble("  ", title, "  ", _bar(row, axis, now), figures, "  ", state))
+            for line in drawn[id(row)]:
+                state = plain(line.state, line.mark.style)
+                title, figures = plain(_fit(line.title, titles)), _figures(line) if has_figures else ""
+                lines.append(Text.assemble("  ", title, "  ", _bar(line, axis), figures, "  ", state))
+            if (unseen := sum(map(attempts.count_earlier, row.jobs.values())) - len(drawn[id(row)][1:])) > 0:
+                lines.append(Text(f"    and {words.count(unseen, 'earlier attempt')}", "dim"))
 
-    legend = _LEGEND | ({_FOLD: "idle time left out"} if axis.folds else {})
+    is_retried = any(mark is words.RETRYING for line in everything for mark, _, _ in line.stages)
+    legend = _LEGEND | ({words.RETRYING: "between attempts"} if is_retried else {})
+    legend |= {_FOLD: "idle time left out"} if axis.folds else {}
     lines += [Text(), Text("  ").join(Text.assemble(mark, f" {word}") for mark, word in legend.items())]
+    for run, reused in {row.run: row.reused for row in rows if row.reused}.items():
+        lines.append(plain(f"{run} reused {words.count(reused, 'job')} of an earlier run.", "dim"))
     if timeline.omitted:
         lines.append(Text(f"{timeline.omitted} more ended earlier; onelane timeline --last 0 shows all.", "dim"))
     return lines
 
 
-def _bar(row: Row, axis: Axis, now: datetime) -> Text:
+def _lines_of(row: Row, now: datetime) -> Iterator[_Line]:
+    yield _Line(row.title, row.stages(now), words.mark_of(row.member), row.member.final, row.state)
+    # There is room for all attempts of one job.
+    latest = sorted(attempts.earlier(row.jobs), key=lambda each: each.attempt.finished_at)[-MAX_RETRIES:]
+    for job, each in latest:
+        title = f"  attempt {each.attempt}" + ("" if row.job else f" of {job}")
+        start = min(each.started_at or each.finished_at, each.finished_at)
+        stage = words.RUNNING if each.started_at else words.STARTING, start, each.finished_at
+        yield _Line(title, [stage], words.FAILED, has_ended=True, state=ending(each.reason))
+
+
+def _bar(line: _Line, axis: Axis) -> Text:
     folds = axis.folds
     cells = [_FOLD if column in folds else _BLANK for column in range(axis.width)]
-    stages = row.stages(now)
-    for mark, start, end in stages:
+    for mark, start, end in line.stages:
         first, last = axis.column(start), axis.column(end)
         cells[first : last + 1] = [mark] * (last + 1 - first)
-    if row.member.final:
-        cells[axis.column(stages[-1][2])] = words.mark_of(row.member)
+    if line.has_ended:
+        cells[axis.column(line.stages[-1][2])] = line.mark
     return Text.assemble(*cells)
 
 
-def _figures(row: Row, now: datetime) -> str:
-    spans = {mark: words.span(start, end) for mark, start, end in row.stages(now)}
+def _figures(line: _Line) -> str:
+    totals: dict[words.Mark, timedelta] = {}
+    for mark, start, end in line.stages:
+        totals[mark] = totals.get(mark, timedelta(0)) + (end - start)
+    spans = {mark: words.duration(total) for mark, total in totals.items()}
     return f"{spans.get(words.WAITING, '-'):>8}{spans.get(words.RUNNING, '-'):>7}"
 
 

@@ -8,8 +8,8 @@ from onelane.api.group import GroupStatus, MemberRef, Policy
 from onelane.api.objects import GroupObject, Key, Run, group_of
 from onelane.api.spec import QueueMode
 from onelane.api.status import Progress
-from onelane.cli.reports import origin, words
-from onelane.client.states import is_waiting
+from onelane.cli.reports import origin, sweeps, words
+from onelane.client.states import is_waiting, state_of
 from onelane.groups.policy import effective_object, queue_mode
 
 MAX_HOLDERS = 3
@@ -33,6 +33,11 @@ class Standing:
     holders: list[MemberRef]
     ahead: list[MemberRef]
     behind: list[MemberRef]
+    is_held_back: bool
+
+    @property
+    def state(self) -> str:
+        return sweeps.HELD_BACK if self.is_held_back else state_of(self.member)
 
     @property
     def policy(self) -> Policy:
@@ -82,6 +87,7 @@ class Standing:
             "template": template,
             "values": values,
             "waiting": is_waiting(self.member),
+            "heldBack": self.is_held_back,
             **{name: [each.to_json() | {"kind": str(each.kind)} for each in refs] for name, refs in lists.items()},
             **self.member.model_dump(mode="json", by_alias=True, include={"queue_deadline"}),
             "canceledBy": self.canceled_by,
@@ -140,4 +146,5 @@ def _standing(run: Run, job: str | None, member: Progress, group: str, groups: G
         holders=others(status.holders),
         ahead=queue[:place],
         behind=queue[place:],
+        is_held_back=sweeps.is_held_back(run, job, declaration),
     )

@@ -1,7 +1,7 @@
 """The rows of a timeline: one for each run, job, ordinary Job or lock that has joined a group."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
 
@@ -9,9 +9,10 @@ from onelane.api import names
 from onelane.api.fields import Json
 from onelane.api.ledger import Kind
 from onelane.api.objects import GroupObject, Key, Run, group_of
-from onelane.api.status import Phase, Progress
-from onelane.cli.reports import stand_ins, words
+from onelane.api.status import JobStatus, Phase, Progress
+from onelane.cli.reports import attempts, stand_ins, sweeps, words
 from onelane.client.states import state_of
+from onelane.groups.policy import effective_object
 
 _FIELDS = {"phase", "failure_reason", "reason", "canceled_by", "queued_at", "granted_at", "started_at", "finished_at"}
 _KINDS = {Kind.JOB: "Job", Kind.LOCK: "lock"}
@@ -31,6 +32,11 @@ class Row:
     about: str | None
     # A member from another namespace. Its group only tells since when it has waited, or held.
     is_guest: bool = False
+    is_held_back: bool = False
+    # The jobs whose attempts are shown here: the member itself or, for a run, all its jobs.
+    jobs: Mapping[str, JobStatus] = field(default_factory=dict)
+    # How many jobs its run took over from an earlier one. They joined no group, and so have no rows.
+    reused: int = 0
 
     @property
     def group_key(self) -> Key:
@@ -47,6 +53,8 @@ class Row:
 
     @property
     def state(self) -> str:
+        if self.is_held_back:
+            return sweeps.HELD_BACK
         return "holding" if self.is_guest and self.member.granted_at else state_of(self.member)
 
     def stages(self, now: datetime) -> list[tuple[words.Mark, datetime, datetime]]:
@@ -54,7 +62,10 @@ class Row:
         member = self.member
         if self.is_guest and member.granted_at:
             return [(words.RUNNING, self.since, max(now, self.since))]
-        starts = [(words.WAITING, self.since), (words.STARTING, member.granted_at), (words.RUNNING, member.started_at)]
+        starts = [(words.WAITING, self.since), (words.STARTING, member.granted_at)]
+        for each in member.earlier_attempts if isinstance(member, JobStatus) else ():
+            starts += [(words.RUNNING, each.started_at), (words.RETRYING, each.finished_at)]
+        starts.append((words.RUNNING, member.started_at))
         stages, end = [], max(member.finished_at or now, self.since)
         for mark, start in reversed(starts):
             if start:
@@ -66,7 +77,12 @@ class Row:
     def to_json(self) -> dict[str, Json]:
         times = self.member.model_dump(mode="json", by_alias=True, include=_FIELDS)
         more = {"namespace": self.namespace, "groupNamespace": self.home, "kind": str(self.kind), "about": self.about}
-        return {"group": self.group, "run": self.run, "job": self.job, **times, **more}
+        tries: dict[str, Json] = {
+            "heldBack": self.is_held_back,
+            "attempt": self.member.attempt if isinstance(self.member, JobStatus) else None,
+            "earlierAttempts": [each.to_json() for each in attempts.earlier(self.jobs)],
+        }
+        return {"group": self.group, "run": self.run, "job": self.job, **times, **more, **tries}
 
 
 @dataclass(frozen=True)
@@ -98,17 +114,36 @@ def timeline_of(
 ) -> Timeline:
     """With `last`, only so many of the members that have ended. `groups` add the guests that they have now."""
     ordered = sorted(runs, key=lambda run: (run.status.arrived_at or run.created, run.status.arrival or 0))
-    everyone = chain(*map(_rows_of, ordered), *map(_guests_of, groups))
+    by_group: dict[Key, list[GroupObject]] = {}
+    for group in groups:
+        by_group.setdefault(group.group, []).append(group)
+    in_force = {key: effective_object(objects) for key, objects in by_group.items()}
+    everyone = chain(*(_rows_of(run, in_force) for run in ordered), *map(_guests_of, chain(*by_group.values())))
     rows = [row for row in everyone if group_key in (None, row.group_key.name)]
     timeline = Timeline(sorted(rows, key=lambda row: row.since))
     return timeline.without_oldest(sum(row.member.final for row in rows) - last) if last else timeline
 
 
-def _rows_of(run: Run) -> Iterator[Row]:
+def _rows_of(run: Run, groups: Mapping[Key, GroupObject | None]) -> Iterator[Row]:
+    jobs = run.status.jobs
+    reused = sum(job.reused for job in jobs.values())
     for job, member in words.members_of(run.status):
         if member.group and member.queued_at:
-            home, about = group_of(run.namespace, member).namespace, stand_ins.about(run)
-            yield Row(run.name, job, member.group, member.queued_at, member, run.namespace, home, run.kind, about)
+            group = group_of(run.namespace, member)
+            yield Row(
+                run=run.name,
+                job=job,
+                group=member.group,
+                since=member.queued_at,
+                member=member,
+                namespace=run.namespace,
+                home=group.namespace,
+                kind=run.kind,
+                about=stand_ins.about(run),
+                is_held_back=sweeps.is_held_back(run, job, groups.get(group)),
+                jobs={job: jobs[job]} if job else jobs,
+                reused=reused,
+            )
 
 
 def _guests_of(group: GroupObject) -> Iterator[Row]:

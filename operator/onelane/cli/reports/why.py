@@ -11,10 +11,10 @@ from onelane.api.ledger import Kind
 from onelane.api.objects import Key, Run, group_of
 from onelane.api.spec import QueueMode
 from onelane.api.status import FailureReason, Phase, Progress, Reason
-from onelane.cli.reports import holders, origin, stand_ins, words
+from onelane.cli.reports import attempts, holders, origin, stand_ins, sweeps, words
 from onelane.cli.reports.facts import Facts
 from onelane.cli.reports.standing import MAX_HOLDERS, Standing, group_title
-from onelane.client.states import is_waiting, state_of
+from onelane.client.states import is_delayed, is_waiting, state_of
 from onelane.runs.outcome import job_to_blame
 
 _MAX_LISTED = 5
@@ -41,13 +41,15 @@ def explain(facts: Facts) -> Explanation:
     # Matrix legs that fare alike in one group have one story.
     alike: dict[tuple[str, Key, str], Standing] = {}
     for each in facts.standings:
-        story = (names.job_id_of(each.job or ""), group_of(run.namespace, each.member), state_of(each.member))
+        story = (names.job_id_of(each.job or ""), group_of(run.namespace, each.member), each.state)
         alike.setdefault(story, each)
     told = sorted(alike.values(), key=lambda each: not (is_waiting(each.member) or each.canceled_by))
-    work = list(_about_jobs(run, now) if run.kind is Kind.RUN else stand_ins.describe(run, now))
+    work = list(_about_jobs(facts) if run.kind is Kind.RUN else stand_ins.describe(run, now))
     if pod := facts.stranded.get(run.key):
         work += holders.describe_stranded(pod, " ".join(work))
-    paragraphs = [work, *(list(_about_group(each, facts)) for each in told[:_MAX_GROUPS])]
+    overview = [*_about_matrices(facts), *_about_reuse(run)]
+    history = list(attempts.describe(run.status.jobs, now))
+    paragraphs = [overview + work, history, *(list(_about_group(each, facts)) for each in told[:_MAX_GROUPS])]
     return Explanation(_headline(run, now), [each for each in paragraphs if each])
 
 
@@ -90,14 +92,31 @@ def _ending(status: Progress, kind: Kind, now: datetime) -> str:
     return f"{verbs.get(status.failure_reason, 'failed')} {when}. {status.message}"
 
 
-def _about_jobs(run: Run, now: datetime) -> Iterator[str]:
+def _about_matrices(facts: Facts) -> Iterator[str]:
+    jobs, in_groups = facts.run.status.jobs, {each.job: each.state for each in facts.standings}
+    for job_id, legs in list(sweeps.matrices(jobs).items())[:_MAX_LISTED]:
+        states = (in_groups.get(key) or state_of(jobs[key]) for key in legs)
+        yield f"Job {job_id} has {words.count(len(legs), 'leg')}: {sweeps.tally(states)}."
+
+
+def _about_reuse(run: Run) -> Iterator[str]:
+    if reused := sorted((key for key, job in run.status.jobs.items() if job.reused), key=names.job_order):
+        plan = origin.plan_of(run)
+        source = plan.spec.rerun_of.name if plan and plan.spec.rerun_of else "an earlier run"
+        yield f"Reused from {source}, and not executed again: {_first_few(reused)}."
+
+
+def _about_jobs(facts: Facts) -> Iterator[str]:
     """The jobs that have something to add to the headline."""
-    status = run.status
+    status, now = facts.run.status, facts.now
     if is_waiting(status) or (status.final and status.stop and not any(j.failed for j in status.jobs.values())):
         return
     lines, in_headline = [], status.final and job_to_blame(status)
-    for key, job in sorted(status.jobs.items(), key=lambda item: (item[1].final, names.job_order(item[0]))):
-        if is_waiting(job) and job.queued_at:
+    for key, job in sorted(status.jobs.items(), key=lambda item: (_rank(*item), names.job_order(item[0]))):
+        if is_delayed(job):
+            keeps = " It keeps its place meanwhile." if job.group or status.group else ""
+            lines.append(f"Job {key}: attempt {job.attempt} {attempts.next_start(job, now)}.{keeps}")
+        elif is_waiting(job) and job.queued_at:
             waited = words.span(job.queued_at, now)
             lines.append(f"Job {key} has been waiting for {group_title(job)} for {waited}.")
         elif job.message and job.phase is not Phase.SUCCEEDED and key != in_headline:
@@ -109,9 +128,20 @@ def _about_jobs(run: Run, now: datetime) -> Iterator[str]:
         yield f"kubectl describe shows {len(lines) - _MAX_LISTED} more jobs."
 
 
+def _rank(key: str, job: Progress) -> int:
+    """The many legs that wait in a sweep must not crowd out one that has failed."""
+    if names.is_leg(key) and is_waiting(job):
+        return 2
+    return int(job.final)
+
+
 def _about_group(standing: Standing, facts: Facts) -> Iterator[str]:
     member, group, now = standing.member, group_title(standing.member), facts.now
     who = f"Job {standing.job}" if standing.job else "It"
+    if standing.is_held_back:
+        yield f"{who} is held back, as the queue of {group} is full. It joins when there is room."
+        yield _about_clock(standing, now)
+        return
     if member.granted_at and member.queued_at:
         is_unaccepted = facts.run.kind is Kind.LOCK and not member.started_at
         held = "was granted" if is_unaccepted else "held" if member.final else "holds"
@@ -131,16 +161,22 @@ def _about_group(standing: Standing, facts: Facts) -> Iterator[str]:
 
 
 def _about_wait(standing: Standing, facts: Facts) -> Iterator[str]:
-    deadline, now = standing.member.queue_deadline, facts.now
     if standing.is_visible:
         yield from _about_queue(standing, facts)
     else:
         yield f"You may not read the ConcurrencyGroups of the namespace {standing.home}, which show the queue."
         yield f"Its status says: {standing.member.message}"
-    if deadline:
-        yield f"It gives up in {words.span(now, deadline)}." if deadline > now else "Its time to wait is up."
-    else:
-        yield "Its queue clock is stopped." if standing.member.paused_since else "It may wait without limit."
+    yield _about_clock(standing, facts.now)
+
+
+def _about_clock(standing: Standing, now: datetime) -> str:
+    if deadline := standing.member.queue_deadline:
+        return f"It gives up in {words.span(now, deadline)}." if deadline > now else "Its time to wait is up."
+    if not standing.member.paused_since:
+        return "It may wait without limit."
+    if standing.is_visible and not standing.policy.paused and names.is_leg(standing.job or ""):
+        return "Its queue clock is stopped while another leg of its matrix holds the group."
+    return "Its queue clock is stopped."
 
 
 def _about_queue(standing: Standing, facts: Facts) -> Iterator[str]:
@@ -195,5 +231,9 @@ def _listed(members: Sequence[MemberRef], standing: Standing, now: datetime) -> 
         known = "; ".join(filter(None, [where, member.about, f"waiting {words.span(member.since, now)}"]))
         return f"{words.member_title(member.run, member.job)} ({known})"
 
-    more = f" and {len(members) - _MAX_LISTED} more" if len(members) > _MAX_LISTED else ""
-    return ", ".join(map(title, members[:_MAX_LISTED])) + more
+    return _first_few([title(each) for each in members])
+
+
+def _first_few(titles: Sequence[str]) -> str:
+    more = f" and {len(titles) - _MAX_LISTED} more" if len(titles) > _MAX_LISTED else ""
+    return ", ".join(titles[:_MAX_LISTED]) + more

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from onelane.api import names
 from onelane.api.fields import format_duration
 from onelane.api.status import FailureReason, Phase, Progress, RunStatus
-from onelane.client.states import is_waiting
+from onelane.client.states import is_delayed, is_waiting
 
 
 class Mark(NamedTuple):
@@ -17,6 +17,7 @@ class Mark(NamedTuple):
 WAITING = Mark("░", "yellow")
 STARTING = Mark("▒", "cyan")
 RUNNING = Mark("█", "cyan")
+RETRYING = Mark("↻", "yellow")
 SUCCEEDED = Mark("✓", "green")
 FAILED = Mark("✗", "red")
 CANCELED = Mark("⊘", "magenta")
@@ -27,6 +28,8 @@ def mark_of(member: Progress) -> Mark:
     marks = {Phase.QUEUED: STARTING, Phase.RUNNING: RUNNING, Phase.SUCCEEDED: SUCCEEDED, Phase.FAILED: FAILED}
     if member.failure_reason is FailureReason.CANCELED:
         return CANCELED
+    if is_delayed(member):
+        return RETRYING
     return WAITING if is_waiting(member) else marks.get(member.phase or Phase.PENDING, IDLE)
 
 
@@ -39,8 +42,16 @@ def member_title(run: str, job: str | None) -> str:
     return f"{run}/{job}" if job else run
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def span(start: datetime, end: datetime) -> str:
+    return duration(end - start)
+
+
+def duration(time: timedelta) -> str:
     """In at most two units. The clocks of a cluster and its user differ, so it is never negative."""
-    seconds = max(round((end - start).total_seconds()), 0)
+    seconds = max(round(time.total_seconds()), 0)
     unit = 3600 if seconds >= 86400 else 60 if seconds >= 3600 else 1
     return format_duration(timedelta(seconds=seconds - seconds % unit)) if seconds else "0s"
