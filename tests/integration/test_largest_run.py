@@ -10,7 +10,7 @@ from onelane.controller.tracker import track
 from onelane.kube.kinds import RUNS
 from onelane.plan import status_size
 from onelane.runs import messages
-from tests.support.large_runs import MESSAGE, fullest_job, fullest_progress
+from tests.support.large_runs import MESSAGE, fullest_job, fullest_progress, fullest_retry
 
 
 def fill(plan, jobs):
@@ -25,15 +25,20 @@ def fill(plan, jobs):
 
 
 @pytest.mark.slow
-def test_the_largest_status_that_the_operator_allows_can_be_stored(space):
+@pytest.mark.parametrize("retried", [False, True])
+def test_the_largest_status_that_the_operator_allows_can_be_stored(space, retried):
     # Many keys, as the API server notes a manager for each; and quotes, as in the copy that kubectl apply keeps.
-    inputs = {f"key-{number:06}": 0 for number in range(30_000)}
-    run = space.create("large", {"annotations": {"note": 'x"' * 131_000}}, inputs=inputs)
+    inputs = {f"key-{number:06}": 0 for number in range(15_000 if retried else 30_000)}
+    jobs = {"main": {"steps": [{"run": "true"}]} | ({"retry": 20} if retried else {})}
+    run = space.create("large", {"annotations": {"note": 'x"' * 131_000}}, inputs=inputs, jobs=jobs)
     plan = track(Run.read(run)).plan
     own = fullest_progress() | {"group": "<" * 1024}
     kinds = dict.fromkeys(["Ready", "Reconciling", "Stalled", "Finished"], False)
     conditions = set_conditions([], kinds, own["reason"], MESSAGE, own["queued_at"])
     status = RunStatus(**own, jobs=dict(map(fullest_job, range(256))), conditions=conditions)
+    if retried:
+        history = fullest_retry() | {"earlier_attempts": fullest_retry()["earlier_attempts"] * 20}
+        status.jobs = {key: job.model_copy(update=history) for key, job in status.jobs.items()}
     fill(plan, status.jobs.values())
 
     def write():
