@@ -1,4 +1,4 @@
-"""What is in examples/ and the README does what is said of it."""
+"""What is in examples/ and the README does what is said of it. test_retries and test_sweeps cover training/."""
 
 import itertools
 import re
