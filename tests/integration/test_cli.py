@@ -8,8 +8,9 @@ import pytest
 
 import hack.cluster
 from hack.harness.accounts import kubeconfig_of
-from hack.harness.space import manifest
+from hack.harness.space import manifest, script
 from onelane.api.names import ACCEPTED_ANNOTATION, CANCEL_ANNOTATION
+from onelane.api.objects import Run
 from onelane.kube.connection import Connection
 from onelane.kube.kinds import RUNS
 from onelane.kube.namespace import Namespace
@@ -52,6 +53,30 @@ def test_a_cancel_is_never_softened_and_never_copied(onelane, space):
     assert copy["spec"] == original["spec"]
     assert "annotations" not in copy["metadata"]
     assert copy["metadata"]["labels"] == {"onelane.dev/rerun": original["metadata"]["name"]}
+
+
+def test_cancels_of_single_jobs_add_up_and_one_wrong_name_cancels_nothing(onelane, space):
+    longest = "j" * 100
+    space.create("run", jobs={"fit": script("true", strategy={"matrix": {"n": [1, 2]}}), longest: script("true")})
+
+    for flags in [("--job", "fit[0]", "--job", "fit[2]"), ("--job", "fit[0]", "--force")]:
+        assert onelane("cancel", "run", *flags).code == 2
+    for key in ("fit[1]", longest, "fit[1]"):
+        assert onelane("cancel", "run", "--job", key).code == 0
+
+    run = Run.read(space.get("run"))
+    assert (run.canceled_jobs, run.cancel) == ({"fit[1]", longest}, None)
+
+
+def test_a_rerun_keeps_the_labels_of_submit_and_can_change_an_input(onelane, space):
+    onelane("submit", *TRAIN, "--name", "first", "--label", "sweep=a")
+    assert "kubectl label adds sweep=b" in onelane("submit", *TRAIN, "--name", "first", "--label", "sweep=b").err
+
+    assert "takes no -i" in onelane("rerun", "first", "--failed", "-i", "epochs=9").err
+    copy = json.loads(onelane("rerun", "first", "-i", "epochs=9", "-o", "json").out)
+
+    assert (copy["spec"]["inputs"]["epochs"], copy["metadata"]["labels"]["sweep"]) == (9, "a")
+    assert len(space.runs()) == 2
 
 
 def test_a_held_lock_that_an_earlier_release_ended_can_be_abandoned(onelane, space):

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import typer
 
+from onelane.api import names
 from onelane.api.objects import Run
 from onelane.cli import login_flags
 from onelane.cli.target import Target
@@ -25,6 +26,13 @@ def run_names(ctx: typer.Context, incomplete: str) -> list[str]:
 
 def group_names(ctx: typer.Context, incomplete: str) -> list[str]:
     return _complete(ctx, incomplete, lambda run: [member.group for member in (run.status, *run.status.jobs.values())])
+
+
+def job_names(ctx: typer.Context, incomplete: str) -> list[str]:
+    """Those of the run that the command line names."""
+    # While an option lacks its value, the parser leaves the arguments unassigned.
+    named = {word.rpartition("/")[2] for word in [ctx.params.get("name") or "", *ctx.args]}
+    return _complete(ctx, incomplete, lambda run: map(names.job_id_of, run.status.jobs) if run.name in named else [])
 
 
 def lock_names(ctx: typer.Context, incomplete: str) -> list[str]:

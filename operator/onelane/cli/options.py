@@ -1,13 +1,16 @@
 """The arguments and options that several commands share."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
+from onelane.api.fields import has_surrogate
 from onelane.cli.completion import group_names, run_names
+from onelane.errors import CommandError
 
 DataFormat = Literal["json", "yaml"]
 RunFormat = Literal["json", "yaml", "name"]
+Repeated = list[str] | None
 
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="The run's name.", autocompletion=run_names)]
 GroupName = Annotated[
@@ -33,3 +36,20 @@ NewName = Annotated[
 Wait = Annotated[
     bool, typer.Option("--wait", help="Wait for the end, and exit 0 for succeeded, 1 for failed, 3 for canceled.")
 ]
+
+
+def repeatable(metavar: str, text: str, *flags: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=f"{text} Repeatable.")
+
+
+def pairs(given: Repeated, flag: str) -> dict[str, str]:
+    values = {}
+    for text in given or ():
+        key, equals, value = text.partition("=")
+        if not (key and equals):
+            # What follows --secret may be the secret itself by mistake.
+            raise CommandError(f"{flag} takes NAME=VALUE" + ("" if flag == "--secret" else f", not {text[:80]!r}"))
+        if has_surrogate(text):
+            raise CommandError(f"{flag} {key}: this is not text in your locale's encoding; use a UTF-8 locale")
+        values[key] = value
+    return values

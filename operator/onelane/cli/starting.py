@@ -25,6 +25,8 @@ async def start(space: Namespace, bodies: Sequence[Body], output: RunFormat | No
     for body in bodies:
         run, is_new = await create_run(space, body)
         runs.append(run)
+        if not is_new and (lacking := _labels(body) - _labels(run)):
+            terminal.note(f"the run exists, and keeps its labels; kubectl label adds {', '.join(sorted(lacking))}")
         if output is None:
             terminal.say(f"{_reference(run)} {'created' if is_new else 'unchanged'}")
         elif output == "name" or not wait:
@@ -45,6 +47,10 @@ def print_run(run: Body, output: RunFormat, *, is_first: bool) -> None:
     else:
         metadata = {key: value for key, value in run["metadata"].items() if key != "managedFields"}
         print_data(run | {"metadata": metadata}, output, is_first=is_first)
+
+
+def _labels(run: Body) -> set[str]:
+    return {f"{key}={value}" for key, value in (run["metadata"].get("labels") or {}).items()}
 
 
 def _reference(run: Body) -> str:

@@ -81,6 +81,7 @@ class Client:
         secrets: Mapping[str, str] | None = None,
         image: str | None = None,
         ignore: Collection[str] = (),
+        labels: _Values | None = None,
         name: str | None = None,
     ) -> WorkflowRun:
         """Makes a run from a workflow or a WorkflowRun, given as a file's path or as a dict.
@@ -104,7 +105,9 @@ class Client:
             file = _NO_FILE if isinstance(workflow, Mapping) else os.fspath(workflow)
             content = _as_json(workflow) if isinstance(workflow, Mapping) else read_bytes(file)
             own = self._background.destination.namespace
-            bodies, namespace, notes = prepare(content, file, flags, name=name, namespace=own)
+            bodies, namespace, notes = prepare(
+                content, file, flags, name=name, namespace=own, labels=_as_text(labels, "labels")
+            )
         if len(bodies) > 1:
             raise InvalidRequest(f"{file} holds {len(bodies)} workflows; submit them one at a time")
         for note in notes:

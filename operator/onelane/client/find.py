@@ -12,8 +12,12 @@ _RUN_PREFIX = re.compile(r"^(wr|workflowruns?(\.onelane\.dev)?)/", re.IGNORECASE
 _JOB_PREFIX = re.compile(r"^jobs?(\.batch)?/", re.IGNORECASE)
 
 
+def is_object_name(name: str) -> bool:
+    return len(name) <= 253 and bool(_OBJECT_NAME.fullmatch(name))
+
+
 def check_name(name: str, what: str = "a run's name") -> str:
-    if len(name) > 253 or not _OBJECT_NAME.fullmatch(name):
+    if not is_object_name(name):
         raise InvalidRequest(f"{name[:80]!r} cannot be {what}, which has lower-case letters, digits, '-' and '.'")
     return name
 

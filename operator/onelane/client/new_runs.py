@@ -38,7 +38,9 @@ def run_body(name: str, metadata: dict[str, Json], spec: Body) -> Body:
 
 
 def copy_of(original: Body, name: str | None) -> Body:
-    old, spec = original["metadata"], original["spec"]
+    old = original["metadata"]
+    # What the original took over from an earlier run executes too.
+    spec = {key: value for key, value in original["spec"].items() if key != "rerunOf"}
     if (kind := Run.read(original).kind) is not Kind.RUN:
         what = "is a lock; use onelane lock" if kind is Kind.LOCK else "stands for a Job; create that anew"
         raise InvalidRequest(f"{old['name']} has no jobs to run again, as it {what}")

@@ -5,10 +5,12 @@ from contextlib import aclosing
 
 from pydantic import ValidationError
 
+from onelane.api import names
 from onelane.api.objects import Body, Run
 from onelane.api.spec import RunSpec
 from onelane.api.status import CancelMode
 from onelane.client.errors import ClusterError, InvalidRequest
+from onelane.client.find_jobs import jobs_named
 from onelane.kube.errors import Conflict, Refused
 from onelane.kube.kinds import RUNS
 from onelane.kube.namespace import Namespace
@@ -61,6 +63,16 @@ async def cancel_run(space: Namespace, run: Run, wanted: CancelMode) -> CancelMo
     mode = max(filter(None, [wanted, run.cancel, run.status.cancel]), key=list(CancelMode).index)
     await space.cancel_run(run, mode)
     return mode
+
+
+async def cancel_job(space: Namespace, run: Run, key: str) -> bool:
+    """Takes a job's id or a leg's key. False if that had already ended."""
+    jobs = jobs_named(run, key)
+    if run.status.final or all(job.final for job in jobs.values()):
+        return False
+    # With an annotation of its own, no cancel overwrites another that is made at the same time.
+    await space.annotate_run(run, {f"{names.CANCEL_JOB_ANNOTATION}.{names.digest(key, 10)}": key})
+    return True
 
 
 def _over_quota(error: Refused) -> str:

@@ -1,10 +1,11 @@
 """Turns a workflow file into the bodies of its runs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from onelane.api.objects import Body
 from onelane.client.errors import InvalidRequest
+from onelane.client.labels import check_labels
 from onelane.client.new_runs import content_name, random_name, run_body
 from onelane.importers.draft import Flags, draft_runs
 
@@ -17,8 +18,16 @@ class Submission(NamedTuple):
 
 
 def prepare(
-    content: bytes, file: str, flags: Flags, *, name: str | None, namespace: str | None, for_git: bool = False
+    content: bytes,
+    file: str,
+    flags: Flags,
+    *,
+    name: str | None,
+    namespace: str | None,
+    labels: Mapping[str, str],
+    for_git: bool = False,
 ) -> Submission:
+    check_labels(labels)
     drafts, notes = draft_runs(content, file, flags)
     if name is not None and len(drafts) > 1:
         raise InvalidRequest(f"{file} holds {len(drafts)} workflows, and --name can only name one")
@@ -26,7 +35,8 @@ def prepare(
     for draft in drafts:
         made_up = content_name(draft.spec) if for_git else random_name(draft.spec.get("workflow"))
         chosen = draft.metadata.get("name", made_up) if name is None else name
-        bodies.append(run_body(chosen, draft.metadata, draft.spec))
+        metadata = draft.metadata | {"labels": {**draft.metadata.get("labels", {}), **labels}}
+        bodies.append(run_body(chosen, metadata, draft.spec))
     return Submission(bodies, _namespace_for(bodies, namespace, file), notes)
 
 

@@ -72,6 +72,10 @@ def _draft_run(document: Node, dialect: Dialect, flags: Flags) -> Draft:
     identity = {"workflow": identity_of(document, dialect), "image": None}
     fields = _with_flags(root.holding(identity | fields), flags)
     spec = root.holding({key: node for key, node in fields.items() if node.value not in (None, {})})
+    if spec["rerunOf"] and (flags.inputs or flags.github or flags.variables or flags.image):
+        raise spec["rerunOf"].error(
+            "its results came from other values than the flags give; remove it to run every job"
+        )
     metadata = own_metadata(document) if dialect is Dialect.RUN else {}
     try:
         plan = validate(spec.value, generate_name=None, run_id="run-id", namespace=metadata.get("namespace", ""))

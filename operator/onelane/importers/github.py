@@ -21,6 +21,7 @@ _WORKFLOW = Keys(
 )
 _JOB = Keys(
     copied={name: name for name in ("needs", "if", "concurrency", "env", "outputs")},
+    added=("retry",),
     handled=("name", "container", "strategy", "timeout-minutes", "defaults", "steps", "uses", "with", "secrets"),
     dropped={"runs-on": "Kubernetes picks the node", **_PERMISSIONS},
     refused={

@@ -18,6 +18,7 @@ _WORKFLOW = Keys(
 _INPUT = Keys(handled=("type", "required", "default", "description", "secret"))
 _JOB = Keys(
     copied={"depends_on": "needs", "timeout": "timeout", "env": "env", "concurrency": "concurrency"},
+    added=("retry",),
     handled=("name", "matrix", "working_dir", "steps", *_CALL),
     dropped={"runner": "Kubernetes picks the node"},
 )

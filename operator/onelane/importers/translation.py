@@ -15,6 +15,8 @@ class Keys:
 
     # Those whose values go into the run unchanged, with their names there.
     copied: Mapping[str, str] = field(default_factory=dict)
+    # Onelane's own fields, which the dialect lacks. They are copied unless --ignore names them.
+    added: Collection[str] = ()
     # Those that the dialect's own code reads, or that are only labels.
     handled: Collection[str] = ()
     # Those that a run is the same without, and those that it is not, each with the reason.
@@ -52,10 +54,12 @@ class Translation:
         for key, node in source.mapping().items():
             if key in keys.copied:
                 fields |= {keys.copied[key]: node} if node else {}
+            elif key in keys.added and key not in self._ignored:
+                fields |= {key: node} if node else {}
             elif key in keys.dropped:
                 self.note(node, f"dropped, as {keys.dropped[key]}")
             elif key not in keys.handled:
-                known = [*keys.copied, *keys.handled, *keys.dropped]
+                known = [*keys.copied, *keys.added, *keys.handled, *keys.dropped]
                 self.refuse(node, key, keys.refused.get(key) or f"unknown key{did_you_mean(key, known)}")
         if "env" in fields:
             fields["env"] = environment(source["env"])

@@ -255,3 +255,65 @@ def test_bad_input_gets_one_line_with_its_place_and_cause(submit, content, flags
 
     assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
     assert error in result.err
+
+
+def test_labels_are_merged_over_those_of_the_file(submit):
+    flags = ("--label", "team=b", "--label", "example.com/sweep=", "--label", "notonelane.dev/x=1")
+
+    assert printed(submit(RUN, *flags))["metadata"]["labels"] == {
+        "team": "b",
+        "example.com/sweep": "",
+        "notonelane.dev/x": "1",
+    }
+
+
+@pytest.mark.parametrize(
+    ("label", "cause"),
+    [
+        ("team", "takes NAME=VALUE"),
+        ("team=a,b", "cannot be a value"),
+        ("team=a\n", "cannot be a value"),
+        (f"team={'a' * 64}", "cannot be a value"),
+        ("my team=a", "a key has"),
+        ("/team=a", "must be a domain"),
+        ("a/b/c=d", "must be a domain"),
+        ("onelane.dev/rerun=a", "Onelane's own"),
+        ("x.onelane.dev/y=a", "Onelane's own"),
+    ],
+)
+def test_a_label_that_cannot_be_set_is_refused(submit, label, cause):
+    result = submit(RUN, "--label", label)
+    assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
+    assert cause in result.err
+
+
+@pytest.mark.parametrize("head", ["id: train", "name: train"])
+def test_a_workflow_file_can_ask_for_retries(submit, head):
+    file = head + "\njobs: {fit: {retry: {limit: 2, delay: 1m}, steps: [{run: fit}]}}"
+
+    assert printed(submit(file, "--image", "i"))["spec"]["jobs"]["fit"]["retry"] == {"limit": 2, "delay": "1m"}
+    assert "retry" not in printed(submit(file, "--image", "i", "--ignore", "retry"))["spec"]["jobs"]["fit"]
+
+
+@pytest.mark.parametrize(
+    ("retry", "error"),
+    [
+        ("-1", "retry: must be a whole number from 0 to 20"),
+        ("true", "retry: must be a whole number from 0 to 20"),
+        ("{limit: 21}", "retry.limit: must be a whole number from 0 to 20"),
+        ("{delay: 1s}", "retry: limit is required"),
+        ("{limit: 1, reasons: [PodLost, Canceled]}", "retry.reasons[1]: must be 'PodLost', 'StepFailed' or"),
+        ("{limit: 1, delay: 5}", "retry.delay: '5' is not a duration"),
+    ],
+)
+def test_a_bad_retry_is_refused_with_its_path(submit, retry, error):
+    result = submit(RUN.replace("{main: {", f"{{main: {{retry: {retry}, "))
+    assert result.code == 2
+    assert f"flow.yml:7: spec.jobs.main.{error}" in result.err
+
+
+def test_a_saved_rerun_does_not_mix_its_results_with_other_inputs(submit):
+    saved = RUN + "  rerunOf: {name: old, runId: id, runAttempt: 2, succeeded: {main: {}}}\n"
+
+    assert printed(submit(saved))["spec"]["rerunOf"]["succeeded"] == {"main": {}}
+    assert "spec.rerunOf: its results came from other values" in submit(saved, "-i", "note=y").err

@@ -1,7 +1,10 @@
 """`onelane rerun`."""
 
+from typing import Annotated
+
 import typer
 
+from onelane.api.objects import Run
 from onelane.cli import options
 from onelane.cli.target import Target
 from onelane.client.find import find_run
@@ -12,6 +15,8 @@ from onelane.kube.namespace import Namespace
 
 def rerun(
     original: options.RunName,
+    failed: Annotated[bool, typer.Option("--failed", help="Keep the results of the jobs that succeeded.")] = False,
+    inputs: Annotated[options.Repeated, options.repeatable("NAME=VALUE", "Change an input.", "--input", "-i")] = None,
     name: options.NewName = None,
     wait: options.Wait = False,
     output: options.RunOutput = None,
@@ -24,15 +29,26 @@ def rerun(
     The new run joins its groups as the newest, so it can supersede or cancel others.
 
     \b
-    Example:
-      onelane rerun train-model-x7k2p4b --wait
+    Examples:
+      onelane rerun train-model-x7k2p4b -i epochs=20 --wait
+      onelane rerun sweep-4kq8zwn --failed
     """
     from onelane.cli.starting import start
+    from onelane.client.reruns import spec_for_failed, spec_with_inputs
+
+    changes = options.pairs(inputs, "-i")
+    if failed and changes:
+        raise CommandError("--failed keeps results that came from the old inputs, so it takes no -i; drop one of them")
 
     async def copy(space: Namespace) -> int:
         body = await find_run(space, original)
         if name == body["metadata"]["name"]:
             raise CommandError("--name must differ from the name of the run that is repeated")
-        return await start(space, [copy_of(body, name)], output, wait=wait)
+        new = copy_of(body, name)
+        if failed:
+            new["spec"] = spec_for_failed(Run.read(body))
+        elif changes:
+            new["spec"] = spec_with_inputs(Run.read(body), new["spec"], changes)
+        return await start(space, [new], output, wait=wait)
 
     raise typer.Exit(Target(namespace, context, kubeconfig).run(copy))
