@@ -162,13 +162,15 @@ def _values(workflow: Workflow, event: Event) -> Values:
     github: dict[str, Json] = {"workflow": workflow.identity, "job": None}
     github |= {key: placeholder(f"github.{key} {names.digest(run, 6)}") for key in ("run_id", "run_number")}
     contexts = {"inputs": event.inputs, "vars": {}, "env": {}, "needs": {}, "legs": {}, "matrix": {}, "strategy": {}}
+    from_jobs = {"needs": run, "legs": run}
     if workflow.dialect is not Dialect.GITHUB:
         variables = {name: node.value for name, node in workflow.document["spec"]["vars"].mapping().items()}
-        return Values(contexts | {"github": github | event.github, "vars": variables}, {"needs": run, "legs": run})
+        github["run_attempt"] = "1"
+        return Values(contexts | {"github": github | event.github, "vars": variables}, from_jobs)
     github["workflow_ref"] = f"{workflow.file_name}@{event.github['ref']}"
     # A condition that keeps forks out holds in the repository itself.
     github |= dict(_OWN_REPOSITORY.findall(" ".join(job.condition for job in workflow.jobs.values())))
-    return Values(contexts | {"github": github | event.github}, {"github": event.key, "vars": "", "needs": run})
+    return Values(contexts | {"github": github | event.github}, {"github": event.key, "vars": "", **from_jobs})
 
 
 def _in_order(workflow: Workflow) -> list[Job]:
@@ -223,5 +225,5 @@ def _call_values(job: Job, callee: Workflow, values: Values) -> Values:
     given = {name: declaration["default"] for name, declaration in declared.items()} | job.node["with"].mapping()
     inputs = {name: values.evaluate(n.content) if isinstance(n.content, str) else n.value for name, n in given.items()}
     salts = {context: salt for context, salt in values.salts.items() if context != "matrix"}
-    salts["needs"] += f" {job.id} {values.contexts['strategy']}"
+    salts["needs"] = salts["legs"] = f"{salts['needs']} {job.id} {values.contexts['strategy']}"
     return replace(values.with_contexts(inputs=inputs, matrix={}, strategy={}), salts=salts)

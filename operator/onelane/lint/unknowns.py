@@ -41,7 +41,7 @@ class Values:
             if reference.context == "env":
                 contexts["env"] = self._env()
             elif reference.context in self.salts:
-                path = [str(key) for key in reference.path if key is not None]
+                path = _sample_path(reference)
                 name = _dotted(reference)
                 mark = "" if _STABLE.fullmatch(name) else " " + names.digest(self.salts[reference.context], 6)
                 known = contexts[reference.context]
@@ -69,6 +69,13 @@ class Values:
 
 def _dotted(reference: Reference) -> str:
     return ".".join([reference.context, *filter(None, reference.path)]).lower()
+
+
+def _sample_path(reference: Reference) -> list[str]:
+    """A matrix has at least one leg, which a `*` must find."""
+    if reference.context == "legs":
+        return ["0" if key is None else key for key in reference.path]
+    return [key for key in reference.path if key is not None]
 
 
 def _with_default(known: Json, path: list[str], default: str) -> Json:

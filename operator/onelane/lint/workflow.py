@@ -90,10 +90,11 @@ def read_workflow(document: Node, dialect: Dialect) -> tuple[Workflow, list[Find
     env = _env(root)
     block = _block(root, None, Rules(RUN_CONTEXTS, secret_env=_secret_names(env)), findings)
     jobs = {}
+    matrices = frozenset(job_id.lower() for job_id, node in root["jobs"].mapping().items() if _matrix(node, dialect))
     for job_id, node in root["jobs"].mapping().items():
         needs = (node["needs"] or node["depends_on"]).texts()
         secret_env = _secret_names(env | _env(node), _secret_names(env))
-        rules = Rules(JOB_CONTEXTS, secret_env=secret_env, needs=frozenset(map(str.lower, needs)))
+        rules = Rules(JOB_CONTEXTS, secret_env=secret_env, needs=frozenset(map(str.lower, needs)), matrices=matrices)
         called = node["uses"].text()
         jobs[job_id] = Job(
             id=job_id,
@@ -102,7 +103,7 @@ def read_workflow(document: Node, dialect: Dialect) -> tuple[Workflow, list[Find
             needs=needs,
             condition=node["if"].text(),
             env=_env(node),
-            matrix=node["matrix"] if dialect is Dialect.H2O else node["strategy"]["matrix"],
+            matrix=_matrix(node, dialect),
             environment=_environment(node["environment"]),
             calls=PurePath(called).name if called.startswith("./") else None,
         )
@@ -147,6 +148,10 @@ def _block(owner: Node, job: str | None, rules: Rules, findings: list[Finding]) 
     better = str(node["group"].value) if keeps_group else usual_group(job)
     findings.append(Finding(Rule.INVALID_BLOCK, place, message, better))
     return None
+
+
+def _matrix(job: Node, dialect: Dialect) -> Node:
+    return job["matrix"] if dialect is Dialect.H2O else job["strategy"]["matrix"]
 
 
 def _env(owner: Node) -> dict[str, str]:

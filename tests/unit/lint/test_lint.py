@@ -54,6 +54,10 @@ def guest_job(namespace):
     return run("a", "db", jobs={"main": {"concurrency": block("db", namespace=namespace)}})
 
 
+def after_a_sweep(group, **sweep):
+    return run("a", None, jobs={"fit": sweep, "pick": {"needs": "fit", "retry": 2, "concurrency": group}})
+
+
 # A rule, files that raise it, and files that differ from those in as little as possible and are clean.
 CASES = {
     "a queue that cancels": (
@@ -75,6 +79,32 @@ CASES = {
         "invalid-block",
         [workflow(concurrency="x-${{ secrets.TOKEN }}")],
         [workflow(concurrency="rotate-secrets.TOKEN")],
+    ),
+    "the legs of a job without a matrix": (
+        "invalid-block",
+        [after_a_sweep("${{ legs.fit[1].outputs.model }}")],
+        [after_a_sweep("${{ legs.fit[1].outputs.model }}", strategy=matrix())],
+    ),
+    "the legs of a job that is not needed": (
+        "invalid-block",
+        [after_a_sweep("${{ join(legs.pick.*.matrix.region) }}", strategy=matrix())],
+        [after_a_sweep("${{ join(legs.fit.*.matrix.region) }}", strategy=matrix())],
+    ),
+    "a github value that no run has": (
+        "invalid-block",
+        [run("a", "${{ github.run_attempts }}")],
+        [run("a", "${{ github.run_attempt }}")],
+    ),
+    "a sweep that is larger than a queue": (
+        "matrix-eviction",
+        [workflow(jobs={"fit": {"concurrency": "gpus", "strategy": {"matrix": {"seed": list(range(110))}}}})],
+        [
+            workflow(
+                jobs={
+                    "fit": {"concurrency": block("gpus", queue="max"), "strategy": {"matrix": {"seed": [*range(110)]}}}
+                }
+            )
+        ],
     ),
     "a misspelled key": (
         "invalid-block",
