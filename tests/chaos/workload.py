@@ -115,15 +115,16 @@ class Workload:
         retry, doom, doomed_attempts = chosen
         reasons = tuple(retry.get("reasons", ["PodLost"]))
         work = replace(work, retries=retry["limit"], retry_reasons=reasons, doomed_attempts=doomed_attempts)
-        # The longer delay leaves a waiter the time to slip in, if it were let.
-        job = self._steps(work, doom) | {"retry": retry | {"delay": self._dice.choice(["1s", "3s"])}}
+        # A long delay leaves a waiter the time to slip in, and a long clean-up the next attempt the time to overlap.
+        delay, cleanup = self._dice.choice([("0s", 4), ("1s", 1), ("3s", 0)])
+        job = self._steps(work, doom, cleanup=cleanup) | {"retry": retry | {"delay": delay}}
         return work, job | ({"timeout": _TIMEOUT} if doom == "hang" else {})
 
-    def _steps(self, work, doom=None):
+    def _steps(self, work, doom=None, **fixed_timing):
         doomed_step = self._dice.randint(1, work.steps)
 
         def step(number):
-            timing = self._timing(work.steps)
+            timing = self._timing(work.steps) | fixed_timing
             script = noted_work(exit_code=int(work.fails and number == work.steps), **timing)
             if doom and number == doomed_step:
                 doomed = noted_work(hold=doom == "hang", exit_code=1, **timing)
