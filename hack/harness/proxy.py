@@ -31,6 +31,7 @@ class Proxy(http.server.ThreadingHTTPServer):
         # The method and path of each.
         self.requests = []
         self.watchers = []
+        self.log_readers = []
         self.kubeconfig = folder / "proxied-kubeconfig"
         settings = {
             "clusters": [{"name": "proxy", "cluster": {"server": f"http://127.0.0.1:{self.server_port}"}}],
@@ -77,6 +78,8 @@ class _Forwarder(http.server.BaseHTTPRequestHandler):
         with suppress(OSError, urllib3.exceptions.HTTPError):
             answer = proxy.api.open(self.command, self.path, body, headers, preload_content=False, timeout=None)
             self.begin(answer.status, {"Content-Type": answer.headers["Content-Type"]})
+            if "/log?" in self.path:
+                proxy.log_readers.append(self)
             for chunk in answer.stream(None):
                 if not ("watch=true" in self.path and f"/{proxy.mutes_watches_of}?" in self.path):
                     self.wfile.write(chunk)

@@ -39,14 +39,14 @@ class Connection:
     """Every write that Onelane makes names its object or has a precondition, so all of them can be retried."""
 
     def __init__(
-        self, login: Login, kubeconfig: str | None, overrides: Overrides, attempts: int, *, unlimited: bool = False
+        self, login: Login, kubeconfig: str | None, overrides: Overrides, attempts: int, *, for_streams: bool = False
     ) -> None:
         self.login = login
-        self._attempts, self._unlimited = attempts, unlimited
+        self._attempts, self._for_streams = attempts, for_streams
         # By the context's name, so that a later `kubectl config use-context` does not lead to another cluster.
         self._source = (kubeconfig, login.context, overrides)
         self._timeout = _TIMEOUT if overrides.request_timeout is None else overrides.request_timeout or None
-        self._client = login.open_client(unlimited=unlimited)
+        self._client = login.open_client(for_streams=for_streams)
         self._retired: list[ApiClient] = []
         self._login_lock = asyncio.Lock()
         self._retrying = tenacity.AsyncRetrying(
@@ -73,9 +73,9 @@ class Connection:
             await connection.close()
 
     def with_own_pool(self) -> "Connection":
-        """For any number of streams at once. The caller closes it."""
+        """For any number of streams at once, each with small buffers. The caller closes it."""
         kubeconfig, _, overrides = self._source
-        return Connection(self.login, kubeconfig, overrides, self._attempts, unlimited=True)
+        return Connection(self.login, kubeconfig, overrides, self._attempts, for_streams=True)
 
     async def close(self) -> None:
         for client in [*self._retired, self._client]:
@@ -135,7 +135,7 @@ class Connection:
             while self._retired:
                 await self._retired.pop().close()
             self._retired.append(self._client)
-            self._client = self.login.open_client(unlimited=self._unlimited)
+            self._client = self.login.open_client(for_streams=self._for_streams)
 
     @asynccontextmanager
     async def _call(

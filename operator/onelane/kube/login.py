@@ -65,14 +65,14 @@ class Login:
                 self._credential = replace(fresh, expires=max(fresh.expires, time.time() + _SHORTEST_USE))
             return self._credential.authorization
 
-    def open_client(self, *, unlimited: bool = False) -> ApiClient:
+    def open_client(self, *, for_streams: bool = False) -> ApiClient:
         client = ApiClient(self.configuration)
-        limit = 0 if unlimited else self.configuration.connection_pool_maxsize or 0
-        client.rest_client.pool_manager = self.open_session(limit=limit)
+        limit = 0 if for_streams else self.configuration.connection_pool_maxsize or 0
+        client.rest_client.pool_manager = self.open_session(limit=limit, lean=for_streams)
         return client
 
-    def open_session(self, limit: int = 0) -> aiohttp.ClientSession:
-        return transport.open_session(self._tls, self.proxy, self._sign, limit=limit)
+    def open_session(self, limit: int = 0, *, lean: bool = False) -> aiohttp.ClientSession:
+        return transport.open_session(self._tls, self.proxy, self._sign, limit=limit, lean=lean)
 
     async def _renew(self) -> Credential:
         try:

@@ -1,8 +1,10 @@
 """The way to a server: TLS that trusts what kubectl trusts, and a proxy if there is one."""
 
 import re
+import socket
 import ssl
 import tempfile
+from asyncio import sslproto
 from pathlib import Path
 
 import aiohttp
@@ -14,6 +16,7 @@ from yarl import URL
 from onelane.kube.kubeconfig import KubeconfigError
 
 _SOCKS_PORT = 1080
+_SMALL_BUFFER = 16 * 1024
 _SOCKS_ERRORS = (aiohttp_socks.ProxyError, aiohttp_socks.ProxyConnectionError, aiohttp_socks.ProxyTimeoutError)
 
 
@@ -58,9 +61,13 @@ def is_socks(proxy: URL | None) -> bool:
 
 
 def open_session(
-    tls: ssl.SSLContext, proxy: URL | None, *middlewares: aiohttp.ClientMiddlewareType, limit: int = 0
+    tls: ssl.SSLContext,
+    proxy: URL | None,
+    *middlewares: aiohttp.ClientMiddlewareType,
+    limit: int = 0,
+    lean: bool = False,
 ) -> aiohttp.ClientSession:
-    """`limit` is the most connections at once, or 0 for any number."""
+    """`limit` is the most connections at once, or 0 for any number. `lean` ones are slower and take less memory."""
     connector: aiohttp.TCPConnector
     if proxy and is_socks(proxy):
         # The proxy resolves the server's name, which may be known only behind it.
@@ -71,7 +78,25 @@ def open_session(
         proxy = None
     else:
         connector = aiohttp.TCPConnector(limit=limit, ssl=tls)
-    return aiohttp.ClientSession(connector=connector, proxy=proxy, middlewares=[*middlewares, _blame_proxy])
+    middlewares = (*middlewares, _blame_proxy)
+    if not lean:
+        return aiohttp.ClientSession(connector=connector, proxy=proxy, middlewares=middlewares)
+    # asyncio fills 256 KiB for even an idle TLS connection, and its only setting is for the whole process.
+    sslproto.SSLProtocol.max_size = 2 * _SMALL_BUFFER
+    return aiohttp.ClientSession(
+        connector=connector, proxy=proxy, middlewares=(*middlewares, _read_little_ahead), read_bufsize=_SMALL_BUFFER
+    )
+
+
+async def _read_little_ahead(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """What a slow reader has not taken yet stays with the server. The kernel's buffers count as a pod's memory too."""
+    response = await send(request)
+    if (way := response.connection and response.connection.transport) and (raw := way.get_extra_info("socket")):
+        raw.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4 * _SMALL_BUFFER)
+        # Only a TLS transport has a buffer of its own.
+        if set_limit := getattr(way, "set_read_buffer_limits", None):
+            set_limit(2 * _SMALL_BUFFER)
+    return response
 
 
 async def _blame_proxy(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:

@@ -9,26 +9,36 @@ from onelane.api.saved_logs import MAX_BYTES, SavedStep
 _LINE_START = re.compile(rb"\n[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+(?:Z|[-+][0-9:]+) ")
 # An unfinished line that is longer can be no error of the kubelet's.
 _LONGEST_ERROR = 2048
+# Enough to fill the allowance with lines of five characters.
+_MOST_LINES = 12_000
+# What follows a flood of long lines may well be short ones.
+_FEWEST_LINES = 32
+# The kubelet counts a long line as one for each 16 KiB.
+_PIECE = 16 * 1024
 
 
 class Tail:
     """Takes a log with timestamps. The kubelet sends its errors in the same stream, and only they have none."""
 
     def __init__(self) -> None:
-        self.received = 0
+        # The size of all the text that has passed, but for the last line.
+        self.printed = 0
         self.lines = 0
         # The text begins with a line break of its own, so that the first line is like any other.
-        self._text = bytearray()
+        self._text = b""
         self._last_line = b"\n"
 
     def add(self, chunk: bytes) -> None:
-        self.received += len(chunk)
         self.lines += chunk.count(b"\n")
         data = self._last_line + chunk
-        start = data.rfind(b"\n", -_LONGEST_ERROR)
+        # An error may end with a line break, so a whole last line is held back as well.
+        start = data.rfind(b"\n", -_LONGEST_ERROR, -1)
+        if start < 0 and data.endswith(b"\n"):
+            start = len(data) - 1
         done, self._last_line = (data, b"") if start < 0 else (data[:start], data[start:])
-        self._text += _LINE_START.sub(b"\n", done)
-        del self._text[: -MAX_BYTES - 2]
+        text = _LINE_START.sub(b"\n", done)
+        self.printed += len(text)
+        self._text = (self._text + text)[-MAX_BYTES - 2 :]
 
     @property
     def error(self) -> str | None:
@@ -39,7 +49,18 @@ class Tail:
     def text(self) -> bytes:
         """One byte more than can be saved, if there was more."""
         last = b"\n" if self.error else _LINE_START.sub(b"\n", self._last_line)
-        return bytes(self._text + last)[1:][-MAX_BYTES - 1 :]
+        return (self._text + last)[1:][-MAX_BYTES - 1 :]
+
+    def may_lack_start(self, asked_for: int) -> bool:
+        """Whether the kubelet may have left lines out, when it was asked for so many."""
+        return self.lines + self.printed // _PIECE + 1 >= asked_for
+
+
+def lines_to_ask_for(text: bytes) -> int:
+    """How many last lines fill the allowance, in a log that goes on like this text."""
+    if len(text) < MAX_BYTES:
+        return _MOST_LINES
+    return min(text.count(b"\n") * 5 // 4 + _FEWEST_LINES, _MOST_LINES)
 
 
 def share_out(steps: Sequence[SavedStep]) -> list[SavedStep]:
