@@ -12,7 +12,8 @@ from onelane.api.fields import printable
 # A pipe has no width, and a picture needs one.
 _PIPE_WIDTH = 110
 _COLOR = re.compile(r"(\x1b\[[0-9;]*m)")
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = [*range(0x09), *range(0x0A, 0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_SPELLED_OUT = {code: ascii(chr(code))[1:-1] for code in _CONTROLS}
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -37,7 +38,7 @@ def can_redraw(screen: Console) -> bool:
 def log_text(line: str, *, colored: bool) -> str:
     """What a program printed. Its tabs stay, and its colors if wanted; other controls are spelled out."""
     parts = _COLOR.split(line)
-    parts[::2] = [_CONTROL.sub(lambda found: ascii(found[0])[1:-1], part) for part in parts[::2]]
+    parts[::2] = [part.translate(_SPELLED_OUT) for part in parts[::2]]
     return "".join([*parts, "\x1b[0m"] if colored and len(parts) > 1 else parts[::2])
 
 

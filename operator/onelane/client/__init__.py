@@ -15,7 +15,8 @@ from onelane.client.errors import (
     WaitTimeout,
 )
 from onelane.client.lock import Lock
-from onelane.client.workflow_run import LogLine, Result, WorkflowRun
+from onelane.client.log_output import LogLine
+from onelane.client.workflow_run import Result, WorkflowRun
 
 __all__ = [
     "Client",

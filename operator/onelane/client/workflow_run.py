@@ -2,10 +2,8 @@
 
 import asyncio
 import logging
-import queue
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Self
 
 from onelane.api.fields import printable
@@ -13,22 +11,13 @@ from onelane.api.objects import Body, Run
 from onelane.api.status import CancelMode, Phase, RunStatus
 from onelane.client import runs
 from onelane.client.background import Background
-from onelane.client.errors import RunFailed, RunNotFound, WaitTimeout
-from onelane.client.logs import LogReader
+from onelane.client.errors import InvalidRequest, RunFailed, RunNotFound, WaitTimeout
+from onelane.client.log_backlog import Backlog
+from onelane.client.log_output import LogLine, Output
+from onelane.client.logs import MAX_TAIL, LogReader
 from onelane.kube.namespace import Namespace
 
 _log = logging.getLogger("onelane.client")
-
-
-@dataclass(frozen=True)
-class LogLine:
-    job: str
-    step: str
-    time: datetime
-    text: str
-
-    def __str__(self) -> str:
-        return f"[{self.job}/{self.step}] {self.text}"
 
 
 @dataclass(frozen=True)
@@ -106,32 +95,34 @@ class WorkflowRun:
             raise RunFailed(str(result))
         return result
 
-    def cancel(self, *, force: bool = False, abandon: bool = False) -> None:
-        """Asks it to stop, as `onelane cancel` does, and does not wait for that. A run that has ended is left alone."""
+    def cancel(self, *, force: bool = False, abandon: bool = False, job: str | None = None) -> None:
+        """Asks it, or one job or leg, to stop, and does not wait for that. What has ended is left alone."""
+        if job is not None and (force or abandon):
+            raise InvalidRequest("job: force and abandon are for a whole run, so they cannot go with it")
         mode = CancelMode.ABANDON if abandon else CancelMode.FORCE if force else CancelMode.GRACEFUL
 
         async def cancel(space: Namespace) -> None:
             if body := await self._get(space):
-                await runs.cancel_run(space, Run.read(body), mode)
+                run = Run.read(body)
+                await (runs.cancel_run(space, run, mode) if job is None else runs.cancel_job(space, run, job))
 
         self._background.call(cancel)
 
-    def logs(self, *, follow: bool = False, job: str | None = None) -> Iterator[LogLine]:
-        """The lines that its steps have printed. With `follow`, it goes on until the run has ended."""
-        lines: queue.SimpleQueue[LogLine | None] = queue.SimpleQueue()
-
-        def write(job: str, step: str, time: str, text: str) -> None:
-            lines.put(LogLine(job, step, datetime.fromisoformat(time), text))
+    def logs(self, *, follow: bool = False, job: str | None = None, tail: int | None = None) -> Iterator[LogLine]:
+        """The lines that its steps have printed, or the last `tail` of each. With `follow`, until the run has ended."""
+        if tail is not None and not (isinstance(tail, int) and 0 <= tail <= MAX_TAIL):
+            raise InvalidRequest(f"tail: must be a whole number from 0 to {MAX_TAIL}, not {tail!r}")
+        backlog = Backlog()
+        output = Output(backlog.write, lambda text: _log.warning(printable(text)))
 
         async def read(space: Namespace) -> None:
-            reader = LogReader(space.beside(self.namespace), write, lambda text: _log.warning(printable(text)), job)
+            reader = LogReader(space.beside(self.namespace), output, job, tail)
             await (reader.follow if follow else reader.read)(await self._read(space))
 
         reading = self._background.start(read)
-        reading.add_done_callback(lambda _: lines.put(None))
+        reading.add_done_callback(lambda _: backlog.close())
         try:
-            while line := lines.get():
-                yield line
+            yield from backlog
             reading.result()
         finally:
             reading.cancel()

@@ -3,14 +3,14 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from contextlib import aclosing, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from onelane.api import names
 from onelane.api.objects import Body, GroupObject, Pod, Run
 from onelane.api.status import CancelMode, ForJobStatus
 from onelane.kube.errors import ApiError, Expired, NotInstalled, Refused, Unavailable
-from onelane.kube.kinds import GROUPS, PODS, RUNS, SELF_REVIEWS, UNFINISHED
+from onelane.kube.kinds import CONFIG_MAPS, EVENTS, GROUPS, PODS, RUNS, SELF_REVIEWS, UNFINISHED
 from onelane.kube.retry import Retry
 
 if TYPE_CHECKING:
@@ -73,9 +73,9 @@ class Namespace:
         pods = map(Pod.read, sorted(bodies, key=lambda body: body["metadata"]["creationTimestamp"]))
         return [pod for pod in pods if pod.owner_uid in (None, job.uid)]
 
-    async def get_pod(self, name: str, uid: str) -> Pod | None:
+    async def get_pod(self, name: str, uid: str | None) -> Pod | None:
         body = await self._api.get(PODS.path(self.name, name))
-        return Pod.read(body) if body and body["metadata"]["uid"] == uid else None
+        return Pod.read(body) if body and uid in (None, body["metadata"]["uid"]) else None
 
     async def live_pods(self, run: Run) -> list[Pod]:
         """The recorded pods of a run's unfinished jobs. Someone who may read only runs gets none."""
@@ -90,13 +90,33 @@ class Namespace:
                     pods[uid] = pod
         return list(pods.values())
 
-    def log_lines(
-        self, pod: str, container: str, *, follow: bool, since: str = "", previous: bool = False
+    def log(
+        self, pod: str, container: str, *, follow: bool, previous: bool, since: str, tail: int | None
     ) -> AsyncGenerator[bytes]:
-        """Each line starts with its time and a space."""
+        """Its chunks. Each line starts with its time and a space."""
         query = {"container": container, "timestamps": "true", "follow": str(follow).lower()}
         query |= ({"sinceTime": since} if since else {}) | ({"previous": "true"} if previous else {})
-        return _lines(self._api.stream(PODS.path(self.name, pod, "log"), query))
+        query |= {} if tail is None else {"tailLines": str(tail)}
+        return self._api.stream(PODS.path(self.name, pod, "log"), query)
+
+    @asynccontextmanager
+    async def for_many_streams(self) -> AsyncIterator["Namespace"]:
+        """Each stream takes a connection, and the usual pool has fewer than a matrix has legs."""
+        connection = self._api.with_own_pool()
+        try:
+            yield Namespace(connection, self.name)
+        finally:
+            await connection.close()
+
+    async def get_config_map(self, name: str) -> Body | None:
+        return await self._api.get(CONFIG_MAPS.path(self.name, name))
+
+    async def event_messages(self, run: Run, reason: str) -> list[str]:
+        """Someone who may not read events gets none."""
+        query = {"fieldSelector": f"involvedObject.uid={run.uid},reason={reason}"}
+        with suppress(Refused):
+            return [event.get("message", "") for event in await self._api.items(EVENTS.path(self.name), query)]
+        return []
 
     async def follow_run(self, start: Body) -> AsyncGenerator[Body]:
         """`start` and the run's later states, until it is deleted. A run with a TTL of 0 still shows how it ended."""

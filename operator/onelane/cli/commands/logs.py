@@ -1,6 +1,7 @@
 """`onelane logs`."""
 
 import json
+import sys
 from typing import Annotated, Literal
 
 import typer
@@ -9,7 +10,8 @@ from onelane.api.fields import printable
 from onelane.cli import options, terminal
 from onelane.cli.target import Target
 from onelane.client.find import find_run
-from onelane.client.logs import LogReader
+from onelane.client.log_output import Output, Source
+from onelane.client.logs import MAX_TAIL, LogReader
 from onelane.kube.namespace import Namespace
 
 
@@ -17,6 +19,9 @@ def logs(
     name: options.RunName,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing until the run has ended.")] = False,
     job: Annotated[str | None, typer.Option(metavar="ID", help="Only this job, or this leg, as in 'test[0]'.")] = None,
+    tail: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=MAX_TAIL, help="Only the last N lines of each step.")
+    ] = None,
     output: Annotated[Literal["json"] | None, typer.Option("--output", "-o", help="One object for each line.")] = None,
     namespace: options.NamespaceOption = None,
     context: options.ContextOption = None,
@@ -24,28 +29,36 @@ def logs(
 ) -> None:
     """Print the logs of every job and step of a run, or of every pod and container of a Job.
 
-    The logs of a deleted pod are gone, and a canceled job's pod is deleted.
+    A job with retries shows each attempt. For a pod that was deleted, it prints the end that Onelane has saved.
 
     \b
     Examples:
       onelane logs train-model-x7k2p4b -f
+      onelane logs train-model-x7k2p4b --job train --tail 20
       onelane logs job/migrate
     """
     screen = terminal.console()
     colored = screen.is_terminal and screen.color_system is not None
 
-    def write(job: str, step: str, time: str, line: str) -> None:
+    async def write(source: Source, time: str, line: str, is_partial: bool) -> None:
         if output:
-            print(json.dumps({"job": job, "step": step, "time": time, "line": line}), flush=follow)
+            marks = {"attempt": source.attempt, "saved": source.saved, "partial": is_partial}
+            fields = {"job": source.job, "step": source.step, "time": time, "line": line}
+            print(json.dumps(fields | {name: value for name, value in marks.items() if value}), flush=follow)
             return
-        label = printable(f"[{job}/{step}]")
+        label = printable(f"[{source.job}/{source.step}]")
         label = typer.style(label, fg="cyan") if colored else label
         # A progress bar rewrites its line with carriage returns, which would erase the label.
         for part in line.strip("\r").split("\r"):
             print(label, terminal.log_text(part, colored=colored), flush=follow)
 
+    def note(text: str) -> None:
+        # Where both go to one file, a note must stand between the lines that it is about.
+        sys.stdout.flush()
+        terminal.note(text)
+
     async def read(space: Namespace) -> None:
-        reader = LogReader(space, write, terminal.note, job)
+        reader = LogReader(space, Output(write, note), job, tail)
         await (reader.follow if follow else reader.read)(await find_run(space, name))
 
     Target(namespace, context, kubeconfig).run(read)
