@@ -100,7 +100,7 @@ def test_nothing_is_taken_from_a_status_that_was_damaged():
 
 def test_results_that_do_not_fit_beside_the_spec_are_refused_before_a_run_is_made():
     jobs = {"a": WORK | {"outputs": {"x": "${{ vars.result }}"}}, "b": WORK}
-    story = Story(jobs=jobs, vars={"result": "x" * 100_000, "padding": "x" * 400_000})
+    story = Story(jobs=jobs, vars={"result": "x" * 10_000, "padding": "x" * 510_000})
     play(story, "b")
 
     with pytest.raises(InvalidRequest, match=r"without --failed: spec: it is larger than 512 KiB"):
