@@ -5,19 +5,23 @@ import statistics
 import time
 from pathlib import Path
 
-from hack.benchmarks.rig import Events, ratio_row, rig
+from hack.benchmarks.rig import Events, Row, ratio_row, rig
 from hack.cluster import wait_until
 from hack.harness.journal import Journal
 from hack.harness.ordinary_jobs import create_job, labelled_job, pods_of_job
 from hack.harness.space import new_space
-from onelane.kube.kinds import JOBS, PODS
+from onelane.api import names, saved_logs
+from onelane.kube.kinds import CONFIG_MAPS, JOBS, PODS
 
 HANDOVERS = 30
 JOB_HANDOVERS = 15
 CANCELS = 20
+# A tenth is less than two medians of 20 differ by chance.
+SAVED_CANCELS = 60
 # The kernel's uptime is one clock for all containers and for this process, and reading it starts no program.
 _STAMP = 'read now _ </proc/uptime; echo "{} $now" >>/journal/log'
 _UNTIL_CANCELED = f"trap exit TERM; {_STAMP.format('start')}; sleep 300 & wait"
+_TALKATIVE = f"yes {'x' * 79} | head -n 2000; {_UNTIL_CANCELED}"
 
 
 def spread(count):
@@ -55,14 +59,17 @@ class Stage:
 
     def median_reaction(self, replace):
         """`replace` is given the names of the holder, if there is one, and of its successor."""
-        asked = []
-        names = [None, *(f"n{number}" for number in range(CANCELS + 1))]
-        for count, ((old, new), pause) in enumerate(zip(itertools.pairwise(names), spread(CANCELS), strict=True), 1):
-            asked.append(float(Path("/proc/uptime").read_text().split()[0]))
+        return statistics.median(list(self.reactions(replace, CANCELS))[1:])
+
+    def reactions(self, replace, cancels):
+        """The first is a start with nothing to cancel."""
+        holders = [None, *(f"n{number}" for number in range(cancels + 1))]
+        for count, ((old, new), pause) in enumerate(zip(itertools.pairwise(holders), spread(cancels), strict=True), 1):
+            asked = float(Path("/proc/uptime").read_text().split()[0])
             replace(old, new)
             self.wait_for("start", count)
             time.sleep(pause)
-        return statistics.median(b - a for a, b in zip(asked[1:], self.stamps("start")[1:], strict=True))
+            yield self.stamps("start")[-1] - asked
 
 
 def has_terminated(job_name):
@@ -136,3 +143,19 @@ def cancel(cluster):
 
     baseline = bare.median_reaction(delete_wait_create)
     yield ratio_row(f"Cancel, median of {CANCELS}", reaction, "a bare delete, wait and create", baseline, 1.3)
+
+
+def saved_cancel(cluster, count=SAVED_CANCELS):
+    """Two operators take turns, so that whatever else the machine does slows both."""
+    on, off = Stage(cluster), Stage(cluster)
+
+    def reactions(stage):
+        return stage.reactions(lambda _, new: stage.create_run(new, _TALKATIVE, cancelInProgress=True), count)
+
+    with rig(on.space), rig(off.space, "--saved-logs=false"):
+        _, *pairs = zip(reactions(on), reactions(off), strict=True)
+        stored = on.space.api.items(CONFIG_MAPS.path(on.space.namespace), labelSelector=names.RUN_LABEL)
+    saving, not_saving = map(statistics.median, zip(*pairs, strict=True))
+    yield ratio_row(f"Cancel with saved logs, median of {count}", saving, "with `--saved-logs=false`", not_saving, 1.1)
+    full = sum(len(step.text) == saved_logs.MAX_BYTES for each in stored for step in saved_logs.decode(each))
+    yield Row("Of those cancels, saved with all 64 KiB", str(full), str(count), full == count)

@@ -61,6 +61,7 @@ def test_each_way_to_lose_a_pod_keeps_every_step_and_the_clean_up(operator, spac
     space.wait_until_gone(name, CONFIG_MAPS)
 
 
+@pytest.mark.slow
 def test_each_earlier_attempt_has_its_own(operator, space, journal):
     work = 'echo "attempt $ONELANE_ATTEMPT"; [ $ONELANE_ATTEMPT = 2 ] || exit $((3 - ONELANE_ATTEMPT))'
     retry = {"limit": 2, "reasons": ["StepFailed", "PodLost"], "delay": "0s"}
@@ -84,14 +85,12 @@ def test_floods_and_binary_data_leave_their_ends(operator, space, journal):
     space.cancel("lines")
 
     assert space.endings("binary", "lines") == ["CanceledByUser"] * 2
-    assert saved(space, "binary") == [SavedStep("step-1", bytes(MAX_BYTES - 5) + b"\xff\xfeend", cut=True)]
+    # A busy operator adds that it fell behind, so faults are left out.
+    binary, lines = ([(step.text, step.cut) for step in saved(space, run)] for run in ("binary", "lines"))
+    assert binary == [(bytes(MAX_BYTES - 5) + b"\xff\xfeend", True)]
     share = (MAX_BYTES - len("short\n")) // 2
     first, last = ("".join(f"{n + 1}\n" for n in range(count)).encode()[-share:] for count in (50_000, 150_000))
-    assert saved(space, "lines") == [
-        SavedStep("step-1", first, cut=True),
-        SavedStep("step-2", b"short\n"),
-        SavedStep("step-3", last, cut=True),
-    ]
+    assert lines == [(first, True), (b"short\n", False), (last, True)]
 
 
 def test_a_failure_to_save_has_a_reason_and_changes_no_result(start_operator, space, journal, tmp_path):

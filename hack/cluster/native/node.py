@@ -60,7 +60,7 @@ def _kubelet_config(state):
         "containerRuntimeEndpoint": f"unix://{state}/containerd.sock",
         "kubeAPIQPS": 500,
         "kubeAPIBurst": 1000,
-        "maxPods": 250,
+        "maxPods": 300,
         # Only the cluster's own network reaches it.
         "authentication": {"anonymous": {"enabled": True}, "webhook": {"enabled": False}},
         "authorization": {"mode": "AlwaysAllow"},

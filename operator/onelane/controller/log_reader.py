@@ -28,6 +28,9 @@ _STATUS_LAG = 3.0
 _PARALLEL_REQUESTS = 8
 # A step that prints more is not read in full, but caught up with. The second is above what a skip asks for.
 _FIRST_FLOOD, _NEXT_FLOOD = 4 * MAX_BYTES, 16 * MAX_BYTES
+# A stream that has more to give after its pod has stopped was behind.
+_LAST_WORDS = 4096
+_OUTRUN = "the step printed faster than its log could be read"
 _UNFINISHED = "its node did not send the rest in time"
 
 
@@ -42,7 +45,7 @@ class Channel:
         self._turn = asyncio.Lock()
 
     async def take_turn(self) -> None:
-        """Lets one chunk through in each round of the event loop."""
+        """Lets one chunk or new stream through in each round of the event loop."""
         async with self._turn:
             await asyncio.sleep(0)
 
@@ -123,14 +126,17 @@ class PodReader:
         """Reads to the end of one stream, or of those that take its place in a flood."""
         stream = self._open(name, lines_to_ask_for(self._steps[name].text))
         fault: str | None = _UNFINISHED
-        skip_at, has_skipped = _FIRST_FLOOD, False
+        skip_at, has_skipped, late = _FIRST_FLOOD, False, 0
         try:
-            while await stream.advance():
+            await self._channel.take_turn()
+            while size := await stream.advance():
+                late += size if self._over.is_set() else 0
                 if stream.tail.printed > skip_at:
                     await asyncio.sleep(_POLL_PAUSE if has_skipped and not self._over.is_set() else 0)
                     stream, has_skipped = await self._skip_ahead(name, stream), True
                     skip_at = stream.tail.printed + _NEXT_FLOOD
-            fault = None
+            # A stream ends with its file once the container has gone, also if the kubelet had begun another.
+            fault = _OUTRUN if late > _LAST_WORDS and stream.tail.is_flood(stream.asked_for) else None
         except ApiError as error:
             fault = str(error)
             return error
@@ -186,15 +192,15 @@ class _Stream:
         self.asked_for = asked_for
         self._channel, self._chunks = channel, chunks
 
-    async def advance(self) -> bool:
-        """Takes in one chunk, and is false at the end. Raises the kubelet's error, if that is what it ended with."""
+    async def advance(self) -> int:
+        """Takes in one chunk, and returns its size or 0 at the end. Raises the kubelet's error, if it ended so."""
         if self.tail.printed:
             await self._channel.take_turn()
-        if (chunk := await anext(self._chunks, None)) is not None:
+        if chunk := await anext(self._chunks, b""):
             self.tail.add(chunk)
         elif error := self.tail.error:
             raise ApiError(error)
-        return chunk is not None
+        return len(chunk)
 
     async def close(self) -> None:
         await self._chunks.aclose()

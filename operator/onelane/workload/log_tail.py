@@ -7,6 +7,8 @@ from dataclasses import replace
 from onelane.api.saved_logs import MAX_BYTES, SavedStep
 
 _LINE_START = re.compile(rb"\n[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+(?:Z|[-+][0-9:]+) ")
+# At the end of the file, the kubelet asks if the container still runs. This is the answer once it has been removed.
+_REMOVED = re.compile(rb"rpc error: code = NotFound desc = [^\n]{0,200}[0-9a-f]{64}[^\n]{0,300}\Z")
 # An unfinished line that is longer can be no error of the kubelet's.
 _LONGEST_ERROR = 2048
 # Enough to fill the allowance with lines of five characters.
@@ -15,6 +17,7 @@ _MOST_LINES = 12_000
 _FEWEST_LINES = 32
 # The kubelet counts a long line as one for each 16 KiB.
 _PIECE = 16 * 1024
+_NEAR_ROTATION = 8 * 1024 * 1024
 
 
 class Tail:
@@ -23,13 +26,13 @@ class Tail:
     def __init__(self) -> None:
         # The size of all the text that has passed, but for the last line.
         self.printed = 0
-        self.lines = 0
+        self._lines = 0
         # The text begins with a line break of its own, so that the first line is like any other.
         self._text = b""
         self._last_line = b"\n"
 
     def add(self, chunk: bytes) -> None:
-        self.lines += chunk.count(b"\n")
+        self._lines += chunk.count(b"\n")
         data = self._last_line + chunk
         # An error may end with a line break, so a whole last line is held back as well.
         start = data.rfind(b"\n", -_LONGEST_ERROR, -1)
@@ -38,22 +41,32 @@ class Tail:
         done, self._last_line = (data, b"") if start < 0 else (data[:start], data[start:])
         text = _LINE_START.sub(b"\n", done)
         self.printed += len(text)
-        self._text = (self._text + text)[-MAX_BYTES - 2 :]
+        self._text = (self._text + text)[-MAX_BYTES - _LONGEST_ERROR :]
 
     @property
     def error(self) -> str | None:
         """For a stream that has ended."""
-        return None if _LINE_START.match(self._last_line) else self._last_line.decode(errors="replace").strip() or None
+        if _LINE_START.match(self._last_line) or (self.printed and _REMOVED.search(self._last_line)):
+            return None
+        return self._last_line.decode(errors="replace").strip() or None
 
     @property
     def text(self) -> bytes:
         """One byte more than can be saved, if there was more."""
         last = b"\n" if self.error else _LINE_START.sub(b"\n", self._last_line)
-        return (self._text + last)[1:][-MAX_BYTES - 1 :]
+        return _REMOVED.sub(b"", self._text + last)[1:][-MAX_BYTES - 1 :]
 
     def may_lack_start(self, asked_for: int) -> bool:
         """Whether the kubelet may have left lines out, when it was asked for so many."""
-        return self.lines + self.printed // _PIECE + 1 >= asked_for
+        return self._pieces + 1 >= asked_for
+
+    def is_flood(self, asked_for: int) -> bool:
+        """Whether the step went on printing in bulk after the lines that were asked for."""
+        return self._pieces > 2 * asked_for or self.printed > _NEAR_ROTATION
+
+    @property
+    def _pieces(self) -> int:
+        return self._lines + self.printed // _PIECE
 
 
 def lines_to_ask_for(text: bytes) -> int:

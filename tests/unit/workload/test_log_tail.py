@@ -36,9 +36,23 @@ def test_an_error_of_the_kubelet_is_no_output(text, ending):
     assert (tail.text, tail.error) == (text, "unable to retrieve container logs")
 
 
+@pytest.mark.parametrize("text", [b"done\n", b"done", bytes(2 * MAX_BYTES)], ids=["line", "unfinished", "long"])
+def test_a_stream_that_outlives_its_container_is_whole(text):
+    removed = b'rpc error: code = NotFound desc = an error occurred when try to find container "%s": not found'
+    tail = read(STAMP + text + removed % (b"1f" * 32))
+
+    assert (tail.text, tail.error) == (text[-MAX_BYTES - 1 :], None)
+
+
 def test_a_long_line_counts_as_the_pieces_that_the_kubelet_counts():
     assert read(STAMP + bytes(3 * 16384)).may_lack_start(3)
     assert not read(STAMP + b"short\n").may_lack_start(3)
+
+
+def test_the_lines_that_were_asked_for_and_a_clean_up_are_no_flood():
+    tail = read((STAMP + b"line\n") * 1100)
+
+    assert (tail.is_flood(1000), tail.is_flood(100)) == (False, True)
 
 
 @pytest.mark.parametrize("width", [6, 80, 5000])
