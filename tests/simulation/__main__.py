@@ -2,24 +2,32 @@
 
 import argparse
 import collections
+import itertools
 import multiprocessing
 import sys
 from contextlib import nullcontext
 
 from onelane.api.ledger import Kind
 from onelane.runs.lifecycle import state_of
+from tests.simulation.fault_profile import Family, family_of
 from tests.simulation.safeguards import SAFEGUARDS, without
-from tests.simulation.schedule import judge, play, violations
+from tests.simulation.schedule import RETRIED, judge, play, violations
+
+
+def _describe(job):
+    words = (state_of(job), job.attempt and f"attempt {job.attempt}", job.reason or job.pod_name)
+    return " ".join(filter(None, words))
 
 
 def narrate(seconds, kind, item, gone):
     match kind:
         case "runs":
-            jobs = {key: f"{job.phase} {job.reason or job.pod_name or ''}" for key, job in item.status.jobs.items()}
+            jobs = {key: _describe(job) for key, job in item.status.jobs.items()}
             about = f"{item.status.phase} {item.status.reason or ''} {jobs}" if jobs else item.spec
             if item.status.stands_in:
                 about = f"{state_of(item.status)} {item.status.message} {item.client if item.status.lock else ''}"
             about = f"{about} {item.finalizers} deleting={item.deleting} cancel={item.cancel}"
+            about += "".join(f" cancel-job={each}" for each in sorted(item.canceled_jobs))
         case "leases":
             about = f"{[f'{entry.title} {entry.state}' for entry in item.ledger.entries]} deleting={item.deleting}"
         case "pods":
@@ -43,6 +51,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.simulation", description=__doc__)
     parser.add_argument("--schedules", type=int, default=100_000)
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--family", type=Family, choices=Family, help="play only the seeds of this family")
     parser.add_argument("--without", choices=SAFEGUARDS, help="take this safeguard away")
     parser.add_argument("--tell", type=int, metavar="SEED", help="print every write of this one schedule")
     options = parser.parse_args()
@@ -53,7 +62,8 @@ def main():
             findings = violations(play(options.tell, narrate))
             print(*findings, sep="\n")
             return bool(findings)
-        seeds = range(options.first_seed, options.first_seed + options.schedules)
+        wanted = (seed for seed in itertools.count(options.first_seed) if options.family in (None, family_of(seed)))
+        seeds = itertools.islice(wanted, options.schedules)
         with multiprocessing.get_context("fork").Pool() as pool:
             for seed, findings, tally in pool.imap(judge, seeds, chunksize=50):
                 endings += tally
@@ -61,10 +71,12 @@ def main():
                     found[check] += 1
                     if found[check] <= 5:
                         print(f"seed {seed}: {check}: {finding}", flush=True)
-    print(f"{options.schedules} schedules, {endings.total()} runs")
+    retried = {reason: count for (kind, reason), count in endings.most_common() if kind == RETRIED}
+    print(f"{options.schedules} schedules, {endings.total() - sum(retried.values())} runs")
     for kind in Kind:
         of_kind = {ending: count for (each, ending), count in endings.most_common() if each == kind}
         print(f"{sum(of_kind.values())} of the kind {kind}: {of_kind}")
+    print(f"{sum(retried.values())} attempts were retried: {retried}")
     print(f"Violations: {dict(found) or 'none'}")
     return bool(found)
 

@@ -22,6 +22,9 @@ class Writes:
     runs: dict[str, tuple[float, Run]] = field(default_factory=dict)
     # By run UID, every status that an operator stored, with its time.
     statuses: dict[str, list[tuple[float, RunStatus]]] = field(default_factory=dict)
+    # By run UID, each write that changed its status, as the time and the run before and after.
+    decisions: dict[str, list[tuple[float, Run, Run]]] = field(default_factory=dict)
+    latest: dict[str, Run] = field(default_factory=dict)
     # By Lease UID, every version with its time.
     leases: dict[str, list[tuple[float, Lease]]] = field(default_factory=dict)
 
@@ -31,15 +34,18 @@ class Writes:
             # The operator answers only for the statuses that it wrote.
             if item.status is not overwritten.get(item.uid):
                 self.statuses.setdefault(item.uid, []).append((seconds, item.status))
+                if (before := self.latest.get(item.uid, item)).status is not item.status:
+                    self.decisions.setdefault(item.uid, []).append((seconds, before, item))
+            self.latest[item.uid] = item
         elif kind == "leases":
             self.leases.setdefault(item.uid, []).append((seconds, item))
 
 
 class Tenure(NamedTuple):
-    """From a member's first start to its last end."""
+    """From a member's first start to its last end, so that the time between two attempts is its own too."""
 
     run: Member
-    # The name of its Job, unless the whole run is the member.
+    # The name of its first Job, unless the whole run is the member.
     job: str | None
     start: float
     end: float
@@ -74,6 +80,12 @@ class Aftermath:
         """Those that the operator could have prevented. `unchecked_stray` judges the rest."""
         return [execution for execution in self.all_executions if not is_unstoppable(execution.origin)]
 
+    @cached_property
+    def launches(self):
+        """By the name of a Job, when a status first allowed it."""
+        statuses = (each for versions in self.statuses.values() for each in reversed(versions))
+        return {job.job_name: time for time, status in statuses for job in status.jobs.values() if job.job_name}
+
     def recorded_pods(self, origin):
         """By UID, when a status first recorded each pod of that Job."""
         jobs = ((time, job) for time, status in reversed(self.statuses[origin.run_uid]) for job in status.jobs.values())
@@ -97,7 +109,7 @@ class Aftermath:
         for execution in self.executions:
             run = self.history.submissions[execution.run_uid]
             members[run.group, run.uid, None].append(execution)
-            members[run.job_groups[execution.job_name], run.uid, execution.job_name].append(execution)
+            members[run.job_groups[execution.job], run.uid, execution.job].append(execution)
         for (group, uid, job), executions in members.items():
             by_group[group].append(Tenure(self.history.submissions[uid], job, *_span(executions)))
         for work in self.history.outsiders:

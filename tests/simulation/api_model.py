@@ -57,8 +57,8 @@ class ApiModel:
         self.halted, self.deleted_jobs = set(), set()
         # The UIDs of the ordinary Jobs that an operator has failed, and of their pods that one has deleted.
         self.doomed, self.withdrawn = set(), set()
-        # By run UID, when its pods were first listed, and the UID of the Job that owns it.
-        self.first_listed, self.run_owners = {}, {}
+        # By run UID, each time that its pods were listed, and the UID of the Job that owns it.
+        self.listings, self.run_owners = {}, {}
         # When an operator last listed the labelled Jobs, and so missed the first version of those that exist.
         self.jobs_listed_at = 0.0
         # The kinds of which a quota allows no more.
@@ -222,7 +222,7 @@ class ApiModel:
         return self.find("pods", key)
 
     def get_pods_of(self, namespace, run_uid):
-        self.first_listed.setdefault(run_uid, self._timeline.seconds)
+        self.listings.setdefault(run_uid, []).append(self._timeline.seconds)
         return [pod for pod in self.within("pods", namespace) if pod.run_uid == run_uid]
 
     def get_pods(self, namespace, selector, *, unfinished=False):

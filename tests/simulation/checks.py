@@ -3,6 +3,7 @@
 import collections
 import itertools
 
+from onelane.api import names
 from onelane.api.status import Phase, Reason
 from tests.simulation.api_model import FINAL
 from tests.simulation.excuses import came_too_late, is_unstoppable, vanished_unrecorded
@@ -26,8 +27,10 @@ def overlap(after):
 def double_start(after):
     vanished = [each.origin for each in after.kubelets.values() if vanished_unrecorded(after, each)]
     seen = (each for each in after.executions if each.origin not in vanished)
-    starts = collections.Counter(f"step {each.step + 1} of {each.job_name}" for each in seen)
-    yield from (f"{step} started {count} times" for step, count in starts.items() if count > 1)
+    starts = collections.Counter((each.job, each.origin.attempt, each.step) for each in seen)
+    for (job, attempt, step), count in starts.items():
+        if count > 1:
+            yield f"step {step + 1} of attempt {attempt} of {job} started {count} times"
 
 
 def unchecked_stray(after):
@@ -42,6 +45,8 @@ def unchecked_stray(after):
 
 def is_older(after, run, other):
     """A run that was edited before the operator saw it has no order within its second."""
+    if getattr(run, "edited_early", False) and int(run.created) == int(other.created):
+        return False
     return run.created < other.created and run.uid not in after.history.overwritten
 
 
@@ -85,8 +90,8 @@ def old_commit_follows_new(after):
         new, old = (after.history.submissions[each.run_uid] for each in (first, second))
         if first.start > second.start or not is_older(after, old, new) or new.rerun or "github" not in old.spec:
             continue
-        job, group = first.job_name.split("-")[1], old.job_groups[second.job_name]
-        is_same_job = job == second.job_name.split("-")[1] and group and group == new.job_groups[first.job_name]
+        job, group = first.job_name.split("-")[1], old.job_groups[second.job]
+        is_same_job = job == second.job_name.split("-")[1] and group and group == new.job_groups[first.job]
         ours, theirs = ({"workflow": run.spec["workflow"], **run.spec["github"]} for run in (old, new))
         # Commits are remembered only for the group's own namespace.
         is_same_job = is_same_job and old.namespace == new.namespace == group.namespace
@@ -101,12 +106,15 @@ def old_commit_follows_new(after):
 def false_green(after):
     clean = [e for e in after.all_executions if e.exit_code == 0 and not (e.signalled or e.out_of_memory)]
     steps_done = collections.Counter((job, pod) for job, pod, _ in {(e.job_name, e.pod_uid, e.step) for e in clean})
+    in_order = sorted(after.executions, key=lambda each: each.origin.attempt)
+    last_attempts = {each.job: each.job_name for each in in_order}
     for run in after.history.submissions.values():
         status = after.last_status(run.uid)
         done = {job for (job, _), count in steps_done.items() if count == run.steps}
         claimed = {job.job_name for job in status.jobs.values() if job.phase is Phase.SUCCEEDED}
-        if status.phase is Phase.SUCCEEDED:
-            claimed |= set(run.job_groups)
+        green = run.job_groups if status.phase is Phase.SUCCEEDED else [names.split_attempt(j)[0] for j in claimed]
+        named = {names.split_attempt(job)[0]: job for job in claimed}
+        claimed |= {last_attempts.get(job, named.get(job, job)) for job in green}
         yield from (f"{job} of {run.name} reads as a success, but did not do its work" for job in claimed - done)
 
 
@@ -125,7 +133,7 @@ def unprotected(after):
     for execution in after.executions:
         run = after.history.submissions[execution.run_uid]
         if execution.signalled and not run.disturbed and execution.job_name not in with_strays:
-            for group in filter(None, [run.group, run.job_groups[execution.job_name]]):
+            for group in filter(None, [run.group, run.job_groups[execution.job]]):
                 if all(policy.protected for policy in after.history.policies_between(group)):
                     yield f"{execution.job_name} was stopped in the protected group {group}"
 

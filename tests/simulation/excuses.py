@@ -15,5 +15,6 @@ def vanished_unrecorded(after, kubelet):
 
 def came_too_late(after, origin):
     """It was made after a live list had let its job end without a pod. Its group still has to wait for it."""
-    was_listed = after.api.first_listed.get(origin.run_uid, float("inf")) < origin.born
+    since = after.launches.get(origin.job_name, 0.0)
+    was_listed = any(since < time < origin.born for time in after.api.listings.get(origin.run_uid, ()))
     return origin.stripped and was_listed and not after.recorded_pods(origin)

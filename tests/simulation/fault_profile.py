@@ -9,6 +9,15 @@ from tests.simulation.api_model import HOME, TEAM
 MAX_START_SECONDS = 20
 
 
+class Family(StrEnum):
+    # Only runs, in one namespace.
+    RUNS = "runs"
+    # With ordinary Jobs, locks and guests.
+    MIXED = "mixed"
+    # With retries, sweeps and cancels of single jobs.
+    LONG = "long"
+
+
 class Trouble(StrEnum):
     EVICTIONS = "evictions"
     REBOOTS = "reboots"
@@ -41,18 +50,24 @@ class Mishap(StrEnum):
     DELETED_NAMESPACES = "deleted namespaces"
 
 
-# Of each 20 even seeds, these go for a race that the others hardly ever hit.
+_FAMILIES = (Family.RUNS, Family.MIXED, Family.RUNS, Family.MIXED, Family.LONG)
+# Of each 20 seeds with only runs, these go for a race that the others hardly ever hit.
 _CYCLE = 20
 _HUNTS = {0: "leases", 10: "leases", 1: "queue limits", 2: "abandons", 3: "statuses", 4: "commits"}
 _HUNTS |= {5: "strays", 6: "rivals"}
 _ONLY_THE_SECOND = (0, 1, 0, 0)
 # And each of these is sure to have one trouble.
 _HUNTS |= {11 + number: trouble for number, trouble in enumerate(Trouble)}
-# Likewise of each 20 odd seeds.
+# Likewise of each 20 mixed seeds.
 _RACES = ("late pods", "closings", "orphans", "accepts", "holders", "displacements", "order", "forged grants")
 _RACES += ("deadlocks",)
 _SURE_MISHAPS = (Mishap.HOOKS, Mishap.IMPOSTORS, Mishap.STRIPPED_RUNS, Mishap.SILENCES, Mishap.ROLLBACKS)
 _MIXED_HUNTS = dict(enumerate((*_RACES, *_SURE_MISHAPS, Mishap.LOCKOUTS, Mishap.GUEST_LISTS)))
+# And of each 20 with long jobs.
+_LONG_RACES = ("retries", "delays", "delays", "protected retries", "paused retries", "stray attempts", "late attempts")
+_LONG_RACES += ("rival attempts", "forged attempts", "sweeps", "calm sweeps", "job cancels")
+_LONG_TROUBLES = (Trouble.REBOOTS, Trouble.LABELS, Trouble.SUSPENSIONS, Trouble.EVICTIONS)
+_LONG_HUNTS = (*_LONG_RACES, *(f"retries and {each}" for each in _LONG_TROUBLES), *["long", "long mix"] * 2)
 _CALM = dict.fromkeys(("stall", "crash", "freeze", "timeout", "denial", "gap", "max_queued", "declared"), 0)
 
 
@@ -98,20 +113,45 @@ class FaultProfile:
     mishaps: frozenset[Mishap] = frozenset()
     # What every policy says.
     policy: dict = field(default_factory=dict)
+    # The chance that a job has `retry`, that a run has timeouts, and that it is a sweep.
+    retries: float = 0
+    timeouts: float = 0.05
+    sweeps: float = 0
+    # The chance that an attempt fails by itself, and that its pod is taken away.
+    failing: float = 0.1
+    preemptions: float = 0
+    # The chance that a run has one job or leg canceled, and that someone acts in the delay before an attempt.
+    job_cancels: float = 0
+    meddling: float = 0
+
+    @property
+    def is_calm(self):
+        """Whether the operators hear of everything at once, so that they can be held to the clock."""
+        return not (self.stall or self.crash or self.freeze or self.timeout or self.denial or self.gap or self.skew)
+
+
+def family_of(seed):
+    return _FAMILIES[seed % len(_FAMILIES)]
+
+
+def _number_in_family(seed):
+    rounds, place = divmod(seed, len(_FAMILIES))
+    return rounds * _FAMILIES.count(family_of(seed)) + _FAMILIES[:place].count(family_of(seed))
 
 
 def dice_for(seed):
-    return random.Random(seed // 2)
+    return random.Random(_number_in_family(seed))
 
 
 def hunt_of(seed):
-    """An even seed has only runs, in one namespace. An odd one mixes in Jobs, locks and guests."""
-    number, is_mixed = divmod(seed, 2)
-    return _MIXED_HUNTS.get(number % _CYCLE, "mix") if is_mixed else _HUNTS.get(number % _CYCLE)
+    place = _number_in_family(seed) % _CYCLE
+    if family_of(seed) is Family.LONG:
+        return _LONG_HUNTS[place]
+    return _MIXED_HUNTS.get(place, "mix") if family_of(seed) is Family.MIXED else _HUNTS.get(place)
 
 
 def seeds_for(hunt):
-    return [seed for seed in range(40_000) if hunt_of(seed) == hunt]
+    return [seed for seed in range(50_000) if hunt_of(seed) == hunt]
 
 
 def fault_profile_for(seed, dice):
@@ -136,8 +176,10 @@ def fault_profile_for(seed, dice):
         commits=dice.random() < 0.2,
         hunt=hunt_of(seed),
     )
-    if seed % 2:
+    if family_of(seed) is Family.MIXED:
         return _mixed(faults, dice)
+    if family_of(seed) is Family.LONG:
+        return _long(faults, dice)
     if faults.hunt is None or faults.hunt in list(Trouble):
         troubles = frozenset(each for each in Trouble if each == faults.hunt or dice.random() < 0.07)
         faults = replace(faults, troubles=troubles)
@@ -230,3 +272,50 @@ def _mixed(faults, dice):
             # A guest with a second job has something left to start when it can be read again.
             return replace(faults, **shared | {"shapes": (1, 1, 0, 1, 0)}, kinds=(2, 1, 1))
     return faults
+
+
+def _long(faults, dice):
+    faults = replace(faults, retries=0.8, timeouts=0.25, failing=0.3, preemptions=dice.choice([0.2, 0.6]))
+    mix = {"sweeps": 0.2, "job_cancels": 0.2, "meddling": 0.2}
+    calm = _CALM | {"skew": 0}
+    policy = {"allowedWorkflows": None, "paused": False, "queue": None, "maxQueuedDuration": None}
+    # Nobody can slip in between two attempts unless someone waits.
+    queue = {"spread": 0.1, "claims": _ONLY_THE_SECOND, "retries": 1, "preemptions": 0.6, "max_queued": 0}
+    queue |= {"policy": policy | {"maxPending": 100}, "stall": dice.choice([0, 0.01, 0.05])}
+    sweeps = {"sweeps": 0.7, "levels": (0, 4, 1, 0), "claims": _ONLY_THE_SECOND, "declared": 1, "crowd": 1}
+    sweeps |= {"retries": 0.3, "timeouts": 0, "failing": 0.1, "preemptions": 0.1, "job_cancels": 0.3}
+    short_queue = policy | {"maxPending": dice.choice([1, 2])}
+    match faults.hunt:
+        case "long":
+            return replace(faults, **mix, troubles=frozenset(each for each in Trouble if dice.random() < 0.15))
+        case "long mix":
+            return replace(_mixed(faults, dice), **mix, kinds=(3, 1, 1))
+        case "retries":
+            return replace(faults, **queue)
+        case "delays":
+            return replace(faults, retries=1, preemptions=0.6, meddling=0.7)
+        case "protected retries":
+            # A sibling that fails, a newcomer or a delete has to come between two attempts.
+            protected = {"declared": 1, "policy": policy | {"protected": True, "limit": 2}}
+            return replace(faults, **protected, shapes=(1, 0, 3, 0, 3), preemptions=0.6, meddling=0.5)
+        case "paused retries":
+            return replace(faults, **queue | calm, meddling=1)
+        case "stray attempts":
+            # An attempt's Job has to make a second pod, without a gate, in the delay before the next.
+            return replace(faults, **queue | {"preemptions": 0.2}, failing=0.7, starting=0.02, timeouts=0)
+        case "late attempts":
+            # The queue limit has to be shorter than the attempts and delays so far.
+            return replace(faults, **queue | calm | {"max_queued": 2, "spread": 6, "timeouts": 0.5})
+        case "rival attempts":
+            slow = {"stall": 0.15, "timeout": 0.1, "freeze": 0.1, "crash": 0.05, "skew": 2}
+            return replace(faults, **queue | slow, operators=2)
+        case "forged attempts":
+            return replace(faults, **queue, meddling=0.8)
+        case "sweeps":
+            return replace(faults, **sweeps, policy=short_queue)
+        case "calm sweeps":
+            return replace(faults, **calm | sweeps | {"max_queued": 2}, policy=short_queue)
+        case "job cancels":
+            return replace(faults, sweeps=0.3, shapes=(1, 1, 1, 1, 1), job_cancels=1)
+    trouble = Trouble(faults.hunt.removeprefix("retries and "))
+    return replace(faults, **queue | {"preemptions": 0.1}, troubles=frozenset([trouble]), steps=(1, 1, 2, 2, 1))

@@ -43,13 +43,26 @@ class Member:
 class Submission(Member):
     """A run with jobs."""
 
-    # By Job name, that job's own group.
+    # By the name of its first attempt's Job, each job's own group, and its key in the status.
     job_groups: dict[str, Key | None]
+    job_keys: dict[str, str]
     spec: dict
     rerun: bool
     # How many steps each of its jobs has, and the name of its pod template, if any.
     steps: int
     template: str | None
+    # Whether a job was canceled before the run had a status.
+    edited_early: bool = False
+
+    def job_spec(self, key):
+        return self.spec["jobs"][names.job_id_of(key)]
+
+    def retry_of(self, key):
+        return self.job_spec(key).get("retry", {"limit": 0, "reasons": [], "delay": "0s"})
+
+    def groups_of(self, key):
+        """The run's and the job's own."""
+        return list(filter(None, [self.group, self.job_groups.get(names.job_name(self.name, self.uid, key))]))
 
 
 @dataclass(kw_only=True)

@@ -32,6 +32,17 @@ class Origin:
     stripped: bool
     extra: bool
 
+    @property
+    def job(self):
+        """The same for all attempts of a job or leg."""
+        return names.split_attempt(self.job_name)[0]
+
+    @property
+    def attempt(self):
+        """As its steps read it."""
+        variables = {each["name"]: each.get("value") for each in self.spec["containers"][0].get("env", ())}
+        return int(variables.get("ONELANE_ATTEMPT", 1))
+
 
 @dataclass
 class Execution:
@@ -54,9 +65,13 @@ class Execution:
     def job_name(self):
         return self.origin.job_name
 
+    @property
+    def job(self):
+        return self.origin.job
+
 
 class Kubelet:
-    def __init__(self, timeline, api, pod, origin):
+    def __init__(self, timeline, api, pod, origin, failing):
         self.origin = origin
         self.executions = []
         # Its node is off for good, and nothing more is reported.
@@ -66,6 +81,7 @@ class Kubelet:
         # Each is called with this kubelet and an execution that has just started, or ended by itself.
         self.listeners = []
         self._timeline, self._dice, self._api = timeline, timeline.dice, api
+        self._failing = failing
         self._key, self._uid = pod.key, pod.uid
         self._specs = [*origin.spec["initContainers"], *origin.spec["containers"]]
         # What the runtime knows, which the next report will show.
@@ -132,7 +148,7 @@ class Kubelet:
         self.executions.append(execution)
         is_stray = is_unstoppable(self.origin)
         seconds = _STRAY_SECONDS if is_stray else self._dice.choice([0.1, 1, 3]) / len(self._steps)
-        self._after(seconds, self._exit, execution, int(self._dice.random() < 0.1 / len(self._steps)))
+        self._after(seconds, self._exit, execution, int(self._dice.random() < self._failing / len(self._steps)))
         self._tell(execution)
 
     def _exit(self, execution, code):

@@ -76,7 +76,7 @@ class Platform:
         is_extra = not self._first_time("pod", job.name) or job.name in self._api.deleted_jobs
         birth = (self._timeline.seconds, self.strips_gates, is_extra)
         origin = Origin(pod.namespace, pod.run_name, pod.run_uid, job.name, job.uid, template["spec"], *birth)
-        self.kubelets[name] = Kubelet(self._timeline, self._api, pod, origin)
+        self.kubelets[name] = Kubelet(self._timeline, self._api, pod, origin, self._faults.failing)
         self.kubelets[name].listeners = self.step_listeners
         self._api.put("pods", replace(pod, gated=pod.gated and not self.strips_gates))
         if not self._job_of(origin):

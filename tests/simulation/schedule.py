@@ -4,7 +4,7 @@ import collections
 import functools
 import traceback
 
-from tests.simulation import checks, mixed_checks
+from tests.simulation import checks, long_checks, mixed_checks
 from tests.simulation.aftermath import Aftermath, Writes
 from tests.simulation.ambushes import Ambushes
 from tests.simulation.api_model import ApiModel
@@ -16,12 +16,15 @@ from tests.simulation.mishaps import Mishaps
 from tests.simulation.on_call import OnCall
 from tests.simulation.platform import Platform
 from tests.simulation.replica import Replica
+from tests.simulation.setbacks import Setbacks
 from tests.simulation.timeline import Timeline
 from tests.simulation.troubles import Troubles
 from tests.simulation.users import Users
 
+RETRIED = "retried"
 _STORM_SECONDS = 12
 _MOST_ACTIONS = 50_000
+_CHECKS = (*checks.CHECKS, *mixed_checks.CHECKS, *long_checks.CHECKS)
 
 
 def play(seed, narrate=None):
@@ -42,6 +45,7 @@ def play(seed, narrate=None):
     owners = JobOwners(timeline, api, controller, faults, users)
     users.plan(_STORM_SECONDS, owners.create, functools.partial(LockClient, timeline, api, faults, users))
     Troubles(timeline, api, platform, faults, users.history).plan()
+    Setbacks(timeline, api, platform, faults, users).plan()
     replicas = [Replica(timeline, api, faults) for _ in range(faults.operators)]
     if faults.mixed:
         Mishaps(timeline, api, faults, users).plan()
@@ -53,7 +57,7 @@ def play(seed, narrate=None):
 
 
 def violations(after):
-    return [(check.__name__, finding) for check in (*checks.CHECKS, *mixed_checks.CHECKS) for finding in check(after)]
+    return [(check.__name__, finding) for check in _CHECKS for finding in check(after)]
 
 
 def judge(seed):
@@ -63,4 +67,6 @@ def judge(seed):
         return seed, [("exception", traceback.format_exc())], collections.Counter()
     endings = ((run.kind, after.last_status(uid)) for uid, (_, run) in after.writes.runs.items())
     tally = collections.Counter((str(kind), str(s.reason or s.phase) if s.final else "deleted") for kind, s in endings)
+    jobs = (job for uid in after.history.submissions for job in after.last_status(uid).jobs.values())
+    tally.update((RETRIED, str(ended.reason)) for job in jobs for ended in job.earlier_attempts)
     return seed, violations(after), tally

@@ -11,18 +11,18 @@ from tests.simulation.schedule import judge, play, violations
 SEEDS_PER_TEST = 400
 
 
-@pytest.mark.parametrize("first", range(0, 4 * SEEDS_PER_TEST, SEEDS_PER_TEST))
+@pytest.mark.parametrize("first", range(0, 5 * SEEDS_PER_TEST, SEEDS_PER_TEST))
 def test_no_schedule_breaks_the_promise(first):
     for seed in range(first, first + SEEDS_PER_TEST):
         assert not violations(play(seed)), f"see: make simulate ARGS='--tell {seed}'"
 
 
 def test_an_operator_with_a_stale_cache_spares_a_recorded_pod_that_names_another_run():
-    assert not violations(play(8302))
+    assert not violations(play(10377))
 
 
 def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
-    assert not violations(play(20511))
+    assert not violations(play(25638))
 
 
 @pytest.mark.parametrize(
@@ -78,6 +78,28 @@ def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
         ("ordering-before-guarding", "disorder", "holders"),
         ("stopping-the-abandoned", "overlap", "lockouts"),
         ("keeping-the-unreadable", "overlap", "lockouts"),
+        ("waiting-between-attempts", "attempts_overlap", "retries"),
+        ("outwaiting-the-last-job", "attempts_overlap", "stray attempts"),
+        ("keeping-the-place", "overlap", "retries"),
+        ("keeping-the-place", "place_given_up", "retries"),
+        ("numbering-attempts", "double_start", "retries"),
+        ("the-retry-limit", "too_many_attempts", "retries"),
+        ("checking-the-count", "double_start", "forged attempts"),
+        ("minding-the-reason", "unasked_retry", "retries"),
+        ("retrying-without-a-pod", "missed_retry", "retries"),
+        ("noticing-interference", "false_green", "retries"),
+        ("no-attempt-when-deleted", "unwanted_attempt", "protected retries"),
+        ("protecting-the-delay", "unprotected_retry", "protected retries"),
+        ("doubling-the-delay", "wrong_delay", "late attempts"),
+        ("retrying-in-a-pause", "wrong_delay", "paused retries"),
+        ("waking-after-the-delay", "stuck", "retries"),
+        ("a-queue-limit-per-attempt", "short_changed", "late attempts"),
+        ("a-timeout-per-attempt", "short_changed", "late attempts"),
+        ("awaiting-the-last-attempt", "hasty_sibling", "long"),
+        ("canceling-one-job", "ignored_job_cancel", "job cancels"),
+        ("sparing-the-other-legs", "canceled_bystander", "job cancels"),
+        ("holding-legs-back", "lost_leg", "sweeps"),
+        ("stopping-a-legs-clock", "leg_out_of_time", "calm sweeps"),
     ],
 )
 def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt):
@@ -87,7 +109,7 @@ def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt)
     assert not violations(play(harmful))
 
 
-@pytest.mark.parametrize("seed", ["14", "35"])
+@pytest.mark.parametrize("seed", ["17", "43", "59"])
 def test_a_seed_gives_the_same_schedule_in_any_process(seed):
     def story(hash_seed):
         command = [sys.executable, "-m", "tests.simulation", "--tell", seed]

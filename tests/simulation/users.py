@@ -15,6 +15,8 @@ _GUEST_LISTS = ([HOME, TEAM], [HOME, TEAM], [HOME, TEAM], [HOME, TEAM, OTHER], [
 _CLAIMS = ({}, {"queue": "max"}, {"cancelInProgress": True}, {"queue": "none"})
 _COMMAND, _SCRIPT = {"command": ["work"]}, {"run": "work"}
 _STEPS = ([_COMMAND], [_SCRIPT], [_SCRIPT, _COMMAND], [_COMMAND, _SCRIPT], [_SCRIPT, _COMMAND, _SCRIPT])
+_ANY_REASON = ["PodLost", "StepFailed", "JobTimeout"]
+_RETRY_REASONS = (["PodLost"], ["StepFailed"], ["PodLost", "JobTimeout"], _ANY_REASON, _ANY_REASON, _ANY_REASON)
 _SIDECAR = {"name": "sidecar", "image": "image", "restartPolicy": "Always"}
 _POD_SPECS = {
     "healthy sidecar": {"initContainers": [_SIDECAR]},
@@ -104,6 +106,13 @@ class Users:
             is_false_word = mode is CancelMode.ABANDON and isinstance(work, LockRecord) and work.ill_fated
             self._api.put("runs", run, cancel=CancelMode.FORCE if is_false_word and self._timeline.stormy else mode)
 
+    def cancel_job(self, known, job_id_or_key):
+        if run := self._api.current("runs", known):
+            submission = self.history.submissions[run.uid]
+            submission.disturbed = True
+            submission.edited_early |= run.status.phase is None
+            self._api.put("runs", run, canceled_jobs=run.canceled_jobs | {job_id_or_key})
+
     def abandon_on_group(self, group, uid):
         if group.namespace in self._api.terminating:
             return
@@ -136,7 +145,23 @@ class Users:
             ({"ship": grouped, "tidy": work | {"needs": "ship", "if": "always()"}}, {"ship": group, "tidy": None}),
             ({"ship": grouped, "lint": work}, {"ship": group, "lint": None}),
         ]
+        if self._faults.sweeps and self._dice.random() < self._faults.sweeps:
+            return self._some_sweep(grouped, work, group)
         return self._dice.choices(shapes, self._faults.shapes)[0]
+
+    def _some_sweep(self, leg, work, group):
+        size, dice = self._dice.randint(3, 5), self._dice
+        strategy = {"matrix": {"n": list(range(size))}, "failFast": dice.random() < 0.3}
+        strategy |= dice.choice([{}, {}, {}, {"maxParallel": 3}])
+        jobs = {"legs": leg | {"strategy": strategy}, "best": work | {"needs": "legs"}}
+        return jobs, {names.leg_key("legs", index): group for index in range(size)} | {"best": None}
+
+    def _some_retry(self):
+        dice = self._dice
+        if not self._faults.retries or dice.random() >= self._faults.retries:
+            return {}
+        retry = {"limit": dice.choice([0, 1, 1, 2, 2, 3]), "reasons": dice.choice(_RETRY_REASONS)}
+        return {"retry": retry | {"delay": dice.choice(["0s", "0s", "1s", "1s", "3s"])}}
 
     def _some_template(self):
         if Trouble.TEMPLATES not in self._faults.troubles or self._dice.random() < 0.5:
@@ -152,7 +177,8 @@ class Users:
         run_group, job_group = dice.choices(levels, self._faults.levels)[0]
         steps, template = dice.choices(_STEPS, self._faults.steps)[0], self._some_template()
         jobs, job_groups = self._some_jobs(job_group, namespace, steps)
-        times_out = dice.random() < 0.05
+        jobs = {job_id: job | self._some_retry() for job_id, job in jobs.items()}
+        times_out = dice.random() < self._faults.timeouts
         commit = {"ref": dice.choice(["main", "main", "main", "fix"]), "sha": dice.choice("12345")}
         spec = {
             "workflow": dice.choice(["ship", "ship", "ship", "other"]),
@@ -173,6 +199,7 @@ class Users:
             created=self._timeline.seconds,
             group=run_group,
             job_groups={names.job_name(name, run.uid, key): group for key, group in job_groups.items()},
+            job_keys={names.job_name(name, run.uid, key): key for key in job_groups},
             disturbed=times_out,
             spec=spec,
             rerun=rerun,
