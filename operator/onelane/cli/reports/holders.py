@@ -29,7 +29,7 @@ def describe(holder: MemberRef, standing: Standing, facts: Facts) -> Iterator[st
         return
     member = run.status.jobs.get(holder.job) if holder.job else run.status
     is_busy = member and not member.final and (member.stop or member.phase is not Phase.RUNNING)
-    if member and is_busy and not stand_ins.is_silent(run):
+    if member and is_busy and not (stand_ins.is_silent(run) or is_delayed(member)):
         is_retried = isinstance(member, JobStatus) and member.is_retried
         doing = "stopping" if member.stop else "between attempts" if is_retried else "not running yet"
         yield f"{sentence}, and is {doing}. {member.message}"
