@@ -152,7 +152,8 @@ class AttemptReader:
         lines = last_lines(text, tail)
         if not self._has_noted_saved and (lines or not self._logs):
             self._has_noted_saved = True
-            self.output.note(f"{attempt.title}: its pod's logs are gone, so this is what was saved of them")
+            gone = "its pod no longer gives its logs" if self._pod else "its pod is gone"
+            self.output.note(f"{attempt.title}: {gone}, so this is what was saved")
         if lacks_start and (tail is None or len(last_lines(text, None)) <= tail):
             self.output.note(f"{title}: earlier output is missing, as only the last {len(step.text)} bytes were saved")
         for line in lines:

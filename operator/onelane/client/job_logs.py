@@ -26,10 +26,14 @@ class JobLogReader:
 
     async def read(self, run: Run) -> None:
         """What is there now, one pod after another in the order in which they were made."""
+        vanished = dict(self._logs)
         for pod, container in await self._containers(run):
+            vanished.pop((pod.uid, container.name), None)
             await self._copy(pod, container, follow=False)
-        for log in self._logs.values():
+        for log in vanished.values():
             await log.flush()
+            if not log.ended_cleanly:
+                self.output.note(f"{log.title}: the pod went before its log was read to the end")
         if self._logs and not any(log.cursor.mark for log in self._logs.values()):
             self.output.note(f"{run.name}: its pods have printed nothing, or their nodes have rotated that away")
         if not self._logs:
@@ -112,13 +116,15 @@ class JobLogReader:
     async def _copy(self, pod: Pod, container: Container, *, follow: bool) -> None:
         log = self._log(pod, container, follow=follow)
         # Under restartPolicy: OnFailure a retry is a restart, and the kubelet keeps the try before it for a while.
-        has_earlier_try = container.restarted and (log.tail is None or not container.has_log)
-        for previous in [True, False] if has_earlier_try else [False]:
+        # The pod's status tells of a restart later than the log does.
+        may_have_restarted = container.restarted or (container.exit_code != 0 and not log.cursor.mark)
+        wants_earlier_try = may_have_restarted and (log.tail is None or not container.has_log)
+        for previous in [True, False] if wants_earlier_try else [False]:
             try:
                 await log.copy(follow=follow and not previous, previous=previous)
             except LogFault as error:
                 # Whoever follows comes back, at the latest for the last reading.
-                if not (follow or log.ended_cleanly):
+                if not (follow or log.ended_cleanly) and (container.restarted or not previous):
                     what = "the rest of " if log.cursor.mark else "an earlier try of " * previous
                     self.output.note(f"pod {pod.name}: the log of {what}{container.name} is gone ({error})")
             if previous or not follow:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from onelane.api.fields import printable
-from onelane.cli import options, terminal
+from onelane.cli import completion, options, terminal
 from onelane.cli.target import Target
 from onelane.client.find import find_run
 from onelane.client.log_output import Output, Source
@@ -18,7 +18,12 @@ from onelane.kube.namespace import Namespace
 def logs(
     name: options.RunName,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing until the run has ended.")] = False,
-    job: Annotated[str | None, typer.Option(metavar="ID", help="Only this job, or this leg, as in 'test[0]'.")] = None,
+    job: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ID", autocompletion=completion.job_names, help="Only this job, or this leg, as in 'test[0]'."
+        ),
+    ] = None,
     tail: Annotated[
         int | None, typer.Option(metavar="N", min=0, max=MAX_TAIL, help="Only the last N lines of each step.")
     ] = None,
