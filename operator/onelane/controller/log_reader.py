@@ -16,8 +16,7 @@ from onelane.controller.cache.cache import Cache
 from onelane.kube.connection import Connection
 from onelane.kube.errors import ApiError, Refused, Unavailable
 from onelane.kube.kinds import PODS
-from onelane.workload import result
-from onelane.workload.log_tail import Tail, lines_to_ask_for, share_out
+from onelane.workload.log_tail import Tail, has_no_more_to_give, lines_to_ask_for, share_out
 
 _POLL_PAUSE = 0.25
 _LONGEST_PAUSE = 4.0
@@ -63,7 +62,7 @@ class PodReader:
         self._one_by_one = asyncio.Lock()
 
     async def read(self) -> list[SavedStep]:
-        """Returns when the steps have ended, or the pod is gone or overdue."""
+        """Returns when the steps have ended, or the pod is gone or given up."""
         self._note_opened("")
         with suppress(TimeoutError):
             async with asyncio.timeout(None) as limit, asyncio.TaskGroup() as tasks:
@@ -72,7 +71,7 @@ class PodReader:
                         if step.has_log and step.name not in self._steps:
                             self._keep(SavedStep(step.name, fault=_UNFINISHED))
                             tasks.create_task(self._read_step(step.name))
-                    if result.has_stopped(self.pod) or result.is_overdue(self.pod, datetime.now(UTC)):
+                    if has_no_more_to_give(self.pod, datetime.now(UTC)):
                         break
                     await asyncio.sleep(_POLL_PAUSE)
                     if not await self._look_again():

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 
+from onelane.api.objects import Pod
 from onelane.api.saved_logs import MAX_BYTES, SavedStep
+from onelane.workload import result
 
 _LINE_START = re.compile(rb"\n[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+(?:Z|[-+][0-9:]+) ")
 # At the end of the file, the kubelet asks if the container still runs. This is the answer once it has been removed.
@@ -18,6 +21,8 @@ _FEWEST_LINES = 32
 # The kubelet counts a long line as one for each 16 KiB.
 _PIECE = 16 * 1024
 _NEAR_ROTATION = 8 * 1024 * 1024
+# A node that has hundreds of pods to stop can be minutes late with the last.
+_BUSY_NODE = timedelta(minutes=5)
 
 
 class Tail:
@@ -67,6 +72,10 @@ class Tail:
     @property
     def _pieces(self) -> int:
         return self._lines + self.printed // _PIECE
+
+
+def has_no_more_to_give(pod: Pod, now: datetime) -> bool:
+    return result.has_stopped(pod) or result.is_overdue(pod, now if pod.node_silent else now - _BUSY_NODE)
 
 
 def lines_to_ask_for(text: bytes) -> int:

@@ -1,10 +1,14 @@
+from dataclasses import replace
+from datetime import timedelta
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from onelane.api import saved_logs
+from onelane.api.objects import Pod
 from onelane.api.saved_logs import MAX_BYTES, SavedStep
-from onelane.workload.log_tail import Tail, lines_to_ask_for, share_out
+from onelane.workload.log_tail import Tail, has_no_more_to_give, lines_to_ask_for, share_out
 
 STAMP = b"2026-01-02T03:04:05.678901234Z "
 LINES = st.one_of(
@@ -72,6 +76,17 @@ def test_steps_share_the_allowance_and_each_keeps_its_end(sizes):
         assert step.text.endswith(kept.text)
         assert len(kept.text) >= min(len(step.text), MAX_BYTES // len(sizes))
         assert kept.cut == (kept.text != step.text)
+
+
+def test_a_late_node_is_given_minutes_and_a_silent_one_is_not():
+    times = dict.fromkeys(["creationTimestamp", "deletionTimestamp"], "2026-01-02T03:04:05Z")
+    metadata = {"namespace": "ml", "name": "train", "uid": "1", "resourceVersion": "1", **times}
+    pod = Pod.read({"metadata": metadata, "spec": {"nodeName": "gpu", "containers": [{"name": "step-1"}]}})
+    soon, later = (pod.deletion_deadline + timedelta(minutes=count) for count in (1, 6))
+
+    assert not has_no_more_to_give(pod, soon)
+    assert has_no_more_to_give(pod, later)
+    assert has_no_more_to_give(replace(pod, node_silent=True), soon)
 
 
 def test_what_is_stored_reads_back_and_a_foreign_config_map_does_not():
