@@ -83,6 +83,8 @@ class Setbacks:
             return
         status = run.status.model_copy(deep=True)
         edits = [{"attempt": None}, {"attempt": 1}, {"attempt": 9}, {"earlier_attempts": []}, {"retry_at": None}]
+        # The CRD of an earlier release prunes all three.
+        edits.append({"attempt": None, "earlier_attempts": [], "retry_at": None})
         status.jobs[key] = status.jobs[key].model_copy(update=self._dice.choice(edits))
         self._history.overwritten[run.uid] = status
         self._api.put("runs", run, status=status)

@@ -17,6 +17,7 @@ from onelane.api.status import CancelMode, JobStatus, Phase, Progress, Reason, R
 from onelane.plan.plan import EvaluatedConcurrency, Plan
 from onelane.plan.pod_template import choose_steps
 from onelane.runs.graph import Graph
+from onelane.runs.lifecycle import State, state_of
 from onelane.workload import result
 
 _CAUSE = "someone other than Onelane wrote or cut the status, so it cannot be trusted; check what ran, and run it again"
@@ -184,6 +185,9 @@ def _follows_plan(graph: Graph, job_id: str) -> bool:
     if not _has_every_leg(graph, job_id):
         return False
     if any((leg.attempt or 0) > (retry.limit + 1 if retry else 0) for leg in legs.values()):
+        return False
+    # One write grants and launches. A job that seems to be in between has lost its count, and would begin again.
+    if retry and any(state_of(leg) is State.GRANTED for leg in legs.values()):
         return False
     if graph.is_due(job_id):
         return all(leg.phase in (Phase.PENDING, Phase.FAILED) or _is_proven(graph, key) for key, leg in legs.items())

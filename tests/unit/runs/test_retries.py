@@ -233,6 +233,18 @@ def test_a_late_pod_of_an_earlier_attempt_is_deleted_and_never_recorded():
     assert not list(own_pod.let_in(story.run.status, story.pods.values()))
 
 
+def test_a_job_whose_count_was_cut_in_its_delay_does_not_begin_again():
+    story = started()
+    evict(story)
+    story.pods.clear()
+    status = story.run.status.model_copy(deep=True)
+    status.jobs["main"] = status.jobs["main"].model_copy(
+        update={"attempt": None, "retry_at": None, "earlier_attempts": []}
+    )
+    status = story.annotate(status=status)
+    assert (status.reason, status.jobs["main"].job_name) == ("InvalidSpec", None)
+
+
 def test_a_retry_gives_one_event():
     story = started()
     before = story.run.status
