@@ -128,7 +128,7 @@ def test_a_stream_that_breaks_is_opened_again(start_operator, space, journal, tm
         journal.wait_for("run")
         space.cancel("run")
         journal.wait_for("signal")
-        proxy.log_readers[0].connection.shutdown(socket.SHUT_RDWR)
+        wait_until(lambda: proxy.log_readers, "a stream")[0].connection.shutdown(socket.SHUT_RDWR)
         wait_until(lambda: len(proxy.log_readers) > 1, "a second stream")
         journal.release()
 

@@ -125,24 +125,26 @@ class PodReader:
         """Reads to the end of one stream, or of those that take its place in a flood."""
         stream = self._open(name, lines_to_ask_for(self._steps[name].text))
         fault: str | None = _UNFINISHED
-        skip_at, has_skipped, late = _FIRST_FLOOD, False, 0
+        skip_at, skips, late = _FIRST_FLOOD, 0, 0
         try:
             await self._channel.take_turn()
             while size := await stream.advance():
                 late += size if self._over.is_set() else 0
                 if stream.tail.printed > skip_at:
-                    await asyncio.sleep(_POLL_PAUSE if has_skipped and not self._over.is_set() else 0)
-                    stream, has_skipped = await self._skip_ahead(name, stream), True
+                    await asyncio.sleep(_POLL_PAUSE if skips and not self._over.is_set() else 0)
+                    stream, skips = await self._skip_ahead(name, stream), skips + 1
                     skip_at = stream.tail.printed + _NEXT_FLOOD
+            # The first skip may only have passed over long lines from before the cancel.
+            is_flood = skips > 1 or stream.tail.is_flood(stream.asked_for)
             # A stream ends with its file once the container has gone, also if the kubelet had begun another.
-            fault = _OUTRUN if late > _LAST_WORDS and stream.tail.is_flood(stream.asked_for) else None
+            fault = _OUTRUN if late > _LAST_WORDS and is_flood else None
         except ApiError as error:
             fault = str(error)
             return error
         finally:
             before, tail = self._steps[name], stream.tail
             # After a rotation, the kubelet has only the newest file to give.
-            is_cut = has_skipped or tail.may_lack_start(stream.asked_for) or not tail.text.startswith(before.text)
+            is_cut = skips > 0 or tail.may_lack_start(stream.asked_for) or not tail.text.startswith(before.text)
             self._keep(SavedStep(name, tail.text, is_cut, fault) if tail.text else replace(before, fault=fault))
             await stream.close()
         return None
