@@ -42,6 +42,7 @@ def test_each_way_to_lose_a_pod_keeps_every_step_and_the_clean_up(operator, spac
         space.create(name, jobs=until_stopped(journal, name, **slowly))
     space.create("late", jobs=until_stopped(journal, "late", timeout="5s", **slowly))
     space.create("whole")
+    space.create("failed", jobs={"main": journal.script("echo the traceback; false")})
     journal.wait_for("canceled", "evicted", "deleted")
 
     space.cancel("canceled")
@@ -55,6 +56,8 @@ def test_each_way_to_lose_a_pod_keeps_every_step_and_the_clean_up(operator, spac
     assert saved(space, "canceled") == [SavedStep("step-1", b"first\n"), SavedStep("step-2"), SavedStep("step-3", text)]
     for name in ("evicted", "deleted", "late"):
         assert saved(space, name) == [SavedStep("step-1", text)], name
+    assert space.endings("failed") == ["StepFailed"]
+    assert saved(space, "failed") == [SavedStep("step-1", b"the traceback\n")]
     assert not space.api.items(CONFIG_MAPS.path(space.namespace), labelSelector=f"{names.RUN_LABEL}=whole")
     name = names.saved_logs_name(space.status("canceled", "main")["jobName"])
     space.delete("canceled")

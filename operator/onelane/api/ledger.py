@@ -142,10 +142,6 @@ class Ledger:
         return matrices_of(self.holders)
 
     @cached_property
-    def matrices_waiting(self) -> set[MemberId]:
-        return matrices_of(self.waiters)
-
-    @cached_property
     def waiter_count(self) -> int:
         return len(self.waiters)
 

@@ -41,7 +41,9 @@ async def find_saved(space: Namespace, run: Run, attempt: Attempt, *, wait: bool
         # A pod's name is that of its Job and one more word.
         if any(word.rpartition("-")[0] == attempt.job_name or word == attempt.pod_name for word in message.split()):
             return Saved([], cause=f"{message.rstrip('.')}.")
-    cause = "Nothing was saved: saving is off, or the pod was removed by force, after its job, or with no operator up."
+    cause = (
+        "Nothing was saved: saving is off, or the pod was removed by force, after a success, or with no operator up."
+    )
     return Saved([], cause=cause + " If a save is still under way, try again." * (now < ended + _LONGEST_SAVE))
 
 

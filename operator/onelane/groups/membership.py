@@ -84,9 +84,8 @@ class Membership:
     @property
     def is_held_back(self) -> bool:
         """Whether it is a leg that the queue has no room for yet."""
-        has_sibling = self.waits_for_sibling or matrix_of(self.member) in self.ledger.matrices_waiting
         is_full = self.ledger.waiter_count >= queue_capacity(self.policy)
-        return self._waits_in_line and self.verdict is None and has_sibling and is_full
+        return self._waits_in_line and self.verdict is None and is_full and matrix_of(self.member) is not None
 
     @property
     def _waits_in_line(self) -> bool:
@@ -116,6 +115,8 @@ class Request:
     commit: str | None = None
     rerun: bool = False
     work: Work | None = None
+    # It is a leg, and its matrix has had a place in the group before.
+    follows_sibling: bool = False
 
     @property
     def member(self) -> MemberId:
@@ -140,7 +141,7 @@ def requests_of(run: Run, plan: Plan | None, status: RunStatus, work: Work | Non
     born = Arrival(int((status.arrived_at or run.created).timestamp()), status.arrival or 0)
     # Until a cancel has been recorded, the run's requests must not displace anyone.
     leaving = status.stop is None and run.cancel is not None
-    requests = []
+    requests, begun = [], matrices_begun(status)
     for key, member in status.members.items():
         granted = member.granted_at is not None and member.has_used_grant
         if member.final or not (member.group and member.claim and member.queued_at):
@@ -164,9 +165,17 @@ def requests_of(run: Run, plan: Plan | None, status: RunStatus, work: Work | Non
                 arrival=Arrival(member.queued_at.timestamp(), born.version) if joined_later else born,
                 granted=granted,
                 work=work,
+                follows_sibling=key is not None and (names.job_id_of(key), member.group) in begun,
             )
         )
     return tuple(requests)
+
+
+def matrices_begun(status: RunStatus) -> set[tuple[str, str | None]]:
+    """Each job with a matrix, beside each group that one of its legs has been granted."""
+    return {
+        (names.job_id_of(key), leg.group) for key, leg in status.jobs.items() if leg.granted_at and names.is_leg(key)
+    }
 
 
 def _explain(entry: Entry, group: str) -> str:

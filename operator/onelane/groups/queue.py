@@ -45,7 +45,7 @@ def batch_length(ledger: Ledger, policy: Policy, arriving: Sequence[Request], en
     room = batch_size(ledger, ended)
     present = matrices_of(entry for entry in (*ledger.holders, *ledger.waiters) if entry.member not in ended)
     for index, request in enumerate(arriving):
-        room -= matrix_of(request.member) not in present or queue_mode(policy, request.claim.queue) is not QueueMode.MAX
+        room -= not _may_be_held_back(request, policy, present)
         if room < 0:
             return index
     return len(arriving)
@@ -172,7 +172,7 @@ class Queue:
     def _holds_back(self, request: Request) -> bool:
         """A matrix loses no leg to its own size. Such a leg gets no entry, and so arrives again at each decision."""
         is_full = len(self.waiters) >= queue_capacity(self.policy) and (self.policy.paused or not self.has_free_place)
-        return is_full and self.queue_mode(request) is QueueMode.MAX and matrix_of(request.member) in self._matrices
+        return is_full and _may_be_held_back(request, self.policy, self._matrices)
 
     def _line_up(self, request: Request, entry: Entry) -> None:
         self._matrices |= matrices_of([entry])
@@ -215,6 +215,11 @@ class Queue:
         """At most how many bytes admitting adds: an entry, and the newcomer's name in each refusal that it causes."""
         displaced = len(self.waiters) + 1 if self.queue_mode(request) is QueueMode.SINGLE else 0
         return _size(request.run.name, request.job, request.guest, request.work) + len(request.run.name) * displaced
+
+
+def _may_be_held_back(request: Request, policy: Policy, matrices_present: Collection[MemberId]) -> bool:
+    has_sibling = request.follows_sibling or matrix_of(request.member) in matrices_present
+    return has_sibling and queue_mode(policy, request.claim.queue) is QueueMode.MAX
 
 
 def _size(run: str, job: str | None, guest: str | None, work: Work | None) -> int:

@@ -94,7 +94,7 @@ def describe_wait(snapshot: Snapshot, membership: Membership | None) -> str:
     if membership and membership.is_held_by_pause:
         return f"{waiting}, which is paused; unpause its ConcurrencyGroup."
     if membership and membership.is_held_back:
-        return f"{waiting}, and held back until the other legs of its matrix leave room in the queue."
+        return f"{waiting}, and held back until its queue has room."
     if membership and membership.is_guest and membership.is_in_queue and (holders := membership.ledger.holders):
         # A guest may have no right to read the ConcurrencyGroup.
         first = replace(holders[0], namespace=holders[0].namespace or membership.group.namespace)

@@ -59,15 +59,15 @@ def stop(status: RunStatus, pods: Collection[Pod]) -> Iterator[Effect]:
 
 
 def logs_at_risk(status: RunStatus, pods: Collection[Pod]) -> Iterator[tuple[str, Pod]]:
-    """The pods whose logs are about to go, or that another attempt follows, each with its job's key."""
+    """The pods whose logs are about to go or explain a failure, each with its job's key.
+
+    Nobody watches a pod that has ended, so its logs could not be saved later, when its node is scaled away.
+    """
     on_a_node = {pod.name: pod for pod in pods if pod.node}
     for key, job in status.jobs.items():
         pod = on_a_node.get(job.pod_name or "")
-        if (
-            pod
-            and pod.uid == job.pod_uid
-            and (_is_cut_short(job) or (job.stop and status.cancel) or result.interference(pod))
-        ):
+        is_red = job.failed or _is_cut_short(job) or (job.stop and status.cancel)
+        if pod and pod.uid == job.pod_uid and (is_red or result.interference(pod)):
             yield key, pod
         yield from ((key, on_a_node[each.pod_name]) for each in job.earlier_attempts if each.pod_name in on_a_node)
 

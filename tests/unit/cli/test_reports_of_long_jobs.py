@@ -155,12 +155,18 @@ def test_why_sums_up_a_sweep_and_does_not_bury_its_failed_leg():
         (pool(["mine/train[0]"], [], maxPending=0), ["train[2]", "train[3]"]),
         (pool(["mine/train[0]"], ["mine/train[2]"], maxPending=2), []),
         (pool(["mine/train[0]"], ["mine/train[2]"], maxPending=1, queue="single"), []),
-        (pool(["mine/other[0]"], ["theirs/train[2]"], maxPending=1), []),
+        (pool(["mine/other[0]"], ["theirs/train[2]"], maxPending=1), ["train[2]", "train[3]"]),
     ],
 )
-def test_a_leg_is_held_back_only_by_a_full_queue_that_has_a_sibling(group, held_back):
+def test_a_leg_is_held_back_only_by_a_full_queue(group, held_back):
     rows = timeline_of([sweep(4)], groups=[group]).to_json()["members"]
     assert [row["job"] for row in rows if row["heldBack"]] == held_back
+
+
+def test_no_leg_is_held_back_by_a_group_that_never_had_a_sibling():
+    group = pool(["mine/other[0]"], ["theirs/train[2]"], maxPending=1)
+    (row,) = timeline_of([run_of({"train[0]": member(0, claim=MAX)})], groups=[group]).to_json()["members"]
+    assert not row["heldBack"]
 
 
 def test_the_board_of_a_large_sweep_fits_a_screen():

@@ -68,6 +68,21 @@ def test_the_clock_of_a_leg_runs_while_only_others_hold_the_pool():
     assert set(phases(story.decide(hours=1)).values()) == {"QueueTimeout"}
 
 
+def test_a_sweep_that_has_begun_outlasts_a_queue_that_others_have_filled():
+    story = Story(jobs={"train": WORK | POOL | matrix(2, maxParallel=1)})
+    story.policy = Policy(maxPending=1)
+    pool_decides(story)
+    story.finish("train[0]")
+    others = [
+        Entry(name, name, state, 0, Arrival(0, 1)) for name, state in [("a", State.HOLDING), ("b", State.WAITING)]
+    ]
+    story.ledgers["pool"] = Ledger(1, "pool", tuple(others))
+    assert "held back" in pool_decides(story).jobs["train[1]"].message
+
+    story.ledgers["pool"] = Ledger(1, "pool")
+    assert pool_decides(story).jobs["train[1]"].job_name
+
+
 def test_a_job_reads_each_leg_of_the_matrix_that_it_needs():
     best = {"needs": "train", "if": "always()", "outputs": {"all": "${{ toJSON(legs.train) }}"}}
     best["outputs"]["last"] = "${{ needs.train.outputs.loss }}"

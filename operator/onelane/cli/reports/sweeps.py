@@ -9,6 +9,7 @@ from onelane.api.objects import GroupObject, Run
 from onelane.api.spec import QueueMode
 from onelane.api.status import JobStatus
 from onelane.client.states import is_waiting
+from onelane.groups.membership import matrices_begun
 from onelane.groups.policy import queue_capacity, queue_mode
 
 HELD_BACK = "held back"
@@ -27,14 +28,16 @@ def tally(states: Iterable[str]) -> str:
 
 
 def is_held_back(run: Run, key: str | None, group: GroupObject | None) -> bool:
-    """Such a leg waits without being listed, while the queue is full and the group has another leg of its matrix."""
+    """Such a leg waits without being listed, while the queue is full and the group has or had a sibling of it."""
     if not (key and names.is_leg(key) and group and is_waiting(leg := run.status.jobs[key]) and leg.claim):
         return False
     status, policy = group.status, group.policy
     if len(status.queue) < queue_capacity(policy) or queue_mode(policy, leg.claim.queue) is not QueueMode.MAX:
         return False
     listed = {ref.job for ref in (*status.holders, *status.queue) if ref.job and _is_of(run, ref, group)}
-    return key not in listed and names.job_id_of(key) in map(names.job_id_of, listed)
+    job_id = names.job_id_of(key)
+    has_sibling = job_id in map(names.job_id_of, listed) or (job_id, leg.group) in matrices_begun(run.status)
+    return key not in listed and has_sibling
 
 
 def _is_of(run: Run, ref: MemberRef, group: GroupObject) -> bool:
