@@ -98,6 +98,7 @@ REMOVALS = {
     ],
     "the-retry-limit": [_retry_with(limit=lambda retry: retry.limit + 1), _NO_STATUS_CHECK],
     "checking-the-count": [(integrity, "_counts_its_attempts", lambda job, first_name: True)],
+    "noticing-a-cut-count": [(integrity, "state_of", lambda member: None)],
     "minding-the-reason": [_retry_with(reasons=lambda _: list(RetryReason))],
     "retrying-without-a-pod": [(retries, "is_due", lambda attempt, why: attempt.job.pod_uid and _is_due(attempt, why))],
     "no-attempt-when-deleted": [_without_rule(stop_rules.no_further_attempt)],

@@ -85,6 +85,7 @@ def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
         ("numbering-attempts", "double_start", "retries"),
         ("the-retry-limit", "too_many_attempts", "retries"),
         ("checking-the-count", "double_start", "forged attempts"),
+        ("noticing-a-cut-count", "double_start", "forged attempts"),
         ("minding-the-reason", "unasked_retry", "retries"),
         ("retrying-without-a-pod", "missed_retry", "retries"),
         ("noticing-interference", "false_green", "retries"),
@@ -109,7 +110,7 @@ def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt)
     assert not violations(play(harmful))
 
 
-@pytest.mark.parametrize("seed", ["17", "43", "59"])
+@pytest.mark.parametrize("seed", ["17", "43", "4"])
 def test_a_seed_gives_the_same_schedule_in_any_process(seed):
     def story(hash_seed):
         command = [sys.executable, "-m", "tests.simulation", "--tell", seed]
