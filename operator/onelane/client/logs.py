@@ -135,7 +135,10 @@ class LogReader:
 
     def _note_no_pod(self, run: Run) -> None:
         whose = f"job {self.only}" if self.only else run.name
-        self.output.note(f"{whose} has had no pod, so there are no logs. {run.status.message or ''}".rstrip())
+        own = (job.message for job in self._jobs(run).values() if self.only and job.message)
+        self.output.note(
+            f"{whose} has had no pod, so there are no logs. {next(own, run.status.message or '')}".rstrip()
+        )
 
     def _note_ending(self, run: Run, key: str) -> None:
         job = run.status.jobs[key]

@@ -78,7 +78,9 @@ class Attempt:
     def protection(self) -> Protection:
         if not self.job.has_made_pods or self.status.cancel or not self.has_protected_group:
             return Protection.NONE
-        has_begun = any(each.protected and each.progress.started_at for each in self.memberships)
+        has_begun = self.job.first_started_at or any(
+            each.protected and each.progress.started_at for each in self.memberships
+        )
         may_have_begun = has_begun or (self.pod and self.pod.node) or self.job.pod_uid in self.snapshot.undeleted
         return Protection.WITH_POD | (Protection.UNDER_WAY if may_have_begun else Protection.NONE)
 

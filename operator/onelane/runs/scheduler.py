@@ -143,9 +143,10 @@ class Scheduler:
         return status.has_made_pods and not (is_harsh or is_late or status.stop.reason == Reason.QUEUE_TIMEOUT)
 
     def _skip(self, key: str, outcome: Outcome) -> None:
+        job_id = names.job_id_of(key)
         if self.status.stop:
             why = "the run was canceled"
-        elif outcome.success or self.plan.conditions[names.job_id_of(key)].uses_status:
+        elif outcome.success or (self.plan.spec.jobs[job_id].condition and self.plan.conditions[job_id].uses_status):
             why = "its if is false"
         else:
             why = "an earlier job did not succeed"

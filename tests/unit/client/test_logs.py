@@ -19,7 +19,7 @@ def saved(*steps, owner="uid"):
     return {"metadata": metadata, **saved_logs.encode(steps)}
 
 
-def read(job, config_maps=None, events=(), **spec):
+def read(job, config_maps=None, events=(), only=None, **spec):
     class WithoutPods:
         async def get_pod(self, name, uid):
             return None
@@ -36,8 +36,9 @@ def read(job, config_maps=None, events=(), **spec):
     said = []
     identity = {"namespace": "ns", "name": "run", "uid": "uid", "resourceVersion": "1", "generation": 1}
     metadata = identity | {"creationTimestamp": LONG_AGO}
-    body = {"metadata": metadata, "spec": {"jobs": {"main": {}}, **spec}, "status": {"jobs": {"main": job}}}
-    asyncio.run(LogReader(WithoutPods(), Output(write, said.append)).read(body))
+    status = {"jobs": {"main": job}, "message": "Job other: it failed."}
+    body = {"metadata": metadata, "spec": {"jobs": {"main": {}}, **spec}, "status": status}
+    asyncio.run(LogReader(WithoutPods(), Output(write, said.append), only=only).read(body))
     return "\n".join(said)
 
 
@@ -45,6 +46,10 @@ def test_an_attempt_that_the_status_has_dropped_still_has_its_saved_logs():
     logs = {FIRST: saved(SavedStep("step-1", b"one\n")), f"{FIRST}-2": saved(SavedStep("step-1", b"two\n"))}
     said = read({"phase": "Queued", "attempt": 3, "retryAt": LONG_AGO}, logs)
     assert said.index("\none\njob main, attempt 1 ended") < said.index("\ntwo\n") < said.index("3 has had no pod")
+
+
+def test_a_job_without_a_pod_gives_its_own_reason():
+    assert read({"phase": "Skipped", "message": "Skipped."}, only="main").endswith("there are no logs. Skipped.")
 
 
 def test_a_reused_job_names_the_run_that_it_came_from():

@@ -197,6 +197,18 @@ def test_each_attempt_has_the_whole_timeout_and_queue_limit():
     assert story.decide(hours=3).jobs["main"].reason == "QueueTimeout"
 
 
+@pytest.mark.parametrize("holder", [None, "main"])
+def test_a_protected_holder_that_has_begun_has_no_queue_limit_in_a_later_attempt(holder):
+    group = {"concurrency": "gpu"}
+    story = Story(jobs={"main": WORK | {"retry": 1} | (group if holder else {})}, **({} if holder else group))
+    story.policy = Policy(protected=True)
+    story.verdict("gpu", State.HOLDING, holder)
+    story.start()
+    evict(story)
+    story.decide(seconds=10)
+    assert not story.decide(hours=4).final
+
+
 def test_the_rest_of_the_run_sees_only_the_last_attempt():
     sweep = WORK | {"retry": {"limit": 1, "reasons": ["StepFailed"]}, "strategy": {"matrix": {"n": [1, 2]}}}
     story = Story(cancelOnFailure=True, jobs={"train": sweep, "other": WORK, "alarm": WORK | {"needs": "train"}})

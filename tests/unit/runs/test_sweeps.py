@@ -117,6 +117,15 @@ def test_one_canceled_leg_stops_no_other_and_the_run_is_not_green():
     assert (status.phase, status.failure_reason) == ("Failed", "Canceled")
 
 
+@pytest.mark.parametrize(
+    ("condition", "why"),
+    [({}, "an earlier job did not succeed"), ({"if": "cancelled()"}, "its if is false")],
+)
+def test_a_job_after_a_failed_leg_blames_its_if_only_if_it_has_one(condition, why):
+    story = Story(jobs={"train": WORK | matrix(1), "best": WORK | {"needs": "train"} | condition})
+    assert story.finish("train[0]", exit_code=1).jobs["best"].message == f"Skipped, as {why}."
+
+
 def test_a_job_that_is_canceled_before_its_turn_never_joins_its_group():
     story = Story(jobs={"first": WORK, "train": WORK | POOL | matrix(2) | {"needs": "first"}})
     story.annotate(canceled_jobs={"train"})
