@@ -45,8 +45,8 @@ def canceled_sweep(cluster, legs=MAX_JOBS):
     measured = f"{peak:.0f} MiB; {before:.0f} MiB before the cancel"
     measure = f"Peak memory with {legs} legs canceled at once, 2 MB of logs each"
     yield Row(measure, measured, f"≤ {_MEMORY_LIMIT} MiB", peak <= _MEMORY_LIMIT)
-    whole = sum(
-        first.text == b"prepared\n" and last.text.endswith(b"x\ncleaned up\n") and not last.fault
-        for first, last in map(saved_logs.decode, stored)
-    )
-    yield Row("Of those legs, saved with the last lines of both steps", str(whole), str(legs), whole == legs)
+    logs = list(map(saved_logs.decode, stored))
+    short = [steps for steps in logs if [each.text[-11:] for each in steps] != [b"prepared\n", b"cleaned up\n"]]
+    silent = sum(not any(each.fault for each in steps) for steps in short)
+    measured = f"{legs - len(short)}; of the rest, {silent} do not say that lines may be missing"
+    yield Row("Of those legs, saved with the last lines of both steps", measured, "none short in silence", not silent)

@@ -36,7 +36,8 @@ _UNFINISHED = "its node did not send the rest in time"
 class Channel:
     """What all readers share, so that they stay out of the reconcilers' way however many they are."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, count_readers: Callable[[], int]) -> None:
+        self.count_readers = count_readers
         # Each stream takes a connection, and the reconcilers must never wait for one.
         self.connection = connection.with_own_pool()
         # For all but streams.
@@ -123,7 +124,7 @@ class PodReader:
 
     async def _read_once(self, name: str) -> ApiError | None:
         """Reads to the end of one stream, or of those that take its place in a flood."""
-        stream = self._open(name, lines_to_ask_for(self._steps[name].text))
+        stream = self._open(name, self._steps[name].text)
         fault: str | None = _UNFINISHED
         skip_at, skips, late = _FIRST_FLOOD, 0, 0
         try:
@@ -151,7 +152,7 @@ class PodReader:
 
     async def _skip_ahead(self, name: str, behind: "_Stream") -> "_Stream":
         """The old stream is let go only once a new one has text, as it may be the last way to a log that has gone."""
-        spare = ahead = self._open(name, lines_to_ask_for(behind.tail.text))
+        spare = ahead = self._open(name, behind.tail.text)
         try:
             with suppress(ApiError, TimeoutError):
                 async with asyncio.timeout(_TIME_TO_SKIP):
@@ -163,8 +164,8 @@ class PodReader:
             await spare.close()
         return ahead if spare is behind else behind
 
-    def _open(self, name: str, lines: int) -> "_Stream":
-        follow = self._is_running(name)
+    def _open(self, name: str, text_so_far: bytes) -> "_Stream":
+        follow, lines = self._is_running(name), lines_to_ask_for(text_so_far, self._channel.count_readers())
         query = {"container": name, "timestamps": "true", "tailLines": str(lines), "follow": str(follow).lower()}
         on_open: Callable[[], None] | None = (lambda: self._note_opened(name)) if follow else None
         chunks = self._channel.connection.stream(PODS.path(*self.pod.key, "log"), query, on_open)

@@ -36,7 +36,7 @@ class _Saving(NamedTuple):
 
 class LogSaver:
     def __init__(self, connection: Connection, cache: Cache, record: Callable[[EventRecord], None]) -> None:
-        self._channel = Channel(connection)
+        self._channel = Channel(connection, lambda: len(self._under_way))
         self._cache, self._record = cache, record
         self._begun: FIFOCache[str, bool] = FIFOCache(4000)
         self._under_way: dict[asyncio.Task[None], _Saving] = {}

@@ -16,6 +16,8 @@ _REMOVED = re.compile(rb"rpc error: code = NotFound desc = [^\n]{0,200}[0-9a-f]{
 _LONGEST_ERROR = 2048
 # Enough to fill the allowance with lines of five characters.
 _MOST_LINES = 12_000
+# The kubelet sends line by line. Asked for millions at once, it is still at the old ones when the pods are gone.
+_MOST_LINES_IN_ALL = 200_000
 # What follows a flood of long lines may well be short ones.
 _FEWEST_LINES = 32
 # The kubelet counts a long line as one for each 16 KiB.
@@ -78,11 +80,10 @@ def has_no_more_to_give(pod: Pod, now: datetime) -> bool:
     return result.has_stopped(pod) or result.is_overdue(pod, now if pod.node_silent else now - _BUSY_NODE)
 
 
-def lines_to_ask_for(text: bytes) -> int:
+def lines_to_ask_for(text: bytes, pods_being_read: int = 1) -> int:
     """How many last lines fill the allowance, in a log that goes on like this text."""
-    if len(text) < MAX_BYTES:
-        return _MOST_LINES
-    return min(text.count(b"\n") * 5 // 4 + _FEWEST_LINES, _MOST_LINES)
+    most = min(_MOST_LINES, _MOST_LINES_IN_ALL // pods_being_read)
+    return most if len(text) < MAX_BYTES else min(text.count(b"\n") * 5 // 4 + _FEWEST_LINES, most)
 
 
 def share_out(steps: Sequence[SavedStep]) -> list[SavedStep]:

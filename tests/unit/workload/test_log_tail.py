@@ -95,3 +95,7 @@ def test_what_is_stored_reads_back_and_a_foreign_config_map_does_not():
     assert saved_logs.decode(saved_logs.encode(steps)) == steps
     with pytest.raises(ValueError, match="JSON"):
         saved_logs.decode({"data": {"settings": "mine"}})
+
+
+def test_a_crowd_of_pods_is_asked_for_fewer_lines_each():
+    assert [lines_to_ask_for(b"", pods) for pods in (1, 16, 256)] == [12_000, 12_000, 781]
