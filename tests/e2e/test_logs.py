@@ -43,7 +43,8 @@ def test_every_attempt_is_shown_once_whether_followed_or_saved(operator, space, 
 
 
 def test_a_canceled_job_s_logs_are_saved_and_others_say_why_they_have_none(operator, space, onelane, submitter):
-    steps = [{"run": "seq 30000"}, {"run": UNTIL_STOPPED}]
+    # The runtime can drop what is still in its pipes when a container exits. This is too long to save even then.
+    steps = [{"run": f"yes {'x' * 99} | head -n 8000"}, {"run": UNTIL_STOPPED}]
     jobs = {"main": {"steps": steps}, "stuck": script("true", podTemplate=NEVER_SCHEDULED), "quiet": script("true")}
     space.create("run", jobs=jobs)
     run = Client(kubeconfig=submitter).get("run")
