@@ -28,17 +28,16 @@ spec:
       jsonPath: .status.waiting
       type: integer
     - name: Limit
-      jsonPath: .spec.limit
+      jsonPath: ..['status','spec'].limit
       type: integer
+    - name: Paused
+      jsonPath: ..['status','spec'].paused
+      type: boolean
     - name: Age
       jsonPath: .metadata.creationTimestamp
       type: date
     - name: Protected
       jsonPath: .spec.protected
-      type: boolean
-      priority: 1
-    - name: Paused
-      jsonPath: .spec.paused
       type: boolean
       priority: 1
     subresources:
@@ -64,8 +63,14 @@ spec:
                 type: string
                 pattern: \S
                 maxLength: 1024
+              pattern:
+                description: 'Instead of group: sets the policy of each group whose name matches. * is the only wildcard.'
+                type: string
+                pattern: \S
+                maxLength: 1024
               limit:
-                description: How many members may hold the group at once. With maxPending, at most 500.
+                description: How many places the group has; a member takes one unless it has a weight. With maxPending, at
+                  most 500.
                 maximum: 500
                 minimum: 1
                 type: integer
@@ -113,12 +118,83 @@ spec:
             x-kubernetes-validations:
             - rule: 'self.limit + (has(self.maxPending) ? self.maxPending : 100) <= 500'
               message: limit and maxPending (100 unless set) may add up to at most 500
+            - rule: '!(has(self.pattern) && has(self.group))'
+              fieldPath: .pattern
+              message: it cannot be set together with group; keep one
+            - rule: '!(has(self.pattern) && has(self.allowedNamespaces) && self.allowedNamespaces.size() > 0)'
+              fieldPath: .allowedNamespaces
+              message: a pattern takes no guests; declare the shared group by its name
           status:
             type: object
             properties:
               group:
-                description: The group's name.
+                description: The group's name, or the pattern.
                 type: string
+              ruledBy:
+                description: The object that sets this group's policy, if that is another, such as one with a pattern.
+                type: string
+              limit:
+                description: The limit in force, if another object sets it.
+                type: integer
+              paused:
+                description: Whether the group is paused, if another object pauses it.
+                type: boolean
+              lastChange:
+                required:
+                - paused
+                - time
+                type: object
+                description: Who last paused or resumed it, and why.
+                properties:
+                  user:
+                    description: Who did it, as kubectl auth whoami names them. The client writes it, so it is no audit.
+                    type: string
+                  reason:
+                    description: Why.
+                    type: string
+                  paused:
+                    description: Whether it was a pause or a resume.
+                    type: boolean
+                  time:
+                    description: When, by the client's clock.
+                    format: date-time
+                    type: string
+              outdatedChange:
+                description: The time of a recorded pause or resume that an edit of spec.paused has since undone.
+                format: date-time
+                type: string
+              promotions:
+                description: Those of the runs that hold the group or wait for it.
+                type: array
+                items:
+                  required:
+                  - run
+                  - order
+                  - time
+                  type: object
+                  properties:
+                    user:
+                      description: Who did it, as kubectl auth whoami names them. The client writes it, so it is no audit.
+                      type: string
+                    reason:
+                      description: Why.
+                      type: string
+                    run:
+                      description: The run's name.
+                      maxLength: 253
+                      type: string
+                    order:
+                      description: Of two promoted runs, the one with the higher order goes first.
+                      maximum: 999999
+                      minimum: 1
+                      type: integer
+                    time:
+                      description: When, by the client's clock.
+                      format: date-time
+                      type: string
+                    throughPause:
+                      description: Whether it may start while the group is paused.
+                      type: boolean
               holders:
                 description: The members that hold the group, oldest first.
                 type: array
@@ -154,6 +230,20 @@ spec:
                     about:
                       description: That Job's name, or who took that lock and why.
                       type: string
+                    weight:
+                      description: How many places it takes.
+                      x-kubernetes-int-or-string: true
+                    priority:
+                      description: Its priority, where that counts.
+                      format: int64
+                      type: integer
+                    promoted:
+                      description: Whether its run was moved to the front.
+                      type: boolean
+                    several:
+                      description: Whether it lists other groups too. It may then hold this one and wait for another, or be
+                        passed over here.
+                      type: boolean
               queue:
                 description: The members that wait, in order.
                 type: array
@@ -189,6 +279,20 @@ spec:
                     about:
                       description: That Job's name, or who took that lock and why.
                       type: string
+                    weight:
+                      description: How many places it takes.
+                      x-kubernetes-int-or-string: true
+                    priority:
+                      description: Its priority, where that counts.
+                      format: int64
+                      type: integer
+                    promoted:
+                      description: Whether its run was moved to the front.
+                      type: boolean
+                    several:
+                      description: Whether it lists other groups too. It may then hold this one and wait for another, or be
+                        passed over here.
+                      type: boolean
               holder:
                 description: The holders in a few words, for kubectl get.
                 type: string

@@ -126,7 +126,8 @@ spec:
                       required:
                       - group
                       x-kubernetes-preserve-unknown-fields: true
-                      description: 'The group that this job holds while it runs: a block, or just the group''s name.'
+                      description: 'The group that this job holds while it runs: a block, just the group''s name, or a list
+                        of up to 8 of these.'
                       properties:
                         group:
                           description: The group's name, which may hold expressions. Case and outer white space do not count.
@@ -146,6 +147,14 @@ spec:
                         namespace:
                           description: Where the group lives, if that is another namespace. Its ConcurrencyGroup must list
                             this one.
+                          x-kubernetes-preserve-unknown-fields: true
+                        weight:
+                          description: How many of the group's places it takes. A weight above the limit counts as the limit,
+                            and all is alone.
+                          x-kubernetes-preserve-unknown-fields: true
+                        priority:
+                          description: 'Orders the waiters under queue: max: higher first, then by arrival. It never stops
+                            a holder.'
                           x-kubernetes-preserve-unknown-fields: true
                     strategy:
                       required:
@@ -238,7 +247,8 @@ spec:
                 required:
                 - group
                 x-kubernetes-preserve-unknown-fields: true
-                description: 'The group that the run holds until all its jobs have ended: a block, or just the group''s name.'
+                description: 'The group that the run holds until all its jobs have ended: a block, just a name, or a list
+                  of up to 8.'
                 properties:
                   group:
                     description: The group's name, which may hold expressions. Case and outer white space do not count.
@@ -257,6 +267,13 @@ spec:
                   namespace:
                     description: Where the group lives, if that is another namespace. Its ConcurrencyGroup must list this
                       one.
+                    x-kubernetes-preserve-unknown-fields: true
+                  weight:
+                    description: How many of the group's places it takes. A weight above the limit counts as the limit, and
+                      all is alone.
+                    x-kubernetes-preserve-unknown-fields: true
+                  priority:
+                    description: 'Orders the waiters under queue: max: higher first, then by arrival. It never stops a holder.'
                     x-kubernetes-preserve-unknown-fields: true
               image:
                 description: The image of every step that has none of its own or from its job.
@@ -463,7 +480,7 @@ spec:
                 description: The name of the run that superseded or canceled this one.
                 type: string
               group:
-                description: The evaluated name of its concurrency group.
+                description: The evaluated name of its concurrency group, or of the first that it lists.
                 type: string
               claim:
                 required:
@@ -485,12 +502,58 @@ spec:
                   namespace:
                     description: Where the group lives, unless that is the run's own namespace.
                     type: string
+                  weight:
+                    description: The evaluated weight.
+                    x-kubernetes-int-or-string: true
+                  priority:
+                    description: The evaluated priority.
+                    format: int64
+                    type: integer
+              groups:
+                description: The names of all its groups, if it lists several.
+                type: array
+                items:
+                  type: string
+              claims:
+                description: What it asks of each of these, in the same order.
+                type: array
+                items:
+                  required:
+                  - queue
+                  - cancelInProgress
+                  type: object
+                  properties:
+                    queue:
+                      enum:
+                      - single
+                      - max
+                      - none
+                      type: string
+                      description: The evaluated queue setting.
+                    cancelInProgress:
+                      description: The evaluated cancelInProgress setting.
+                      type: boolean
+                    namespace:
+                      description: Where the group lives, unless that is the run's own namespace.
+                      type: string
+                    weight:
+                      description: The evaluated weight.
+                      x-kubernetes-int-or-string: true
+                    priority:
+                      description: The evaluated priority.
+                      format: int64
+                      type: integer
+              ticket:
+                description: Goes up when it gives back the groups that it holds before it has all. A grant counts only for
+                  this ticket.
+                minimum: 0
+                type: integer
               queuedAt:
                 description: When it began to wait.
                 format: date-time
                 type: string
               grantedAt:
-                description: When it learned that it holds its group.
+                description: When it learned that it holds its groups.
                 format: date-time
                 type: string
               startedAt:
@@ -507,8 +570,7 @@ spec:
                 format: date-time
                 type: string
               pausedSince:
-                description: When its queue clock stopped, for a paused group or while another leg of its matrix holds the
-                  group.
+                description: When its queue clock stopped, for a pause or while another leg of its matrix holds the group.
                 format: date-time
                 type: string
               pausedSeconds:
@@ -585,6 +647,36 @@ spec:
                 - force
                 - abandon
                 type: string
+              promotion:
+                required:
+                - run
+                - order
+                - time
+                type: object
+                description: Who last moved it to the front of a queue, and why.
+                properties:
+                  user:
+                    description: Who did it, as kubectl auth whoami names them. The client writes it, so it is no audit.
+                    type: string
+                  reason:
+                    description: Why.
+                    type: string
+                  run:
+                    description: The run's name.
+                    maxLength: 253
+                    type: string
+                  order:
+                    description: Of two promoted runs, the one with the higher order goes first.
+                    maximum: 999999
+                    minimum: 1
+                    type: integer
+                  time:
+                    description: When, by the client's clock.
+                    format: date-time
+                    type: string
+                  throughPause:
+                    description: Whether it may start while the group is paused.
+                    type: boolean
               cleanupDeadline:
                 description: When the clean-up jobs of a canceled run are stopped.
                 format: date-time
@@ -626,7 +718,7 @@ spec:
                       description: The name of the run that superseded or canceled this one.
                       type: string
                     group:
-                      description: The evaluated name of its concurrency group.
+                      description: The evaluated name of its concurrency group, or of the first that it lists.
                       type: string
                     claim:
                       required:
@@ -648,12 +740,58 @@ spec:
                         namespace:
                           description: Where the group lives, unless that is the run's own namespace.
                           type: string
+                        weight:
+                          description: The evaluated weight.
+                          x-kubernetes-int-or-string: true
+                        priority:
+                          description: The evaluated priority.
+                          format: int64
+                          type: integer
+                    groups:
+                      description: The names of all its groups, if it lists several.
+                      type: array
+                      items:
+                        type: string
+                    claims:
+                      description: What it asks of each of these, in the same order.
+                      type: array
+                      items:
+                        required:
+                        - queue
+                        - cancelInProgress
+                        type: object
+                        properties:
+                          queue:
+                            enum:
+                            - single
+                            - max
+                            - none
+                            type: string
+                            description: The evaluated queue setting.
+                          cancelInProgress:
+                            description: The evaluated cancelInProgress setting.
+                            type: boolean
+                          namespace:
+                            description: Where the group lives, unless that is the run's own namespace.
+                            type: string
+                          weight:
+                            description: The evaluated weight.
+                            x-kubernetes-int-or-string: true
+                          priority:
+                            description: The evaluated priority.
+                            format: int64
+                            type: integer
+                    ticket:
+                      description: Goes up when it gives back the groups that it holds before it has all. A grant counts only
+                        for this ticket.
+                      minimum: 0
+                      type: integer
                     queuedAt:
                       description: When it began to wait.
                       format: date-time
                       type: string
                     grantedAt:
-                      description: When it learned that it holds its group.
+                      description: When it learned that it holds its groups.
                       format: date-time
                       type: string
                     startedAt:
@@ -670,8 +808,8 @@ spec:
                       format: date-time
                       type: string
                     pausedSince:
-                      description: When its queue clock stopped, for a paused group or while another leg of its matrix holds
-                        the group.
+                      description: When its queue clock stopped, for a pause or while another leg of its matrix holds the
+                        group.
                       format: date-time
                       type: string
                     pausedSeconds:

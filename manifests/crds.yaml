@@ -126,7 +126,8 @@ spec:
                       required:
                       - group
                       x-kubernetes-preserve-unknown-fields: true
-                      description: 'The group that this job holds while it runs: a block, or just the group''s name.'
+                      description: 'The group that this job holds while it runs: a block, just the group''s name, or a list
+                        of up to 8 of these.'
                       properties:
                         group:
                           description: The group's name, which may hold expressions. Case and outer white space do not count.
@@ -146,6 +147,14 @@ spec:
                         namespace:
                           description: Where the group lives, if that is another namespace. Its ConcurrencyGroup must list
                             this one.
+                          x-kubernetes-preserve-unknown-fields: true
+                        weight:
+                          description: How many of the group's places it takes. A weight above the limit counts as the limit,
+                            and all is alone.
+                          x-kubernetes-preserve-unknown-fields: true
+                        priority:
+                          description: 'Orders the waiters under queue: max: higher first, then by arrival. It never stops
+                            a holder.'
                           x-kubernetes-preserve-unknown-fields: true
                     strategy:
                       required:
@@ -238,7 +247,8 @@ spec:
                 required:
                 - group
                 x-kubernetes-preserve-unknown-fields: true
-                description: 'The group that the run holds until all its jobs have ended: a block, or just the group''s name.'
+                description: 'The group that the run holds until all its jobs have ended: a block, just a name, or a list
+                  of up to 8.'
                 properties:
                   group:
                     description: The group's name, which may hold expressions. Case and outer white space do not count.
@@ -257,6 +267,13 @@ spec:
                   namespace:
                     description: Where the group lives, if that is another namespace. Its ConcurrencyGroup must list this
                       one.
+                    x-kubernetes-preserve-unknown-fields: true
+                  weight:
+                    description: How many of the group's places it takes. A weight above the limit counts as the limit, and
+                      all is alone.
+                    x-kubernetes-preserve-unknown-fields: true
+                  priority:
+                    description: 'Orders the waiters under queue: max: higher first, then by arrival. It never stops a holder.'
                     x-kubernetes-preserve-unknown-fields: true
               image:
                 description: The image of every step that has none of its own or from its job.
@@ -463,7 +480,7 @@ spec:
                 description: The name of the run that superseded or canceled this one.
                 type: string
               group:
-                description: The evaluated name of its concurrency group.
+                description: The evaluated name of its concurrency group, or of the first that it lists.
                 type: string
               claim:
                 required:
@@ -485,12 +502,58 @@ spec:
                   namespace:
                     description: Where the group lives, unless that is the run's own namespace.
                     type: string
+                  weight:
+                    description: The evaluated weight.
+                    x-kubernetes-int-or-string: true
+                  priority:
+                    description: The evaluated priority.
+                    format: int64
+                    type: integer
+              groups:
+                description: The names of all its groups, if it lists several.
+                type: array
+                items:
+                  type: string
+              claims:
+                description: What it asks of each of these, in the same order.
+                type: array
+                items:
+                  required:
+                  - queue
+                  - cancelInProgress
+                  type: object
+                  properties:
+                    queue:
+                      enum:
+                      - single
+                      - max
+                      - none
+                      type: string
+                      description: The evaluated queue setting.
+                    cancelInProgress:
+                      description: The evaluated cancelInProgress setting.
+                      type: boolean
+                    namespace:
+                      description: Where the group lives, unless that is the run's own namespace.
+                      type: string
+                    weight:
+                      description: The evaluated weight.
+                      x-kubernetes-int-or-string: true
+                    priority:
+                      description: The evaluated priority.
+                      format: int64
+                      type: integer
+              ticket:
+                description: Goes up when it gives back the groups that it holds before it has all. A grant counts only for
+                  this ticket.
+                minimum: 0
+                type: integer
               queuedAt:
                 description: When it began to wait.
                 format: date-time
                 type: string
               grantedAt:
-                description: When it learned that it holds its group.
+                description: When it learned that it holds its groups.
                 format: date-time
                 type: string
               startedAt:
@@ -507,8 +570,7 @@ spec:
                 format: date-time
                 type: string
               pausedSince:
-                description: When its queue clock stopped, for a paused group or while another leg of its matrix holds the
-                  group.
+                description: When its queue clock stopped, for a pause or while another leg of its matrix holds the group.
                 format: date-time
                 type: string
               pausedSeconds:
@@ -585,6 +647,36 @@ spec:
                 - force
                 - abandon
                 type: string
+              promotion:
+                required:
+                - run
+                - order
+                - time
+                type: object
+                description: Who last moved it to the front of a queue, and why.
+                properties:
+                  user:
+                    description: Who did it, as kubectl auth whoami names them. The client writes it, so it is no audit.
+                    type: string
+                  reason:
+                    description: Why.
+                    type: string
+                  run:
+                    description: The run's name.
+                    maxLength: 253
+                    type: string
+                  order:
+                    description: Of two promoted runs, the one with the higher order goes first.
+                    maximum: 999999
+                    minimum: 1
+                    type: integer
+                  time:
+                    description: When, by the client's clock.
+                    format: date-time
+                    type: string
+                  throughPause:
+                    description: Whether it may start while the group is paused.
+                    type: boolean
               cleanupDeadline:
                 description: When the clean-up jobs of a canceled run are stopped.
                 format: date-time
@@ -626,7 +718,7 @@ spec:
                       description: The name of the run that superseded or canceled this one.
                       type: string
                     group:
-                      description: The evaluated name of its concurrency group.
+                      description: The evaluated name of its concurrency group, or of the first that it lists.
                       type: string
                     claim:
                       required:
@@ -648,12 +740,58 @@ spec:
                         namespace:
                           description: Where the group lives, unless that is the run's own namespace.
                           type: string
+                        weight:
+                          description: The evaluated weight.
+                          x-kubernetes-int-or-string: true
+                        priority:
+                          description: The evaluated priority.
+                          format: int64
+                          type: integer
+                    groups:
+                      description: The names of all its groups, if it lists several.
+                      type: array
+                      items:
+                        type: string
+                    claims:
+                      description: What it asks of each of these, in the same order.
+                      type: array
+                      items:
+                        required:
+                        - queue
+                        - cancelInProgress
+                        type: object
+                        properties:
+                          queue:
+                            enum:
+                            - single
+                            - max
+                            - none
+                            type: string
+                            description: The evaluated queue setting.
+                          cancelInProgress:
+                            description: The evaluated cancelInProgress setting.
+                            type: boolean
+                          namespace:
+                            description: Where the group lives, unless that is the run's own namespace.
+                            type: string
+                          weight:
+                            description: The evaluated weight.
+                            x-kubernetes-int-or-string: true
+                          priority:
+                            description: The evaluated priority.
+                            format: int64
+                            type: integer
+                    ticket:
+                      description: Goes up when it gives back the groups that it holds before it has all. A grant counts only
+                        for this ticket.
+                      minimum: 0
+                      type: integer
                     queuedAt:
                       description: When it began to wait.
                       format: date-time
                       type: string
                     grantedAt:
-                      description: When it learned that it holds its group.
+                      description: When it learned that it holds its groups.
                       format: date-time
                       type: string
                     startedAt:
@@ -670,8 +808,8 @@ spec:
                       format: date-time
                       type: string
                     pausedSince:
-                      description: When its queue clock stopped, for a paused group or while another leg of its matrix holds
-                        the group.
+                      description: When its queue clock stopped, for a pause or while another leg of its matrix holds the
+                        group.
                       format: date-time
                       type: string
                     pausedSeconds:
@@ -840,17 +978,16 @@ spec:
       jsonPath: .status.waiting
       type: integer
     - name: Limit
-      jsonPath: .spec.limit
+      jsonPath: ..['status','spec'].limit
       type: integer
+    - name: Paused
+      jsonPath: ..['status','spec'].paused
+      type: boolean
     - name: Age
       jsonPath: .metadata.creationTimestamp
       type: date
     - name: Protected
       jsonPath: .spec.protected
-      type: boolean
-      priority: 1
-    - name: Paused
-      jsonPath: .spec.paused
       type: boolean
       priority: 1
     subresources:
@@ -876,8 +1013,14 @@ spec:
                 type: string
                 pattern: \S
                 maxLength: 1024
+              pattern:
+                description: 'Instead of group: sets the policy of each group whose name matches. * is the only wildcard.'
+                type: string
+                pattern: \S
+                maxLength: 1024
               limit:
-                description: How many members may hold the group at once. With maxPending, at most 500.
+                description: How many places the group has; a member takes one unless it has a weight. With maxPending, at
+                  most 500.
                 maximum: 500
                 minimum: 1
                 type: integer
@@ -925,12 +1068,83 @@ spec:
             x-kubernetes-validations:
             - rule: 'self.limit + (has(self.maxPending) ? self.maxPending : 100) <= 500'
               message: limit and maxPending (100 unless set) may add up to at most 500
+            - rule: '!(has(self.pattern) && has(self.group))'
+              fieldPath: .pattern
+              message: it cannot be set together with group; keep one
+            - rule: '!(has(self.pattern) && has(self.allowedNamespaces) && self.allowedNamespaces.size() > 0)'
+              fieldPath: .allowedNamespaces
+              message: a pattern takes no guests; declare the shared group by its name
           status:
             type: object
             properties:
               group:
-                description: The group's name.
+                description: The group's name, or the pattern.
                 type: string
+              ruledBy:
+                description: The object that sets this group's policy, if that is another, such as one with a pattern.
+                type: string
+              limit:
+                description: The limit in force, if another object sets it.
+                type: integer
+              paused:
+                description: Whether the group is paused, if another object pauses it.
+                type: boolean
+              lastChange:
+                required:
+                - paused
+                - time
+                type: object
+                description: Who last paused or resumed it, and why.
+                properties:
+                  user:
+                    description: Who did it, as kubectl auth whoami names them. The client writes it, so it is no audit.
+                    type: string
+                  reason:
+                    description: Why.
+                    type: string
+                  paused:
+                    description: Whether it was a pause or a resume.
+                    type: boolean
+                  time:
+                    description: When, by the client's clock.
+                    format: date-time
+                    type: string
+              outdatedChange:
+                description: The time of a recorded pause or resume that an edit of spec.paused has since undone.
+                format: date-time
+                type: string
+              promotions:
+                description: Those of the runs that hold the group or wait for it.
+                type: array
+                items:
+                  required:
+                  - run
+                  - order
+                  - time
+                  type: object
+                  properties:
+                    user:
+                      description: Who did it, as kubectl auth whoami names them. The client writes it, so it is no audit.
+                      type: string
+                    reason:
+                      description: Why.
+                      type: string
+                    run:
+                      description: The run's name.
+                      maxLength: 253
+                      type: string
+                    order:
+                      description: Of two promoted runs, the one with the higher order goes first.
+                      maximum: 999999
+                      minimum: 1
+                      type: integer
+                    time:
+                      description: When, by the client's clock.
+                      format: date-time
+                      type: string
+                    throughPause:
+                      description: Whether it may start while the group is paused.
+                      type: boolean
               holders:
                 description: The members that hold the group, oldest first.
                 type: array
@@ -966,6 +1180,20 @@ spec:
                     about:
                       description: That Job's name, or who took that lock and why.
                       type: string
+                    weight:
+                      description: How many places it takes.
+                      x-kubernetes-int-or-string: true
+                    priority:
+                      description: Its priority, where that counts.
+                      format: int64
+                      type: integer
+                    promoted:
+                      description: Whether its run was moved to the front.
+                      type: boolean
+                    several:
+                      description: Whether it lists other groups too. It may then hold this one and wait for another, or be
+                        passed over here.
+                      type: boolean
               queue:
                 description: The members that wait, in order.
                 type: array
@@ -1001,6 +1229,20 @@ spec:
                     about:
                       description: That Job's name, or who took that lock and why.
                       type: string
+                    weight:
+                      description: How many places it takes.
+                      x-kubernetes-int-or-string: true
+                    priority:
+                      description: Its priority, where that counts.
+                      format: int64
+                      type: integer
+                    promoted:
+                      description: Whether its run was moved to the front.
+                      type: boolean
+                    several:
+                      description: Whether it lists other groups too. It may then hold this one and wait for another, or be
+                        passed over here.
+                      type: boolean
               holder:
                 description: The holders in a few words, for kubectl get.
                 type: string

@@ -4,7 +4,7 @@ import json
 
 from hack.codegen.schema import structural
 from onelane.api import names
-from onelane.api.group import MAX_MEMBERS, GroupStatus, Policy
+from onelane.api.group import MAX_MEMBERS, PATTERN_AND_GROUP, PATTERN_AND_GUESTS, GroupStatus, Policy
 from onelane.api.spec import CANCEL_SPELLINGS, RunSpec
 from onelane.api.stand_in import StandInSpec
 from onelane.api.status import CancelMode, RunStatus
@@ -88,21 +88,34 @@ def concurrency_groups():
         "rule": f"self.limit + (has(self.maxPending) ? self.maxPending : {Policy().max_pending}) <= {MAX_MEMBERS}",
         "message": f"limit and maxPending ({Policy().max_pending} unless set) may add up to at most {MAX_MEMBERS}",
     }
+    one_name = {
+        "rule": "!(has(self.pattern) && has(self.group))",
+        "fieldPath": ".pattern",
+        "message": PATTERN_AND_GROUP,
+    }
+    no_guests = {
+        "rule": "!(has(self.pattern) && has(self.allowedNamespaces) && self.allowedNamespaces.size() > 0)",
+        "fieldPath": ".allowedNamespaces",
+        "message": PATTERN_AND_GUESTS,
+    }
     spec = structural(Policy) | {
         "description": "The group's policy.",
         "default": {"limit": Policy().limit},
-        "x-kubernetes-validations": [fits],
+        "x-kubernetes-validations": [fits, one_name, no_guests],
     }
     spec["properties"]["limit"]["default"] = Policy().limit
-    spec["properties"]["group"] |= {"pattern": r"\S", "maxLength": names.MAX_GROUP_LENGTH}
+    for name in ("group", "pattern"):
+        spec["properties"][name] |= {"pattern": r"\S", "maxLength": names.MAX_GROUP_LENGTH}
+    # A column shows its first match. The status has these two only where another object sets them.
+    in_force = "..['status','spec']"
     columns = [
         _column("Group", ".status.group"),
         _column("Holder", ".status.holder"),
         _column("Waiting", ".status.waiting", "integer"),
-        _column("Limit", ".spec.limit", "integer"),
+        _column("Limit", f"{in_force}.limit", "integer"),
+        _column("Paused", f"{in_force}.paused", "boolean"),
         _column("Age", ".metadata.creationTimestamp", "date"),
         _column("Protected", ".spec.protected", "boolean", wide=True),
-        _column("Paused", ".spec.paused", "boolean", wide=True),
     ]
     status = structural(GroupStatus)
     return _definition("ConcurrencyGroup", "cg", GROUP_PURPOSE, spec, status, additionalPrinterColumns=columns)

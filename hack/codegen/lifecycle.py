@@ -13,6 +13,7 @@ _HELD_OFF = {
     Protection.NONE: "no",
     Protection.WITH_POD: "once it has a pod",
     Protection.UNDER_WAY: "once a step may have begun",
+    Protection.BY_ANOTHER_GROUP: "once it has a pod, by another of its groups",
 }
 
 

@@ -70,4 +70,6 @@ def _type(field):
         return f"map of {_type(field['additionalProperties'])}"
     if field.get("format") == "date-time":
         return "time"
+    if "group" in field.get("properties", ()) and "type" not in field:
+        return "object, text or list"
     return field.get("type") or ("object or text" if "properties" in field else field.get("title", "text"))

@@ -176,8 +176,8 @@ class ApiModel:
     def release_lease(self, lease):
         self.put("leases", self.unchanged("leases", lease), finalizers=())
 
-    def get_declarations(self, group, known):
-        return [each for each in self.objects["groups"].values() if each.group == group]
+    def get_declarations(self, namespace, known):
+        return [each for each in self.objects["groups"].values() if each.namespace == namespace]
 
     # Jobs
 

@@ -12,7 +12,7 @@ from onelane.controller.reconcilers import stand_ins as stand_ins_module
 from onelane.controller.reconcilers.departures import Departures
 from onelane.controller.reconcilers.group import GroupReconciler
 from onelane.controller.reconcilers.stand_ins import StandIns
-from onelane.groups import deadlock, guests
+from onelane.groups import deadlock, displacement, guests
 from onelane.groups.queue import Queue
 from onelane.kube.errors import Refused
 from onelane.plan.stand_in import lock_concurrency
@@ -23,15 +23,14 @@ from tests.simulation.lock_client import LockClient
 _end_if_drained, _can_execute = ordinary_job._end_if_drained, ordinary_job._can_execute
 _accept, _note_outcome = ordinary_job._accept, ordinary_job._note_outcome
 _end_if_stopped, _decide_lock, _lock_work = lock._end_if_stopped, lock.decide, lock.work
-_fail_job, _displace, _next_step = ApiModel.fail_job, Queue._displace, LockClient._next_step
+_fail_job, _contest, _next_step = ApiModel.fail_job, displacement.contest, LockClient._next_step
 _hear_of_accept, _find_deadlocks = LockClient._hear_of_accept, deadlock.find
 
 # Ordinary Jobs
 
 
 async def _open_on_the_cached_run(_, snapshot, run):
-    verdict = snapshot.membership(run.status).verdict
-    return run.guarded and verdict is not None and verdict.occupies
+    return run.guarded and all(each.is_in_ledger_as_holder for each in snapshot.memberships(run.status))
 
 
 async def _open_without_the_ledger(stand_ins, snapshot, run):
@@ -104,20 +103,17 @@ def _release_beats_a_cancel(snapshot):
 # Guests
 
 
-def _displace_anyone(queue, request, entry):
-    homes = {each.member: each.namespace for each in (*queue.holders, *queue.waiters, *queue.refused, entry)}
-    queue.holders, queue.waiters = (
-        [replace(e, namespace=None) for e in each] for each in (queue.holders, queue.waiters)
-    )
-    _displace(queue, request, replace(entry, namespace=None))
-    for entries in (queue.holders, queue.waiters, queue.refused):
-        entries[:] = [replace(each, namespace=homes[each.member]) for each in entries]
+def _displace_anyone(entry, others, limit, **options):
+    originals = {each.member: each for each in others}
+    at_home = [replace(each, namespace=None) for each in others]
+    newer, *losers = _contest(replace(entry, namespace=None), at_home, limit, **options)
+    return displacement.Contest(newer, *([originals[each.member] for each in some] for some in losers))
 
 
-def _find_in_each_namespace(ledgers):
+def _find_in_each_namespace(ledgers, *facts):
     homes = sorted({group.namespace for group in ledgers})
     parts = ({group: ledger for group, ledger in ledgers.items() if group.namespace == home} for home in homes)
-    return [found for part in parts for found in _find_deadlocks(part)]
+    return [found for part in parts for found in _find_deadlocks(part, *facts)]
 
 
 async def _guests_must_be_read(departures, group, entries):
@@ -172,7 +168,7 @@ REMOVALS = {
     "refusing-strangers": [(guests, "bars", lambda policy, guest: False)],
     "refusing-former-guests": [(Queue, "refuse_strangers", lambda queue: None)],
     "deadlocks-across-namespaces": [(deadlock, "find", _find_in_each_namespace)],
-    "displacing-at-home": [(Queue, "_displace", _displace_anyone)],
+    "displacing-at-home": [(displacement, "contest", _displace_anyone)],
     "skipping-the-unreadable": [(Departures, "confirm_guests", _guests_must_be_read)],
     "stopping-the-abandoned": [(tracker.Tracker, "_is_abandoned_anywhere", lambda known, run: False)],
     "keeping-the-unreadable": [(Departures, "confirm_guests", _unreadable_counts_as_gone)],

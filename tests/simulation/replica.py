@@ -12,6 +12,7 @@ from onelane.controller.reconcile import Observer, ReconcileRequest, Subject
 from onelane.controller.reconcilers.group import GroupReconciler
 from onelane.controller.reconcilers.job import JobReconciler
 from onelane.controller.reconcilers.run import RunReconciler
+from onelane.controller.reconcilers.waits import WaitsReconciler
 from onelane.controller.tracker import Tracker
 from onelane.controller.triggers import Triggers
 from onelane.kube.errors import ApiError, Refused, Unavailable
@@ -63,6 +64,7 @@ class Replica:
         Triggers(self._tracker, self._enqueue)
         parts = (_Link(api), self._tracker, self._enqueue, Observer())
         reconcilers = {Subject.RUN: RunReconciler, Subject.GROUP: GroupReconciler, Subject.JOB: JobReconciler}
+        reconcilers[Subject.WAITS] = WaitsReconciler
         self._reconcilers = {subject: reconciler(*parts) for subject, reconciler in reconcilers.items()}
         api.role_listeners.append(lambda: self._later(timeline.dice.uniform(0, 3), self._list_again))
         api.listeners.append(self._publish)

@@ -3,7 +3,7 @@
 import bisect
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Annotated, Any, Self
 
@@ -107,6 +107,15 @@ def quoted(group: str | None) -> str:
     """A group's name for a message: short, and with control characters spelled out."""
     name = group or ""
     return repr(name if len(name) <= 100 else name[:100] + "…")
+
+
+def the_groups(groups: Sequence[str]) -> str:
+    """As in "the groups 'a', 'b' and 'c'". Eight long names still leave room for the rest of a message."""
+    if len(groups) < 2:
+        return f"the group {quoted(next(iter(groups), None))}"
+    length = min(100, 300 // len(groups))
+    *first, last = (repr(name if len(name) <= length else name[:length] + "…") for name in groups)
+    return f"the groups {', '.join(first)} and {last}"
 
 
 def brief(message: str) -> str:

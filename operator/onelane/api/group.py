@@ -3,22 +3,27 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from onelane.api.fields import Duration, Input, Model
 from onelane.api.ledger import Kind
 from onelane.api.names import NAMESPACE_PATTERN
-from onelane.api.spec import QueueMode
+from onelane.api.on_call import PauseNote, Promotion
+from onelane.api.spec import QueueMode, Weight
 from onelane.api.status import Condition
 
 MAX_MEMBERS = 500
+PATTERN_AND_GROUP = "it cannot be set together with group; keep one"
+PATTERN_AND_GUESTS = "a pattern takes no guests; declare the shared group by its name"
 
 
 class Policy(Input):
     group: str | None = None
     """The group that this object describes. Default: the object's name."""
+    pattern: str | None = None
+    """Instead of group: sets the policy of each group whose name matches. * is the only wildcard."""
     limit: int = Field(1, ge=1, le=MAX_MEMBERS)
-    """How many members may hold the group at once. With maxPending, at most 500."""
+    """How many places the group has; a member takes one unless it has a weight. With maxPending, at most 500."""
     queue: QueueMode | None = None
     """Overrides the members' own queue. Under max or none, their cancelInProgress counts as false."""
     max_pending: int = Field(100, ge=0, le=MAX_MEMBERS)
@@ -33,6 +38,20 @@ class Policy(Input):
     """The workflows that may join; others end Invalid. It guards against accidents and is no access control."""
     allowed_namespaces: list[Annotated[str, Field(pattern=NAMESPACE_PATTERN)]] = []
     """The other namespaces whose members may join. With any, a member's queue: single counts as max."""
+
+    @field_validator("pattern")
+    @classmethod
+    def _excludes_group(cls, pattern: str | None, info: ValidationInfo) -> str | None:
+        if pattern is not None and info.data.get("group") is not None:
+            raise ValueError(PATTERN_AND_GROUP)
+        return pattern
+
+    @field_validator("allowed_namespaces")
+    @classmethod
+    def _needs_one_group(cls, namespaces: list[str], info: ValidationInfo) -> list[str]:
+        if namespaces and info.data.get("pattern") is not None:
+            raise ValueError(PATTERN_AND_GUESTS)
+        return namespaces
 
 
 class MemberRef(Model):
@@ -50,11 +69,31 @@ class MemberRef(Model):
     """What the run stands for, if that is an ordinary Job or a lock."""
     about: str | None = None
     """That Job's name, or who took that lock and why."""
+    weight: Weight = 1
+    """How many places it takes."""
+    priority: int = Field(0, json_schema_extra={"format": "int64"})
+    """Its priority, where that counts."""
+    promoted: bool = False
+    """Whether its run was moved to the front."""
+    several: bool = False
+    """Whether it lists other groups too. It may then hold this one and wait for another, or be passed over here."""
 
 
 class GroupStatus(Model):
     group: str | None = None
-    """The group's name."""
+    """The group's name, or the pattern."""
+    ruled_by: str | None = None
+    """The object that sets this group's policy, if that is another, such as one with a pattern."""
+    limit: int | None = None
+    """The limit in force, if another object sets it."""
+    paused: bool = False
+    """Whether the group is paused, if another object pauses it."""
+    last_change: PauseNote | None = None
+    """Who last paused or resumed it, and why."""
+    outdated_change: datetime | None = None
+    """The time of a recorded pause or resume that an edit of spec.paused has since undone."""
+    promotions: list[Promotion] = []
+    """Those of the runs that hold the group or wait for it."""
     holders: list[MemberRef] = []
     """The members that hold the group, oldest first."""
     queue: list[MemberRef] = []

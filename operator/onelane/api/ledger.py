@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic import TypeAdapter
 
 from onelane.api import names
+from onelane.api.spec import Weight
 
 
 class Arrival(NamedTuple):
@@ -19,7 +20,7 @@ class Arrival(NamedTuple):
 
 
 class State(StrEnum):
-    """An entry only moves forward: waiting, holding, stopping; or waiting, refused."""
+    """Within one ticket, an entry only moves forward: waiting, holding, stopping; or waiting, refused."""
 
     WAITING = "waiting"
     HOLDING = "holding"
@@ -59,6 +60,14 @@ def matrix_of(member: MemberId) -> MemberId | None:
     return (uid, names.job_id_of(key)) if key and names.is_leg(key) else None
 
 
+def places(weight: Weight, limit: int) -> int:
+    return limit if weight == "all" else min(weight, limit)
+
+
+def places_taken(entries: Iterable["Entry"], limit: int) -> int:
+    return sum(entry.places(limit) for entry in entries)
+
+
 def matrices_of(entries: Iterable["Entry"]) -> set[MemberId]:
     return set(filter(None, (matrix_of(entry.member) for entry in entries)))
 
@@ -82,6 +91,27 @@ class Entry:
     # For a guest, its run's namespace.
     namespace: str | None = None
     work: Work | None = None
+    weight: Weight = 1
+    # Only under queue: max.
+    priority: int = 0
+    # The order of its run's promotion, and whether that lets it through a pause.
+    promoted: int = 0
+    through_pause: bool = False
+    # The member lists other groups too.
+    several: bool = False
+    # Not all of those have taken it in yet, so it has displaced nobody and is granted nothing.
+    joining: bool = False
+    # The member's ticket when it was granted.
+    ticket: int = 0
+    # When a job joined, if that was after its run. It is kept only where groups must agree on an order.
+    arrival: Arrival | None = None
+
+    @property
+    def arrived(self) -> Arrival:
+        return self.arrival or self.born
+
+    def places(self, limit: int) -> int:
+        return places(self.weight, limit)
 
     @property
     def kind(self) -> Kind:
@@ -90,6 +120,10 @@ class Entry:
     @property
     def member(self) -> MemberId:
         return self.uid, self.job
+
+    @property
+    def fits_format_1(self) -> bool:
+        return not (self.namespace or self.work or self.several or self.weight != 1)
 
     @property
     def occupies(self) -> bool:
@@ -112,7 +146,7 @@ class Grant:
 
 @dataclass(frozen=True)
 class Ledger:
-    # 2 only while it has a guest or a stand-in. The first release would misjudge those, and leaves format 2 alone.
+    # 2 only while an entry is one that the first release would misjudge. That release leaves format 2 alone.
     format: Literal[1, 2]
     group: str
     # Holders in the order they were granted, and waiters in the order they will be.

@@ -1,5 +1,6 @@
 """Labels, annotations and object names. All are stored in clusters, so none may change."""
 
+import fnmatch
 import hashlib
 import re
 import unicodedata
@@ -23,7 +24,13 @@ FOR_JOB_LABEL = "onelane.dev/for-job"
 CANCEL_ANNOTATION = "onelane.dev/cancel"
 # Ids of jobs and keys of legs, with commas between. With a suffix after a dot, no cancel replaces another.
 CANCEL_JOB_ANNOTATION = "onelane.dev/cancel-job"
+# Who canceled and why. With a suffix, they belong to the cancel-job annotation that has the same.
+CANCEL_USER_ANNOTATION = "onelane.dev/cancel-user"
+CANCEL_REASON_ANNOTATION = "onelane.dev/cancel-reason"
 RUN_ANNOTATION = "onelane.dev/run"
+# On a ConcurrencyGroup, as JSON: its last pause or resume, and each promotion, with the run's UID after a dot.
+PAUSE_ANNOTATION = "onelane.dev/pause"
+PROMOTE_ANNOTATION = "onelane.dev/promote"
 # On a ConcurrencyGroup, the UIDs of the runs whose hold on it is to be abandoned, with commas between.
 ABANDON_ANNOTATION = "onelane.dev/abandon"
 ACCEPTED_ANNOTATION = "onelane.dev/accepted"
@@ -60,8 +67,18 @@ def slug(text: str, length: int) -> str:
 @lru_cache(maxsize=4096)
 def group_key(group: str) -> str:
     """One key for all spellings of a group. It names the automatic ConcurrencyGroup and the Lease."""
-    folded = unicodedata.normalize("NFC", unicodedata.normalize("NFD", group.strip()).casefold())
+    folded = _fold(group)
     return f"{slug(folded, 32) or 'group'}-{digest(folded, 16)}"
+
+
+@lru_cache(maxsize=4096)
+def matches(pattern: str, group: str) -> bool:
+    """`*` is the only wildcard."""
+    return fnmatch.fnmatchcase(_fold(group), re.sub(r"[?\[]", r"[\g<0>]", _fold(pattern)))
+
+
+def _fold(group: str) -> str:
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", group.strip()).casefold())
 
 
 def lease_name(key: str) -> str:

@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 
 from pydantic import ValidationError
 
-from onelane.api import names
+from onelane.api import names, on_call
 from onelane.api.fields import Json, stored_size
 from onelane.api.group import GroupStatus, Policy
 from onelane.api.ledger import Entry, Kind, Ledger
 from onelane.api.stand_in import NO_SIGNALS, ClientSignals
-from onelane.api.status import CancelMode, Progress, RunStatus
+from onelane.api.status import Ask, CancelMode, Progress, RunStatus
 
 Body = dict[str, Json]
 
@@ -37,8 +37,29 @@ class Key(NamedTuple):
     name: str
 
 
+class GroupName(NamedTuple):
+    """A group as someone has spelled it. Unlike its key, this can be matched against a pattern."""
+
+    namespace: str
+    title: str
+
+    @property
+    def key(self) -> Key:
+        return Key(self.namespace, names.group_key(self.title))
+
+    @classmethod
+    def of(cls, namespace: str, ask: Ask) -> Self:
+        """For a member of a run in that namespace."""
+        return cls(ask.claim.namespace or namespace, ask.group)
+
+
+def groups_of(namespace: str, member: Progress) -> list[GroupName]:
+    """All that a member of a run in that namespace has named, in the order written."""
+    return [GroupName.of(namespace, ask) for ask in member.asks]
+
+
 def group_of(namespace: str, member: Progress) -> Key:
-    """The group that a member of a run in that namespace has named."""
+    """The first group that a member of a run in that namespace has named."""
     return Key((member.claim and member.claim.namespace) or namespace, names.group_key(member.group or ""))
 
 
@@ -97,12 +118,6 @@ def read_identity(body: Body) -> Object:
     return Object(**identity_fields(body["metadata"]))
 
 
-def _canceled_jobs(annotations: Mapping[str, str]) -> frozenset[str]:
-    lists = (text for name, text in annotations.items() if f"{name}.".startswith(f"{names.CANCEL_JOB_ANNOTATION}."))
-    # Each empty set would take memory of its own.
-    return frozenset(",".join(lists).replace(",", " ").split()) or _NONE_CANCELED
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run(Object):
     created: datetime
@@ -114,6 +129,7 @@ class Run(Object):
     cancel: CancelMode | None = None
     # Ids of jobs and keys of legs.
     canceled_jobs: frozenset[str] = _NONE_CANCELED
+    cancel_notes: on_call.CancelNotes = field(default_factory=lambda: on_call.NO_CANCEL_NOTES)
     rerun: bool = False
     # Whether a GitOps tool would create the run again if it were deleted.
     self_healed: bool = False
@@ -157,7 +173,9 @@ class Run(Object):
             generate_name=metadata.get("generateName"),
             generation=metadata["generation"],
             cancel=CancelMode(cancel) if cancel in list(CancelMode) else None,
-            canceled_jobs=_canceled_jobs(annotations),
+            # Each empty set would take memory of its own.
+            canceled_jobs=frozenset(on_call.canceled_jobs(annotations)) or _NONE_CANCELED,
+            cancel_notes=on_call.read_cancel_notes(annotations),
             rerun=names.RERUN_LABEL in (metadata.get("labels") or {}),
             self_healed=any(m in marks for m in _GITOPS_MARKS) and not any(h in annotations for h in _ARGO_HOOKS),
             marks_size=stored_size([metadata.get("labels"), annotations]),
@@ -200,7 +218,7 @@ class GroupObject(Object):
     policy: Policy
     status: GroupStatus
     generation: int = 1
-    # Made by the operator, and still without any policy.
+    # Made by Onelane, and without any policy but a pause.
     automatic: bool = False
     # Whether anyone else has written to it. What a webhook adds to the operator's own write does not count.
     edited: bool = False
@@ -209,10 +227,29 @@ class GroupObject(Object):
     unreadable: bool = False
     # The UIDs of the runs whose hold is to be abandoned.
     abandoned: tuple[str, ...] = ()
+    pause_note: on_call.PauseNote | None = None
+    promotions: on_call.Promotions = field(default_factory=lambda: on_call.NO_PROMOTIONS)
+
+    @property
+    def is_pattern(self) -> bool:
+        return self.policy.pattern is not None
 
     @property
     def group(self) -> Key:
-        return Key(self.namespace, names.group_key(self.title))
+        """For a pattern, a key that it shares only with its duplicates, and never with a group."""
+        return Key(self.namespace, ("pattern:" if self.is_pattern else "") + names.group_key(self.title))
+
+    @property
+    def last_change(self) -> on_call.PauseNote | None:
+        """An edit by hand leaves the note behind, which must not be read as the cause of a later pause."""
+        note = self.pause_note
+        return note if note and note.paused == self.policy.paused and note.time != self.status.outdated_change else None
+
+    def covers(self, group: GroupName) -> bool:
+        """Whether it names the group, or has a pattern that matches it."""
+        if self.is_pattern:
+            return self.namespace == group.namespace and names.matches(self.title, group.title)
+        return self.group == group.key
 
     @classmethod
     def read(cls, body: Body) -> Self:
@@ -221,8 +258,8 @@ class GroupObject(Object):
         status, _ = GroupStatus.read_leniently(body.get("status"), "status")
         bad_values = [fault for fault in faults if fault.code != "extra_forbidden"]
         last_known = status.group if any(fault.field == "spec.group" for fault in bad_values) else None
-        abandoned = (metadata.get("annotations") or {}).get(names.ABANDON_ANNOTATION, "")
-        title = (policy.group or "").strip() or last_known or metadata["name"]
+        annotations = metadata.get("annotations") or {}
+        title = (policy.pattern or policy.group or "").strip() or last_known or metadata["name"]
         return cls(
             **identity_fields(metadata),
             created=datetime.fromisoformat(metadata["creationTimestamp"]),
@@ -232,7 +269,7 @@ class GroupObject(Object):
             generation=metadata["generation"],
             automatic=names.AUTOMATIC_LABEL in (metadata.get("labels") or {})
             and metadata["name"] == names.group_key(title)
-            and policy == Policy(group=policy.group)
+            and policy == Policy(group=policy.group, paused=policy.paused)
             and not faults,
             edited=any(
                 entry.get("manager") != names.FIELD_MANAGER and not entry.get("subresource")
@@ -240,7 +277,9 @@ class GroupObject(Object):
             ),
             fault=next(map(str, bad_values + faults), None),
             unreadable=bool(bad_values),
-            abandoned=tuple(abandoned.replace(",", " ").split()),
+            abandoned=tuple(annotations.get(names.ABANDON_ANNOTATION, "").replace(",", " ").split()),
+            pause_note=on_call.PauseNote.decode(annotations.get(names.PAUSE_ANNOTATION)),
+            promotions=on_call.read_promotions(annotations),
         )
 
 

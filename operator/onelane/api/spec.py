@@ -1,10 +1,20 @@
 """The spec of a WorkflowRun."""
 
+import re
 from datetime import timedelta
 from enum import StrEnum
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 
 from onelane.api.fields import (
     ID_PATTERN,
@@ -22,6 +32,7 @@ from onelane.api.fields import (
 MAX_JOBS = 256
 MAX_STEPS = 64
 MAX_RETRIES = 20
+MAX_GROUPS = 8
 # What the jobs of one run may add to its status. The last is enough for the longest plain name in every leg.
 MAX_MATRIX_BYTES = 128 * 1024
 MAX_OUTPUT_BYTES = 128 * 1024
@@ -38,8 +49,37 @@ class QueueMode(StrEnum):
     NONE = "none"
 
 
+Weight = Annotated[
+    Annotated[int, Field(ge=1)] | Literal["all"],
+    WithJsonSchema({"x-kubernetes-int-or-string": True, "title": "integer or `all`"}),
+]
+
+
+def parse_weight(value: object) -> Weight:
+    if value == "all":
+        return "all"
+    if (number := _whole_number(value)) is None or number < 1:
+        raise ValueError(f"must be a whole number above 0 or all, not {str(value)[:40]!r}")
+    return number
+
+
+def parse_priority(value: object) -> int:
+    if (number := _whole_number(value)) is None:
+        raise ValueError(f"must be a whole number of at most 18 digits, not {str(value)[:40]!r}")
+    return number
+
+
+def _whole_number(value: object) -> int | None:
+    """Inputs and annotations bring their numbers as text."""
+    return int(str(value)) if re.fullmatch(r"[-+]?[0-9]{1,18}", str(value)) else None
+
+
+def is_expression(value: object) -> bool:
+    return isinstance(value, str) and "${{" in value
+
+
 class Concurrency(Input):
-    # The schema leaves this block untyped, so that the one-string form passes.
+    # The schema leaves this block untyped, so that the one-string form and a list pass.
     model_config = Input.model_config | {"json_schema_extra": UNTYPED}
 
     group: Text
@@ -50,6 +90,18 @@ class Concurrency(Input):
     """What a newcomer to a busy group does: replace those who wait (single), wait in line (max) or give up (none)."""
     namespace: Text | None = None
     """Where the group lives, if that is another namespace. Its ConcurrencyGroup must list this one."""
+    weight: Annotated[
+        int | str,
+        BeforeValidator(lambda value: value if is_expression(value) else parse_weight(value)),
+        WithJsonSchema(UNTYPED | {"title": "integer, `all` or expression"}),
+    ] = 1
+    """How many of the group's places it takes. A weight above the limit counts as the limit, and all is alone."""
+    priority: Annotated[
+        int | str,
+        BeforeValidator(lambda value: value if is_expression(value) else parse_priority(value)),
+        WithJsonSchema(UNTYPED | {"title": "integer or expression"}),
+    ] = 0
+    """Orders the waiters under queue: max: higher first, then by arrival. It never stops a holder."""
 
     @model_validator(mode="before")
     @classmethod
@@ -60,6 +112,30 @@ class Concurrency(Input):
         if len(used) > 1:
             raise ValueError(f"{' and '.join(used)} are one setting; keep one")
         return {CANCEL_SPELLINGS[0] if key in used else key: value for key, value in block.items()}
+
+
+_BLOCKS = TypeAdapter(list[Concurrency])
+
+
+def parse_concurrency(written: object) -> Concurrency | list[Concurrency]:
+    """A union would report the faults of both forms."""
+    if not isinstance(written, list):
+        return Concurrency.model_validate(written)
+    if not 1 <= len(written) <= MAX_GROUPS:
+        raise ValueError(f"a list takes 1 to {MAX_GROUPS} groups, not {len(written)}")
+    return _BLOCKS.validate_python(written)
+
+
+ConcurrencySetting = Annotated[
+    Concurrency | list[Concurrency], PlainValidator(parse_concurrency, json_schema_input_type=Concurrency)
+]
+
+
+def blocks_of(setting: Concurrency | list[Concurrency] | None, path: str = "") -> dict[str, Concurrency]:
+    """Each block of a `concurrency` field by its path, in the order written."""
+    if isinstance(setting, list):
+        return {f"{path}[{index}]": block for index, block in enumerate(setting)}
+    return {path: setting} if setting else {}
 
 
 class SecretKey(Input):
@@ -163,8 +239,8 @@ class Job(Input):
     """The jobs that must end before this one."""
     condition: Text | None = Field(None, alias="if")
     """Run the job only if this expression holds. Without a status function, success() must hold too."""
-    concurrency: Concurrency | None = None
-    """The group that this job holds while it runs: a block, or just the group's name."""
+    concurrency: ConcurrencySetting | None = None
+    """The group that this job holds while it runs: a block, just the group's name, or a list of up to 8 of these."""
     strategy: Strategy | None = None
     """Runs the job once for each combination of a matrix."""
     timeout: Duration | None = None
@@ -208,8 +284,8 @@ class RunSpec(Input):
     """The jobs, by id. Each becomes one Kubernetes Job, or one for each leg of its matrix."""
     workflow: str | None = None
     """The workflow's identity, read as github.workflow. Default: generateName without its last dash."""
-    concurrency: Concurrency | None = None
-    """The group that the run holds until all its jobs have ended: a block, or just the group's name."""
+    concurrency: ConcurrencySetting | None = None
+    """The group that the run holds until all its jobs have ended: a block, just a name, or a list of up to 8."""
     image: str | None = None
     """The image of every step that has none of its own or from its job."""
     inputs: JsonObject = {}

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from onelane.api import names
 from onelane.api.fields import Duration, Input
-from onelane.api.spec import Concurrency
+from onelane.api.spec import ConcurrencySetting
 
 HEARTBEAT_INTERVAL = timedelta(seconds=10)
 # A client whose heartbeat has not changed for this long has gone, or is cut off.
@@ -44,7 +44,7 @@ class StandInSpec(Input):
     """Makes the run a lock on its concurrency group, instead of jobs. onelane lock writes it."""
     for_job: JobRef | None = None
     """The labelled Job that the run stands for, instead of jobs. The operator writes it."""
-    concurrency: Concurrency | None = None
+    concurrency: ConcurrencySetting | None = None
     workflow: str | None = None
     max_queued_duration: Duration | None = None
     ttl_after_finished: Duration | None = None

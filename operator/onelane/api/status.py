@@ -2,12 +2,13 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
 from onelane.api.fields import InvalidSpec, JsonObject, Model, brief
-from onelane.api.spec import QueueMode
+from onelane.api.on_call import Promotion
+from onelane.api.spec import QueueMode, Weight
 
 
 class Phase(StrEnum):
@@ -102,6 +103,21 @@ class Claim(Model):
     """The evaluated cancelInProgress setting."""
     namespace: str | None = None
     """Where the group lives, unless that is the run's own namespace."""
+    weight: Weight = 1
+    """The evaluated weight."""
+    priority: int = Field(0, json_schema_extra={"format": "int64"})
+    """The evaluated priority."""
+
+
+# It displaces nobody, and so can stand in for a claim that was lost.
+MODEST_CLAIM = Claim(queue=QueueMode.MAX, cancel_in_progress=False)
+
+
+class Ask(NamedTuple):
+    """One of a member's groups, by its name, and what the member asks of it."""
+
+    group: str
+    claim: Claim
 
 
 class Stop(Model):
@@ -131,13 +147,19 @@ class Progress(Model):
     canceled_by: str | None = None
     """The name of the run that superseded or canceled this one."""
     group: str | None = None
-    """The evaluated name of its concurrency group."""
+    """The evaluated name of its concurrency group, or of the first that it lists."""
     claim: Claim | None = None
     """What it asks of that group."""
+    groups: list[str] = []
+    """The names of all its groups, if it lists several."""
+    claims: list[Claim] = []
+    """What it asks of each of these, in the same order."""
+    ticket: int = Field(0, ge=0)
+    """Goes up when it gives back the groups that it holds before it has all. A grant counts only for this ticket."""
     queued_at: datetime | None = None
     """When it began to wait."""
     granted_at: datetime | None = None
-    """When it learned that it holds its group."""
+    """When it learned that it holds its groups."""
     started_at: datetime | None = None
     """When its first step started."""
     finished_at: datetime | None = None
@@ -145,11 +167,17 @@ class Progress(Model):
     queue_deadline: datetime | None = None
     """When it ends QueueTimeout unless it has started. Absent without a limit, and while its queue clock stands."""
     paused_since: datetime | None = None
-    """When its queue clock stopped, for a paused group or while another leg of its matrix holds the group."""
+    """When its queue clock stopped, for a pause or while another leg of its matrix holds the group."""
     paused_seconds: float = 0
     """How long earlier pauses kept its queue clock stopped."""
     stop: Stop | None = None
     """Why it was told to stop. This is recorded before any pod is deleted."""
+
+    @property
+    def asks(self) -> list[Ask]:
+        if self.groups:
+            return list(map(Ask, self.groups, self.claims))
+        return [Ask(self.group, self.claim or MODEST_CLAIM)] if self.group else []
 
     @property
     def final(self) -> bool:
@@ -274,6 +302,8 @@ class RunStatus(Progress):
     """Set for a lock."""
     cancel: CancelMode | None = None
     """The harshest value that the cancel annotation has had."""
+    promotion: Promotion | None = None
+    """Who last moved it to the front of a queue, and why."""
     cleanup_deadline: datetime | None = None
     """When the clean-up jobs of a canceled run are stopped."""
     jobs: dict[str, JobStatus] = Field({}, json_schema_extra={"x-kubernetes-map-type": "atomic"})

@@ -21,7 +21,7 @@ _PATIENCE = timedelta(seconds=10)
 @dataclass(eq=False)
 class Expected:
     namespace: str
-    group: Key | None
+    groups: list[Key]
     arrival: Arrival
     until: datetime | None
 
@@ -29,30 +29,30 @@ class Expected:
 class Arrivals:
     def __init__(self) -> None:
         self._by_stand_in: dict[Key, Expected] = {}
-        self._by_group: Index[Expected] = Index(lambda each: [each.group])
+        self._by_group: Index[Expected] = Index(lambda each: each.groups)
 
     def expect(self, job: BatchJob, now: datetime) -> None:
         if job.stand_in in self._by_stand_in:
             return
         try:
-            group = job_concurrency(job).key(job.namespace)
+            groups = [each.key(job.namespace) for each in job_concurrency(job)]
         except InvalidSpec:
-            group = None
+            groups = []
         arrival = Arrival(int((job.active_since or now).timestamp()), job.version)
-        self._by_stand_in[job.stand_in] = expected = Expected(job.namespace, group, arrival, now + _PATIENCE)
+        self._by_stand_in[job.stand_in] = expected = Expected(job.namespace, groups, arrival, now + _PATIENCE)
         self._by_group.update(None, expected)
 
-    def forget(self, stand_in: Key) -> Key | None:
-        """Returns the group that may have waited."""
+    def forget(self, stand_in: Key) -> list[Key]:
+        """Returns the groups that may have waited."""
         expected = self._by_stand_in.pop(stand_in, None)
         self._by_group.update(expected, None)
-        return expected.group if expected else None
+        return expected.groups if expected else []
 
-    def give_up(self, job: BatchJob) -> Key | None:
+    def give_up(self, job: BatchJob) -> list[Key]:
         if (expected := self._by_stand_in.get(job.stand_in)) is None or expected.until is None:
-            return None
+            return []
         expected.until = None
-        return expected.group
+        return expected.groups
 
     def first_version(self, job: BatchJob) -> int:
         expected = self._by_stand_in.get(job.stand_in)

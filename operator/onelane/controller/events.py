@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from onelane.api import names
 from onelane.api.batch_job import BatchJob
-from onelane.api.objects import Body
+from onelane.api.objects import Body, GroupObject, Run
 from onelane.kube.connection import Connection
 from onelane.kube.errors import ApiError
 from onelane.kube.kinds import EVENTS
@@ -16,6 +16,11 @@ from onelane.runs.events import EventRecord
 log = logging.getLogger(__name__)
 
 _MAX_BACKLOG = 5000
+_KINDS: dict[type, tuple[str, str]] = {
+    Run: (names.API_VERSION, "WorkflowRun"),
+    GroupObject: (names.API_VERSION, "ConcurrencyGroup"),
+    BatchJob: ("batch/v1", "Job"),
+}
 
 
 class EventPoster:
@@ -28,7 +33,7 @@ class EventPoster:
         if self._backlog.full():
             return
         about, now = record.subject, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        version, kind = ("batch/v1", "Job") if isinstance(about, BatchJob) else (names.API_VERSION, "WorkflowRun")
+        version, kind = _KINDS[type(about)]
         subject = {"namespace": about.namespace, "name": about.name, "uid": about.uid}
         name = f"{names.slug(about.name, 200)}.{secrets.token_hex(8)}"
         self._backlog.put_nowait(

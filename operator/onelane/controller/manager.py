@@ -20,6 +20,7 @@ from onelane.controller.reconcilers.group import GroupReconciler
 from onelane.controller.reconcilers.group_status import GroupStatusReconciler
 from onelane.controller.reconcilers.job import JobReconciler
 from onelane.controller.reconcilers.run import RunReconciler
+from onelane.controller.reconcilers.waits import WaitsReconciler
 from onelane.controller.shards import shard_of
 from onelane.controller.sweep import sweep
 from onelane.controller.tracker import Tracker
@@ -36,7 +37,13 @@ from onelane.workload.result import is_overdue
 log = logging.getLogger(__name__)
 
 # For urgent shards and for the others. These get few, as each call of theirs slows the urgent ones down.
-_WORKERS = {Subject.RUN: (8, 3), Subject.GROUP: (4, 1), Subject.GROUP_STATUS: (0, 1), Subject.JOB: (0, 2)}
+_WORKERS = {
+    Subject.RUN: (8, 3),
+    Subject.GROUP: (4, 1),
+    Subject.GROUP_STATUS: (0, 1),
+    Subject.JOB: (0, 2),
+    Subject.WAITS: (0, 1),
+}
 # Every call has a timeout, so only a bug makes a reconcile this slow.
 _STUCK_RECONCILE = 900.0
 _MISSES_OF_A_DEAD_WATCH = 3
@@ -74,6 +81,7 @@ class Manager:
             Subject.GROUP: GroupReconciler(*parts).reconcile,
             Subject.GROUP_STATUS: GroupStatusReconciler(*parts).reconcile,
             Subject.JOB: JobReconciler(*parts).reconcile,
+            Subject.WAITS: WaitsReconciler(*parts).reconcile,
         }
 
     async def run(self, reclaim_signals: Callable[[], None]) -> None:

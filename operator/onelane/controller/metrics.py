@@ -7,7 +7,7 @@ from cachetools import FIFOCache
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from onelane.api.ledger import State
-from onelane.api.objects import Key, Run, group_of
+from onelane.api.objects import Key, Run, groups_of
 from onelane.api.spec import RetryReason
 from onelane.api.status import Phase, Progress, Reason, RunStatus, failure_reason_of
 from onelane.controller.reconcile import Subject
@@ -82,12 +82,13 @@ class Metrics:
             finished.labels(new.phase, new.failure_reason or "", new.reason or "").inc()
         if not (new.group and new.queued_at and new.granted_at):
             return
-        group, member = group_of(run.namespace, new), (run.uid, job)
+        groups, member = [each.key for each in groups_of(run.namespace, new)], (run.uid, job)
         if not old.granted_at:
             self._wait.observe((new.granted_at - new.queued_at).total_seconds())
-            if (freed_at := self._freed_at.get(group)) and new.queued_at < freed_at:
+            freed_at = max(filter(None, map(self._freed_at.get, groups)), default=None)
+            if freed_at and new.queued_at < freed_at:
                 self._taking_over[member] = freed_at
         if new.started_at and (freed_at := self._taking_over.pop(member, None)):
             self._handover.observe((new.started_at - freed_at).total_seconds())
         if new.finished_at and not old.finished_at:
-            self._freed_at[group] = new.finished_at
+            self._freed_at.update(dict.fromkeys(groups, new.finished_at))

@@ -21,6 +21,11 @@ class Subject(StrEnum):
     GROUP = "group"
     GROUP_STATUS = "display"
     JOB = "job"
+    WAITS = "waits"
+
+
+# The one key of the subject WAITS.
+ALL_GROUPS = Key("", "")
 
 
 class ReconcileRequest(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from onelane.api.ledger import NO_LEDGER
+from onelane.api.ledger import NO_LEDGER, places_taken
 from onelane.api.objects import Key
 from onelane.controller.reconcile import ReconcileRequest, Subject
 from onelane.controller.tracker import Tracker
@@ -16,7 +16,7 @@ class Shard(NamedTuple):
 
 def shard_of(tracker: Tracker, request: ReconcileRequest) -> Shard:
     subject, key = request
-    if subject is Subject.JOB:
+    if subject in (Subject.JOB, Subject.WAITS):
         return Shard(False, Key(key.namespace, ""))
     if subject is not Subject.RUN:
         return Shard(subject is Subject.GROUP and _may_change_hands(tracker, key), key)
@@ -32,5 +32,6 @@ def _may_change_hands(tracker: Tracker, group: Key) -> bool:
     if ledger is NO_LEDGER:
         # Several that arrived before one could be admitted are part of a burst, which must not crowd out a lone run.
         return len(requests) <= 1
-    has_room = sum(tracker.is_active(group, each) for each in ledger.holders) < ledger.limit
+    active = (each for each in ledger.holders if tracker.is_active(group, each))
+    has_room = places_taken(active, ledger.limit) < ledger.limit
     return has_room or any(request.claim.cancel_in_progress for request in requests)

@@ -1,6 +1,6 @@
 """What the operator works out once about each unfinished run, and keeps. All of it can be rebuilt from the cluster."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -8,16 +8,18 @@ from cachetools import FIFOCache, TTLCache
 
 from onelane.api.batch_job import BatchJob
 from onelane.api.fields import InvalidSpec
+from onelane.api.group import Policy
 from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Grant, Kind
-from onelane.api.objects import Key, Pod, Run, group_of, run_of
+from onelane.api.objects import GroupName, Key, Pod, Run, groups_of, run_of
 from onelane.api.stand_in import StandInSpec
 from onelane.api.status import RunStatus
 from onelane.controller.arrivals import Arrivals
 from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.objects import Index
 from onelane.groups import commits
+from onelane.groups.deadlock import Deadlock
 from onelane.groups.membership import Request, requests_of
-from onelane.groups.policy import effective_policy
+from onelane.groups.policy import effective_policy, promotions_of
 from onelane.plan import validate
 from onelane.plan.plan import Plan
 from onelane.plan.stand_in import read_stand_in
@@ -38,6 +40,8 @@ class Tracked:
     # Whether the API server has been shown its templates.
     probed: bool = False
     requests: tuple[Request, ...] = ()
+    # For each member with several groups, by its job's key, all its requests.
+    lists: Mapping[str | None, list[Request]] | None = None
     # What shows that someone else wrote its status. The status that this process is writing needs no such check.
     damage: InvalidSpec | None = None
     writing: RunStatus | None = None
@@ -73,9 +77,29 @@ class Tracked:
             return []
         return [commits.lineage_of(plan, job_id) for job_id, job in plan.spec.jobs.items() if job.concurrency]
 
+    @property
+    def holds_and_waits(self) -> bool:
+        status = self.run.status
+        waits = (job.group and not (job.granted_at or job.final) for job in status.jobs.values())
+        return status.granted_at is not None and any(waits)
+
     def is_outdated_by(self, grant: Grant) -> bool:
         born = Arrival(int(self.run.created.timestamp()), self.run.status.arrival or self.first_version)
         return self.plan is not None and commits.outdates(grant, commits.commit_of(self.plan), born)
+
+
+@dataclass
+class Findings:
+    """What the last look at all groups' waits has found. Each map is by a run's UID."""
+
+    # The keys of the jobs, and None for the run itself.
+    behind_a_pause: Mapping[str, set[str | None]] = field(default_factory=dict)
+    deadlocks: Mapping[str, Deadlock] = field(default_factory=dict)
+    runs: dict[str, Key] = field(default_factory=dict)
+    is_stale: bool = False
+
+    def about(self, uid: str) -> object:
+        return self.behind_a_pause.get(uid), self.deadlocks.get(uid)
 
 
 class Tracker:
@@ -88,6 +112,8 @@ class Tracker:
         self._tracked: dict[Key, Tracked] = {}
         self._requesters: Index[Tracked] = Index(lambda tracked: [each.group_key for each in tracked.requests])
         self._by_lineage: Index[Tracked] = Index(lambda tracked: tracked.lineages)
+        self._holding_and_waiting: dict[Key, Tracked] = {}
+        self.findings = Findings()
         # By group, why its Lease could not be created.
         self.lease_refusals: dict[Key, str] = {}
         # By a digest of a probe Job, what the API server said against it. A burst of like runs then costs one request.
@@ -97,6 +123,11 @@ class Tracker:
 
     def __iter__(self) -> Iterator[Tracked]:
         return iter(self._tracked.values())
+
+    @property
+    def holding_and_waiting(self) -> Collection[Tracked]:
+        """The runs that hold their groups while a job of theirs waits for another."""
+        return self._holding_and_waiting.values()
 
     def serves(self, namespace: str) -> bool:
         return not self._namespaces or namespace in self._namespaces
@@ -108,6 +139,9 @@ class Tracker:
     def of(self, group: Key, entry: Entry) -> Tracked | None:
         return self.get(run_of(group, entry), entry.uid)
 
+    def policy(self, group: GroupName) -> Policy:
+        return effective_policy(self.cache.objects_for(group))
+
     def is_abandoned(self, group: Key, entry: Entry) -> bool:
         return entry.occupies and any(entry.uid in each.abandoned for each in self.cache.groups.index[group])
 
@@ -118,7 +152,8 @@ class Tracker:
             if is_named and any(entry.uid == run.uid and entry.occupies for entry in lease.entries):
                 return True
         holding = (each for each in run.status.members.values() if each.granted_at and not each.final)
-        homes = {group_of(run.namespace, each) for each in holding if each.claim and each.claim.namespace}
+        groups = (group for each in holding for group in groups_of(run.namespace, each))
+        homes = {group.key for group in groups if group.namespace != run.namespace}
         return any(run.uid in each.abandoned for home in homes for each in self.cache.groups.index[home])
 
     def has_recorded(self, pod: Pod) -> bool:
@@ -133,6 +168,14 @@ class Tracker:
     def requests(self, group: Key) -> list[Request]:
         return [each for tracked in self._requesters[group] for each in tracked.requests if each.group_key == group]
 
+    def requests_of(self, group: Key, entry: Entry) -> list[Request]:
+        """All that a member with several groups has made."""
+        return _list_of(self.of(group, entry), entry.job)
+
+    def requests_beside(self, request: Request) -> list[Request]:
+        """The same, from one of them."""
+        return _list_of(self.get(request.run, request.uid), request.job)
+
     def has_older_run(self, namespace: str, grant: Grant) -> bool:
         same_job = self._by_lineage[grant.lineage]
         return any(each.run.namespace == namespace and each.is_outdated_by(grant) for each in same_job)
@@ -140,9 +183,13 @@ class Tracker:
     def snapshot(self, tracked: Tracked) -> Snapshot:
         uid = tracked.run.uid
 
-        def listed_in() -> dict[str | None, tuple[str, str]]:
-            ledgers = [(self.cache.ledger(lease.group), lease.namespace) for lease in self.cache.leases.index[uid]]
-            return {each.job: (one.group, home) for one, home in ledgers for each in one.entries if each.uid == uid}
+        def listed_in() -> dict[str | None, list[GroupName]]:
+            found: dict[str | None, list[GroupName]] = {}
+            for group in sorted(lease.group for lease in self.cache.leases.index[uid]):
+                ledger = self.cache.ledger(group)
+                for entry in (each for each in ledger.entries if each.uid == uid):
+                    found.setdefault(entry.job, []).append(GroupName(group.namespace, ledger.group))
+            return found
 
         return Snapshot(
             run=tracked.run,
@@ -152,8 +199,10 @@ class Tracker:
             first_version=tracked.first_version,
             now=self.clock(),
             limits=self.limits,
-            policy=lambda group: effective_policy(self.cache.groups.index[group]),
+            policy=self.policy,
             ledger=self.cache.ledger,
+            promotions=lambda group: promotions_of(self.cache.groups.index[group]),
+            behind_a_pause=self.findings.behind_a_pause.get(uid, ()),
             listed_in=listed_in,
             lease_refusal=self.lease_refusals.get,
             abandoned=self._is_abandoned_anywhere(tracked.run),
@@ -177,8 +226,12 @@ class Tracker:
         tracked.run = run
         if (requests := self._requests_of(tracked)) != tracked.requests:
             self._requesters.update(tracked, None)
-            tracked.requests = requests
+            tracked.requests, tracked.lists = requests, _lists(requests)
             self._requesters.update(None, tracked)
+        if tracked.holds_and_waits:
+            self._holding_and_waiting[run.key] = tracked
+        else:
+            self._holding_and_waiting.pop(run.key, None)
         return tracked
 
     def invalidate(self, tracked: Tracked, fault: InvalidSpec) -> None:
@@ -199,7 +252,19 @@ class Tracker:
     def forget(self, tracked: Tracked) -> None:
         self._requesters.update(tracked, None)
         self._by_lineage.update(tracked, None)
+        self._holding_and_waiting.pop(tracked.run.key, None)
         del self._tracked[tracked.run.key]
+
+
+def _lists(requests: tuple[Request, ...]) -> dict[str | None, list[Request]] | None:
+    lists: dict[str | None, list[Request]] = {}
+    for request in (each for each in requests if each.several):
+        lists.setdefault(request.job, []).append(request)
+    return lists or None
+
+
+def _list_of(tracked: Tracked | None, job: str | None) -> list[Request]:
+    return tracked.lists.get(job, []) if tracked and tracked.lists else []
 
 
 def track(run: Run) -> Tracked:

@@ -4,18 +4,20 @@ from collections.abc import Iterable
 
 from onelane.api.batch_job import BatchJob
 from onelane.api.ledger import NO_LEDGER, State, matrix_of
-from onelane.api.objects import GroupObject, Key, Lease, Object, Pod, Run, run_of
-from onelane.controller.reconcile import Enqueue, Subject
+from onelane.api.objects import GroupName, GroupObject, Key, Lease, Object, Pod, Run, run_of
+from onelane.controller.reconcile import ALL_GROUPS, Enqueue, Subject
 from onelane.controller.tracker import Tracker
 from onelane.groups import guests
 from onelane.groups.membership import Request
-from onelane.groups.policy import UNREADABLE_POLICY, effective_policy
+from onelane.groups.policy import UNREADABLE_POLICY, effective_policy, promotions_of
 from onelane.workload import result
 
 # A new run's first reconcile waits this long for its group's verdict, so that one status write can carry both.
 _VERDICT_DELAY = 1.0
 # Changes within this time reach a ConcurrencyGroup in one write, and after the hand-over that they belong to.
 _STATUS_DELAY = 0.3
+# Changes within this time share one look at who waits for whom.
+_WAITS_DELAY = 0.1
 
 
 class Triggers:
@@ -34,6 +36,7 @@ class Triggers:
         tracked = self._tracker.update(new)
         self._requests_changed(before, tracked.requests)
         self._enqueue_new_strangers(before, tracked.requests)
+        self._waits_changed()
         if new.status.phase:
             self._stop_expecting(new.key)
         if old is None or _ended_jobs(old) != _ended_jobs(new):
@@ -46,6 +49,7 @@ class Triggers:
         if tracked := self._tracker.get(run.key, run.uid):
             self._tracker.forget(tracked)
             self._requests_changed(tracked.requests, ())
+            self._waits_changed()
         self._stop_expecting(run.key)
         for job in self._cache.jobs.index[run.key]:
             self._enqueue(Subject.JOB, job.key)
@@ -54,16 +58,21 @@ class Triggers:
             self._enqueue(Subject.RUN, run.key)
 
     def _requests_changed(self, old: Iterable[Request], new: Iterable[Request]) -> None:
-        before, after = ({request.member: request.group_key for request in each} for each in (old, new))
-        for member, group in (before | after).items():
-            if (member in before) != (member in after):
+        before, after = ({(one.member, one.group_key): one.ticket for one in each} for each in (old, new))
+        for member, group in before | after:
+            if before.get((member, group)) != after.get((member, group)):
                 self._enqueue(Subject.GROUP, group)
+
+    def _waits_changed(self) -> None:
+        if self._tracker.holding_and_waiting or self._tracker.findings.runs:
+            self._tracker.findings.is_stale = True
+            self._enqueue(Subject.WAITS, ALL_GROUPS, _WAITS_DELAY)
 
     def _enqueue_new_strangers(self, old: Iterable[Request], new: Iterable[Request]) -> None:
         """A guest list can change while the status that joins is being written, and no ledger answers a stranger."""
         known = {request.member for request in old}
         for request in (each for each in new if each.guest and each.member not in known):
-            if guests.bars(effective_policy(self._cache.groups.index[request.group_key]), request.guest):
+            if guests.bars(self._tracker.policy(request.name), request.guest):
                 self._enqueue(Subject.RUN, request.run)
 
     def _enqueue_groups_of(self, *uid_and_lineages: str) -> None:
@@ -83,7 +92,7 @@ class Triggers:
                 self._tracker.arrivals.expect(job, self._tracker.clock())
 
     def _stop_expecting(self, stand_in: Key) -> None:
-        if group := self._tracker.arrivals.forget(stand_in):
+        for group in self._tracker.arrivals.forget(stand_in):
             self._enqueue(Subject.GROUP, group)
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
@@ -105,6 +114,8 @@ class Triggers:
             changed |= holder_changed and entry.state is State.WAITING and entry.namespace is not None
             if changed and self._tracker.get(run := run_of(group, entry)):
                 self._enqueue(Subject.RUN, run)
+            if changed and entry.several:
+                self._enqueue_groups(self._tracker.requests_of(group, entry))
         # The queue clocks of a matrix's other legs go on.
         freed = old.matrices_holding - new.matrices_holding
         for entry in old.holders:
@@ -112,26 +123,52 @@ class Triggers:
                 self._enqueue(Subject.RUN, run_of(group, entry))
         self._enqueue(Subject.GROUP, group)
         self._enqueue(Subject.GROUP_STATUS, group, _STATUS_DELAY)
+        self._waits_changed()
+
+    def _enqueue_groups(self, requests: Iterable[Request]) -> None:
+        for request in requests:
+            self._enqueue(Subject.GROUP, request.group_key)
 
     def _group_changed(self, old: GroupObject | None, new: GroupObject | None) -> None:
-        for group in dict.fromkeys(item.group for item in (old, new) if item):
+        changed = [item for item in (old, new) if item]
+        for group in dict.fromkeys(item.group for item in changed):
             self._enqueue(Subject.GROUP_STATUS, group, _STATUS_DELAY)
-            after = self._cache.groups.index[group]
-            before = [item for item in (*after, old) if item and item is not new and item.group == group]
+        for name in self._groups_ruled_by(changed, is_edited=_spec_of(old) != _spec_of(new)):
+            self._enqueue(Subject.GROUP_STATUS, name.key, _STATUS_DELAY)
+            after = self._cache.objects_for(name)
+            before = [item for item in (*after, old) if item and item is not new and item.covers(name)]
             if _abandoned(before) != _abandoned(after):
-                self._enqueue(Subject.GROUP, group)
-                for entry in self._cache.ledger(group).holders:
-                    if self._tracker.of(group, entry):
-                        self._enqueue(Subject.RUN, run_of(group, entry))
+                self._enqueue(Subject.GROUP, name.key)
+                for entry in self._cache.ledger(name.key).holders:
+                    if self._tracker.of(name.key, entry):
+                        self._enqueue(Subject.RUN, run_of(name.key, entry))
             if _terms(before) != _terms(after):
-                self._enqueue(Subject.GROUP, group)
-                for request in self._tracker.requests(group):
-                    self._enqueue(Subject.RUN, request.run)
+                self._terms_changed(name.key)
+
+    def _groups_ruled_by(self, objects: list[GroupObject], *, is_edited: bool) -> Iterable[GroupName]:
+        found = [GroupName(each.namespace, each.title) for each in objects if not each.is_pattern]
+        if patterns := [each for each in objects if each.is_pattern and is_edited]:
+            in_use = [request.name for tracked in self._tracker for request in tracked.requests]
+            shown = (each for each in self._cache.groups.items.values() if not each.is_pattern)
+            in_use += (GroupName(each.namespace, each.title) for each in shown)
+            found += (name for name in dict.fromkeys(in_use) if any(each.covers(name) for each in patterns))
+        return {name.key: name for name in found}.values()
+
+    def _terms_changed(self, group: Key) -> None:
+        self._enqueue(Subject.GROUP, group)
+        for request in self._tracker.requests(group):
+            self._enqueue(Subject.RUN, request.run)
+            self._enqueue_groups(self._tracker.requests_beside(request))
+        self._waits_changed()
+
+
+def _spec_of(item: GroupObject | None) -> object:
+    return item and (item.uid, item.policy, item.unreadable, item.last_change)
 
 
 def _terms(objects: list[GroupObject]) -> object:
     policy = effective_policy(objects)
-    return policy is UNREADABLE_POLICY or policy.model_dump(exclude={"group"})
+    return policy is UNREADABLE_POLICY or policy.model_dump(exclude={"group", "pattern"}), promotions_of(objects)
 
 
 def _abandoned(objects: list[GroupObject]) -> set[str]:

@@ -1,60 +1,74 @@
-"""Finds runs that wait for each other's groups.
+"""Finds members that wait for each other's groups, and picks the one to end."""
 
-Only a run holds one group while it waits for another, through one of its jobs. A job that holds a group, or a
-member that is being stopped, will leave by itself.
-"""
-
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from onelane.api.ledger import Entry, Ledger, State
+from onelane.api import names
+from onelane.api.ledger import Entry, Ledger, MemberId
 from onelane.api.objects import Key
+from onelane.groups.waits import Waits
+
+_Edges = Mapping[MemberId, set[MemberId]]
 
 
 @dataclass(frozen=True)
 class Deadlock:
-    youngest: Entry
+    victim: Entry
+    # The names of the other runs in the cycle.
     others: tuple[str, ...]
-    groups: frozenset[Key]
+    groups: frozenset[Key] = frozenset()
+    # Whether a member with several groups is part of it.
+    has_list: bool = False
 
 
-def find(ledgers: Mapping[Key, Ledger]) -> list[Deadlock]:
-    """`ledgers` are by group, in all namespaces."""
-    waits_for: dict[str, set[Key]] = defaultdict(set)
-    for key, ledger in ledgers.items():
-        for entry in ledger.waiters:
-            if entry.job:
-                waits_for[entry.uid].add(key)
-    blockers = {
-        key: [e for e in ledger.entries if e.state is State.HOLDING and e.job is None and e.uid in waits_for]
-        for key, ledger in ledgers.items()
-    }
-    # Assume that every group is stuck, then let go of those that have a holder who can finish.
-    stuck = set(ledgers)
-    while True:
-        blockers = {key: [e for e in blockers[key] if waits_for[e.uid] & stuck] for key in stuck}
-        still_stuck = {key for key in stuck if len(blockers[key]) >= ledgers[key].limit}
-        if still_stuck == stuck:
-            break
-        stuck = still_stuck
-
-    runs = {entry.uid: entry for key in stuck for entry in blockers[key]}
-    edges = {uid: {e.uid for key in waits_for[uid] & stuck for e in blockers[key]} for uid in runs}
-    reach = {uid: _reachable(uid, edges) for uid in runs}
+def find(ledgers: Mapping[Key, Ledger], paused: Collection[Key] = (), started: Collection[str] = ()) -> list[Deadlock]:
+    """`ledgers` are by group, in all namespaces. `started` are the UIDs of the runs whose work has begun."""
+    waits = Waits(ledgers, paused)
+    edges = _stuck(waits)
+    awaited = {member for targets in edges.values() for member in targets}
+    reach = {member: _reachable(member, edges) for member in awaited}
+    cycles = {frozenset(other for other in reach[one] if one in reach[other]) for one in awaited} - {frozenset()}
     found = []
-    for uid, entry in sorted(runs.items()):
-        cycle = [runs[other] for other in reach[uid] if uid in reach[other]]
-        if cycle and max(cycle, key=lambda member: (member.born, member.uid)) is entry:
-            groups = frozenset(key for other in reach[uid] for key in waits_for[other] & stuck)
-            found.append(Deadlock(entry, tuple(sorted(other.run for other in cycle if other is not entry)), groups))
-    return found
+    for cycle in cycles:
+        entries = [entry for member in cycle if (entry := waits.footings[member][0].entry)]
+        has_list = any(each.several for each in entries)
+        victim = _first_to_end(entries, started) if has_list else _youngest_run(entries)
+        others = tuple(sorted({each.run for each in entries if each.uid != victim.uid}))
+        groups = frozenset(each.group for member in reach[victim.member] for each in waits.footings[member])
+        found.append(Deadlock(victim, others, groups, has_list))
+    return sorted(found, key=lambda each: (each.victim.uid, each.victim.job or ""))
 
 
-def _reachable(start: str, edges: Mapping[str, set[str]]) -> set[str]:
-    seen: set[str] = set()
+def _stuck(waits: Waits) -> _Edges:
+    """Assumes that every member is stuck, and then lets go of those that wait for one who can finish."""
+    stuck = set(waits.footings)
+    while True:
+        edges = waits.behind(stuck)
+        for uid, jobs in waits.waiting_jobs.items():
+            if stuck_jobs := edges.keys() & jobs:
+                edges[uid, None] = stuck_jobs
+        if edges.keys() == stuck:
+            return edges
+        stuck = set(edges)
+
+
+def _youngest_run(cycle: list[Entry]) -> Entry:
+    return max(cycle, key=lambda each: (each.job is None, each.born, each.uid))
+
+
+def _first_to_end(cycle: list[Entry], started: Collection[str]) -> Entry:
+    """The youngest run that loses no work, or else the youngest run's job that waits. A job in a cycle always waits."""
+
+    def order(each: Entry) -> tuple[object, ...]:
+        return each.uid not in started, each.born, each.uid, each.job is None, names.job_order(each.job or "")
+
+    return max((each for each in cycle if each.job or each.uid not in started), key=order)
+
+
+def _reachable(start: MemberId, edges: _Edges) -> set[MemberId]:
+    seen: set[MemberId] = set()
     frontier = edges[start]
     while frontier:
         seen |= frontier
-        frontier = {following for uid in frontier for following in edges[uid]} - seen
+        frontier = {following for member in frontier for following in edges[member]} - seen
     return seen

@@ -1,15 +1,16 @@
 """A membership: one member's request to one group, and that group's verdict. A member is a run or one of its jobs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from onelane.api import names
 from onelane.api.fields import quoted
 from onelane.api.group import Policy
 from onelane.api.ledger import Arrival, Entry, Ledger, MemberId, State, Work, matrix_of
-from onelane.api.objects import Key, Run, group_of
+from onelane.api.objects import GroupName, Key, Run
 from onelane.api.spec import QueueMode
 from onelane.api.status import Claim, Phase, Progress, Reason, RunStatus, Stop
-from onelane.groups import guests
+from onelane.groups import guests, turns
 from onelane.groups.commits import commit_of, lineage_of
 from onelane.groups.policy import queue_capacity, queue_mode
 from onelane.plan.plan import Plan
@@ -21,6 +22,8 @@ class Membership:
 
     member: MemberId
     progress: Progress
+    name: GroupName
+    claim: Claim
     policy: Policy
     ledger: Ledger
     # That of the member's run.
@@ -28,7 +31,7 @@ class Membership:
 
     @property
     def group(self) -> Key:
-        return group_of(self.namespace, self.progress)
+        return self.name.key
 
     @property
     def is_guest(self) -> bool:
@@ -49,31 +52,37 @@ class Membership:
         return self.verdict is not None and self.verdict.state is State.WAITING
 
     @property
+    def footing(self) -> turns.Footing:
+        return turns.Footing(self.group, self.policy.limit, self.policy.paused, self.verdict, self.progress.ticket)
+
+    @property
+    def is_in_ledger_as_holder(self) -> bool:
+        return self.verdict is not None and self.verdict.occupies and self.verdict.ticket >= self.progress.ticket
+
+    @property
     def has_new_grant(self) -> bool:
-        granted = self.verdict is not None and self.verdict.state is State.HOLDING
-        return granted and not self.ledger.backlog and self.progress.granted_at is None
+        return self.footing.is_held and not self.ledger.backlog and self.progress.granted_at is None
 
     @property
     def holds(self) -> bool:
         """Whether it may start. Anyone can write a grantedAt, so until it has a pod the ledger must agree."""
-        is_confirmed = self.progress.has_used_grant or (self.verdict is not None and self.verdict.occupies)
-        return self.progress.granted_at is not None and is_confirmed
+        return self.progress.granted_at is not None and (self.progress.has_used_grant or self.is_in_ledger_as_holder)
 
     @property
     def refusal(self) -> Stop | None:
         if (entry := self.verdict) is None or entry.state not in (State.REFUSED, State.STOPPING):
             return None
         if entry.reason == Reason.NAMESPACE_NOT_ALLOWED:
-            return guests.not_listed(self.progress.group, self.group.namespace, self.namespace)
-        message = _explain(entry, quoted(self.progress.group))
+            return guests.not_listed(self.name.title, self.group.namespace, self.namespace)
+        message = _explain(entry, quoted(self.name.title))
         if entry.reason == Reason.WORKFLOW_NOT_ALLOWED and entry.work and isinstance(self.progress, RunStatus):
             # Nobody chose the workflow of a Job or a lock.
-            message = f"The group {quoted(self.progress.group)} lacks {self.progress.workflow} in its allowedWorkflows."
+            message = f"The group {quoted(self.name.title)} lacks {self.progress.workflow} in its allowedWorkflows."
         return Stop(reason=entry.reason or "", message=message, canceled_by=entry.by)
 
     @property
     def is_held_by_pause(self) -> bool:
-        return self.policy.paused and self.progress.phase is Phase.QUEUED and not self.holds
+        return self.footing.is_paused and self.progress.phase is Phase.QUEUED and not self.holds
 
     @property
     def waits_for_sibling(self) -> bool:
@@ -89,12 +98,17 @@ class Membership:
 
     @property
     def _waits_in_line(self) -> bool:
-        claim = self.progress.claim
-        return bool(claim and not self.progress.granted_at and queue_mode(self.policy, claim.queue) is QueueMode.MAX)
+        return not self.progress.granted_at and queue_mode(self.policy, self.claim.queue) is QueueMode.MAX
 
     @property
     def protected(self) -> bool:
         return self.policy.protected or self.ledger.protected
+
+
+def has_new_grant(memberships: Sequence[Membership]) -> bool:
+    """Takes all of one member. One with several groups starts only while none of them is paused."""
+    is_granted = bool(memberships) and all(each.has_new_grant for each in memberships)
+    return is_granted and not turns.must_give_back([each.footing for each in memberships])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -117,10 +131,17 @@ class Request:
     work: Work | None = None
     # It is a leg, and its matrix has had a place in the group before.
     follows_sibling: bool = False
+    # The member lists other groups too.
+    several: bool = False
+    ticket: int = 0
 
     @property
     def member(self) -> MemberId:
         return self.uid, self.job
+
+    @property
+    def name(self) -> GroupName:
+        return GroupName(self.claim.namespace or self.run.namespace, self.group)
 
     @property
     def group_key(self) -> Key:
@@ -149,33 +170,35 @@ def requests_of(run: Run, plan: Plan | None, status: RunStatus, work: Work | Non
         if not granted and (leaving or member.stop or (key and run.cancels_job(key))):
             continue
         joined_later = member.queued_at != status.queued_at
-        requests.append(
+        requests += [
             Request(
                 run=run.key,
                 uid=run.uid,
                 job=key,
-                group=member.group,
-                claim=member.claim,
+                group=group,
+                claim=claim,
                 workflow=status.workflow,
                 lineage=lineage_of(plan, names.job_id_of(key)) if plan and key else None,
                 # Only the older runs of the group's own namespace keep a commit remembered.
-                commit=commit_of(plan) if plan and key and not member.claim.namespace else None,
+                commit=commit_of(plan) if plan and key and not claim.namespace else None,
                 rerun=run.rerun,
                 born=born,
                 arrival=Arrival(member.queued_at.timestamp(), born.version) if joined_later else born,
                 granted=granted,
                 work=work,
-                follows_sibling=key is not None and (names.job_id_of(key), member.group) in begun,
+                follows_sibling=key is not None and (names.job_id_of(key), group) in begun,
+                several=bool(member.groups),
+                ticket=member.ticket,
             )
-        )
+            for group, claim in member.asks
+        ]
     return tuple(requests)
 
 
-def matrices_begun(status: RunStatus) -> set[tuple[str, str | None]]:
+def matrices_begun(status: RunStatus) -> set[tuple[str, str]]:
     """Each job with a matrix, beside each group that one of its legs has been granted."""
-    return {
-        (names.job_id_of(key), leg.group) for key, leg in status.jobs.items() if leg.granted_at and names.is_leg(key)
-    }
+    granted = ((key, leg) for key, leg in status.jobs.items() if leg.granted_at and names.is_leg(key))
+    return {(names.job_id_of(key), ask.group) for key, leg in granted for ask in leg.asks}
 
 
 def _explain(entry: Entry, group: str) -> str:

@@ -1,37 +1,48 @@
 """Decides a group's next ledger: who leaves, who is granted a place, and what each newcomer does to the others.
 
-A place is granted only while fewer than `limit` entries occupy one, and an entry gives up its place only by leaving.
+Places are granted only up to `limit`, and an entry gives up its places only by leaving or with the end of its ticket.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-from onelane.api.fields import stored_size
-from onelane.api.group import Policy
-from onelane.api.ledger import Entry, Grant, Ledger, MemberId, State, Work, matrices_of, matrix_of
+from onelane.api.group import MAX_MEMBERS, Policy
+from onelane.api.ledger import Entry, Grant, Ledger, MemberId, State, matrices_of, matrix_of, places_taken
+from onelane.api.on_call import NO_PROMOTIONS, Promotions
 from onelane.api.spec import QueueMode
 from onelane.api.status import Reason
-from onelane.groups import commits, guests
+from onelane.groups import commits, displacement, guests, line
+from onelane.groups.ledger_size import BYTES_FOR_GRANTS, MAX_BYTES, size_of
 from onelane.groups.membership import Request
 from onelane.groups.policy import UNREADABLE_POLICY, queue_capacity, queue_mode
+from onelane.groups.turns import Turn
 
 # Refusals stay in the ledger until their runs have copied them, so a burst is admitted in batches.
 MAX_REFUSALS = 200
-# An object's annotations may hold 256 KiB.
-_MAX_BYTES = 240_000
-_BYTES_PER_ENTRY = 235
-_BYTES_PER_GUEST = 15
-_BYTES_PER_WORK = 65
-# Grants have this much, and what the entries leave.
-_BYTES_FOR_GRANTS = 12_000
+
+
+class Standing(NamedTuple):
+    """What the other groups of a member with several mean for this one."""
+
+    request: Request
+    turn: Turn
+    # Whether they have all taken it in.
+    has_joined: bool
+
+
+Standings = Mapping[MemberId, Standing]
+_NO_STANDINGS: Standings = MappingProxyType({})
 
 
 class Decision(NamedTuple):
     ledger: Ledger
     # Each member that canceled or superseded another, with that other.
     displacements: list[tuple[Entry, Entry]]
+    # The newcomers that must come again.
+    put_off: list[Request]
 
 
 def batch_size(ledger: Ledger, ended: Collection[MemberId]) -> int:
@@ -58,6 +69,9 @@ def decide(
     newcomers: Sequence[Request],
     deferred: Sequence[Request] = (),
     ended: Collection[MemberId],
+    given_back: Collection[MemberId] = (),
+    standings: Standings = _NO_STANDINGS,
+    promotions: Promotions = NO_PROMOTIONS,
     terminating: bool,
     now: datetime,
     has_older_run: Callable[[Grant], bool],
@@ -65,9 +79,11 @@ def decide(
     """`deferred` are the known newcomers that come after this batch."""
     if not (is_readable := policy is not UNREADABLE_POLICY):
         policy, newcomers = policy.model_copy(update={"limit": ledger.limit}), ()
-    entries = tuple(entry for entry in ledger.entries if entry.member not in ended)
+        promotions = {uid: each.model_copy(update={"through_pause": False}) for uid, each in promotions.items()}
+    entries = tuple(_promoted(entry, promotions) for entry in ledger.entries if entry.member not in ended)
     remaining = replace(ledger, entries=entries, grants=tuple(filter(has_older_run, ledger.grants)))
-    queue = Queue(remaining, policy, terminating, now)
+    queue = Queue(remaining, policy, terminating, now, standings, promotions)
+    queue.take_back(given_back)
     arriving = sorted((each for each in newcomers if not guests.bars(policy, each.guest)), key=lambda each: each.order)
     while arriving and arriving[0].granted:
         # Only a Lease that was stripped of its finalizer forgets a holder. This limits the harm.
@@ -75,14 +91,16 @@ def decide(
     if is_readable:
         queue.refuse_strangers()
     queue.grant()
+    if is_readable:
+        queue.settle_joined()
     while arriving and queue.can_admit(arriving[0]):
         queue.admit(arriving.pop(0))
-    backlog = bool(queue.refused) and any(queue.cancels(request) for request in [*arriving, *deferred])
+    backlog = queue.has_backlog([*arriving, *deferred])
     entries = (*queue.holders, *queue.waiters, *queue.refused)
-    grants = commits.to_remember(queue.grants, has_older_run, _MAX_BYTES + _BYTES_FOR_GRANTS - queue.size)
-    version: Literal[1, 2] = 2 if any(entry.namespace or entry.work for entry in entries) else 1
+    grants = commits.to_remember(queue.grants, has_older_run, MAX_BYTES + BYTES_FOR_GRANTS - queue.size)
+    version: Literal[1, 2] = 1 if all(entry.fits_format_1 for entry in entries) else 2
     decided = Ledger(version, ledger.group, entries, policy.limit, policy.protected, backlog, grants)
-    return Decision(decided, queue.displacements)
+    return Decision(decided, queue.displacements, arriving)
 
 
 def is_worth_writing(old: Ledger, new: Ledger) -> bool:
@@ -102,40 +120,75 @@ def is_spent(ledger: Ledger, *, terminating: bool) -> bool:
 
 
 class Queue:
-    def __init__(self, ledger: Ledger, policy: Policy, terminating: bool, now: datetime) -> None:
-        entries = ledger.entries
-        self.holders, self.waiters, self._earlier_grants = ledger.holders, ledger.waiters, ledger.grants
-        self.refused = [entry for entry in entries if entry.state is State.REFUSED]
+    def __init__(
+        self,
+        ledger: Ledger,
+        policy: Policy,
+        terminating: bool,
+        now: datetime,
+        standings: Standings,
+        promotions: Promotions,
+    ) -> None:
+        self.holders, self._earlier_grants = ledger.holders, ledger.grants
+        self.waiters = sorted(ledger.waiters, key=line.rank)
+        self.refused = [entry for entry in ledger.entries if entry.state is State.REFUSED]
         self.displacements: list[tuple[Entry, Entry]] = []
-        self.policy = policy
+        self.policy, self._standings, self._promotions = policy, standings, promotions
         # A deleted Lease goes with its last holder and remembered grant. Until then it serves as usual: above a limit
         # of one, a holder may itself be waiting for a member that needs the free place.
         self.closing = terminating and not (self.holders or ledger.grants)
         self.now = int(now.timestamp())
         self._matrices = matrices_of((*self.holders, *self.waiters))
-        self.size = sum(_size(e.run, e.job, e.namespace, e.work) + len(e.by or "") for e in entries)
+        self.size = sum(map(size_of, ledger.entries))
 
     @property
-    def has_free_place(self) -> bool:
-        return len(self.holders) < self.policy.limit
+    def free(self) -> int:
+        return self.policy.limit - places_taken(self.holders, self.policy.limit)
 
     @property
     def grants(self) -> list[Grant]:
         return [*self._earlier_grants, *commits.grants_of(self.holders)]
 
+    def turn_of(self, entry: Entry) -> Turn:
+        if self.policy.paused and not entry.through_pause:
+            return Turn.BLOCKED
+        if not entry.several:
+            return Turn.READY
+        turn = standing.turn if (standing := self._standings.get(entry.member)) else Turn.BLOCKED
+        return Turn.SOON if turn is Turn.READY and entry.joining else turn
+
+    def take_back(self, given_back: Collection[MemberId]) -> None:
+        for holder in [each for each in self.holders if each.member in given_back and each.state is State.HOLDING]:
+            self.holders.remove(holder)
+            waiter = replace(holder, state=State.WAITING, since=int(holder.arrived.seconds))
+            self.waiters = line.with_waiter(self.waiters, waiter, waiter.arrived)
+
     def refuse_strangers(self) -> None:
         """For waiters whose namespace was taken off the list."""
         for waiter in [each for each in self.waiters if guests.bars(self.policy, each.namespace)]:
-            self.waiters.remove(waiter)
             self._refuse(waiter, Reason.NAMESPACE_NOT_ALLOWED)
 
     def grant(self) -> None:
-        while self.waiters and self.has_free_place and not (self.policy.paused or self.closing):
-            self.holders.append(replace(self.waiters.pop(0), state=State.HOLDING, since=self.now))
+        while not self.closing:
+            ready = (each for each in self._next_up(self.waiters) if self.turn_of(each) is Turn.READY)
+            if (waiter := next(ready, None)) is None:
+                return
+            standing = self._standings.get(waiter.member)
+            # A newer commit may have passed it while it waited for another group.
+            if standing and (newer := self._newer_commit(standing.request)):
+                self._refuse(waiter, Reason.SUPERSEDED, by=newer.run)
+                continue
+            self.waiters.remove(waiter)
+            ticket = standing.request.ticket if standing else 0
+            self.holders.append(replace(waiter, state=State.HOLDING, since=self.now, ticket=ticket))
 
     def can_admit(self, request: Request) -> bool:
         # A closing Lease grants nothing, and must not turn anyone away for lack of a place.
-        return not self.closing and self.size + self._cost(request) <= _MAX_BYTES
+        return not (self.closing or self._awaits_earlier(request)) and self.size + self._cost(request) <= MAX_BYTES
+
+    def has_backlog(self, unadmitted: Sequence[Request]) -> bool:
+        joining = [self._standings[each.member].request for each in self._joining_soon()]
+        return bool(self.refused or joining) and any(map(self.cancels, [*joining, *unadmitted]))
 
     def queue_mode(self, request: Request) -> QueueMode:
         return queue_mode(self.policy, request.claim.queue)
@@ -145,83 +198,139 @@ class Queue:
         return allowed and request.claim.cancel_in_progress
 
     def entry_for(self, request: Request, state: State) -> Entry:
-        entry = Entry(request.run.name, request.uid, state, self.now, request.born, request.job, request.lineage)
-        entry = replace(entry, namespace=request.guest, work=request.work)
-        # Running an old commit again must not turn away the commits after it.
-        return entry if request.rerun else replace(entry, commit=request.commit)
+        has_lists = request.several or bool(self._standings)
+        entry = Entry(
+            *(request.run.name, request.uid, state, self.now, request.born, request.job, request.lineage),
+            # Running an old commit again must not turn away the commits after it.
+            commit=None if request.rerun else request.commit,
+            namespace=request.guest,
+            work=request.work,
+            weight=request.claim.weight,
+            priority=request.claim.priority if self.queue_mode(request) is QueueMode.MAX else 0,
+            several=request.several,
+            joining=request.several and state is State.WAITING,
+            ticket=request.ticket,
+            arrival=request.arrival if has_lists and request.arrival != request.born else None,
+        )
+        return _promoted(entry, self._promotions)
 
     def admit(self, request: Request) -> None:
-        if self._holds_back(request):
+        """A member with several groups is only taken in here. It displaces others once all of them have done so."""
+        entry, allowed = self.entry_for(request, State.WAITING), self.policy.allowed_workflows
+        lined_up = line.with_waiter(self.waiters, entry, request.arrival)
+        has_room = self._has_room(request, entry, lined_up)
+        if not has_room and self._holds_back(request):
             return
         self.size += self._cost(request)
-        entry, policy, mode = self.entry_for(request, State.WAITING), self.policy, self.queue_mode(request)
-        if policy.allowed_workflows is not None and request.workflow not in policy.allowed_workflows:
+        if allowed is not None and request.workflow not in allowed:
             self._refuse(entry, Reason.WORKFLOW_NOT_ALLOWED)
-        elif mode is QueueMode.SINGLE and (newer := self._newer_commit(request)):
-            self.refused.append(replace(entry, state=State.REFUSED, reason=Reason.SUPERSEDED, by=newer.run))
-        elif self.has_free_place and not policy.paused:
-            self.holders.append(replace(entry, state=State.HOLDING))
-            self._matrices |= matrices_of([entry])
-        elif mode is QueueMode.SINGLE:
-            self._displace(request, entry)
-        elif mode is QueueMode.NONE or len(self.waiters) >= queue_capacity(policy):
+        elif newer_commit := self._newer_commit(request):
+            self._refuse(entry, Reason.SUPERSEDED, by=newer_commit.run)
+        elif not has_room:
             self._refuse(entry, Reason.QUEUE_FULL)
+        elif (contest := self._contest(request, entry)).newer:
+            self._displace(entry, contest)
         else:
-            self._line_up(request, entry)
+            self.waiters = lined_up
+            self._matrices |= matrices_of([entry])
+            if entry.joining:
+                self._settle(entry)
+            else:
+                self._displace(entry, contest)
+            self.grant()
+
+    def settle_joined(self) -> None:
+        for waiter in sorted((each for each in self.waiters if each.joining), key=line.seniority):
+            if not self.closing and waiter in self.waiters:
+                self._settle(waiter)
+                self.grant()
+
+    def _settle(self, waiter: Entry) -> None:
+        if (standing := self._standings.get(waiter.member)) and standing.has_joined:
+            self.waiters[self.waiters.index(waiter)] = settled = replace(waiter, joining=False)
+            self._displace(settled, self._contest(standing.request, settled))
+
+    def _next_up(self, waiters: Sequence[Entry], besides: Entry | None = None) -> Iterator[Entry]:
+        """`besides` counts as ready whatever its other groups say."""
+
+        def is_blocked(waiter: Entry) -> bool:
+            return self.turn_of(replace(waiter, several=False) if waiter is besides else waiter) is Turn.BLOCKED
+
+        return line.next_up(waiters, self.free, self.policy.limit, is_blocked)
+
+    def _has_room(self, request: Request, entry: Entry, lined_up: Sequence[Entry]) -> bool:
+        """A group that has a place for it turns nobody away, though others may fill its queue who wait elsewhere."""
+        mode = self.queue_mode(request)
+        if mode is QueueMode.SINGLE or (mode is QueueMode.MAX and len(self.waiters) < queue_capacity(self.policy)):
+            return True
+        has_place = entry in self._next_up(lined_up, besides=entry)
+        return has_place and not (entry.several and len(self.holders) + len(self.waiters) >= MAX_MEMBERS)
 
     def _holds_back(self, request: Request) -> bool:
         """A matrix loses no leg to its own size. Such a leg gets no entry, and so arrives again at each decision."""
-        is_full = len(self.waiters) >= queue_capacity(self.policy) and (self.policy.paused or not self.has_free_place)
-        return is_full and _may_be_held_back(request, self.policy, self._matrices)
+        return _may_be_held_back(request, self.policy, self._matrices)
 
-    def _line_up(self, request: Request, entry: Entry) -> None:
-        self._matrices |= matrices_of([entry])
-        later = (index for index, waiter in enumerate(self.waiters) if waiter.born > request.arrival)
-        self.waiters.insert(next(later, len(self.waiters)), entry)
+    def _joining_soon(self) -> list[Entry]:
+        return [each for each in self.waiters if each.joining and self.turn_of(each) is Turn.SOON]
+
+    def _awaits_earlier(self, request: Request) -> bool:
+        """Its fate may turn on an earlier member, which another group may yet refuse."""
+        if self.queue_mode(request) is QueueMode.MAX and len(self.waiters) < queue_capacity(self.policy):
+            return False
+        return any(line.seniority(each) < request.order[1:] for each in self._joining_soon())
 
     def _newer_commit(self, request: Request) -> Grant | None:
+        if self.queue_mode(request) is not QueueMode.SINGLE:
+            return None
         same_job = (grant for grant in self.grants if grant.lineage == request.lineage)
         newer = (grant for grant in same_job if commits.outdates(grant, request.commit, request.born))
         return max(newer, key=lambda grant: grant.born, default=None)
 
-    def _displace(self, request: Request, entry: Entry) -> None:
-        staying = [holder for holder in self.holders if holder.state is State.HOLDING]
-        is_full = len(staying) >= self.policy.limit
-        # Whatever the policy, nobody displaces a member of another namespace, or is displaced by one.
-        staying, rivals = ([e for e in each if e.namespace == entry.namespace] for each in (staying, self.waiters))
-        cancelable = [holder for holder in staying if not (holder.work and holder.work.firm)]
-        canceled = cancelable[:1] if self.cancels(request) and is_full else []
-        same_job = [other for other in staying + rivals if entry.lineage and other.lineage == entry.lineage]
-        newer = [other for other in canceled + rivals if other.born > request.arrival]
-        newer += (other for other in same_job if other.born > entry.born)
-        if newer:
-            self._refuse(entry, Reason.SUPERSEDED, max(newer, key=lambda other: other.born))
-            return
-        for waiter in rivals:
-            self._refuse(waiter, Reason.SUPERSEDED, entry)
-        self.waiters = [waiter for waiter in self.waiters if waiter.namespace != entry.namespace]
-        self._line_up(request, entry)
-        for holder in canceled:
+    def _contest(self, request: Request, entry: Entry) -> displacement.Contest:
+        if self.queue_mode(request) is not QueueMode.SINGLE:
+            return displacement.Contest()
+        limit, waiters = self.policy.limit, [each for each in self.waiters if each.member != entry.member]
+        if not self.policy.paused and places_taken([*waiters, entry], limit) <= self.free:
+            return displacement.Contest()
+        lined_up = line.with_waiter(waiters, entry, request.arrival)
+        return displacement.contest(
+            replace(entry, arrival=request.arrival),
+            [*self.holders, *waiters],
+            limit,
+            cancels=self.cancels(request),
+            next_up={each.member for each in self._next_up(lined_up)},
+        )
+
+    def _displace(self, entry: Entry, contest: displacement.Contest) -> None:
+        if contest.newer:
+            self._refuse(entry, Reason.SUPERSEDED, by=contest.newer.run)
+            self.displacements.append((contest.newer, entry))
+        for waiter in contest.superseded:
+            self._refuse(waiter, Reason.SUPERSEDED, by=entry.run)
+        for holder in contest.canceled:
             stopping = replace(holder, state=State.STOPPING, reason=Reason.CANCELED_IN_PROGRESS, by=entry.run)
             self.holders[self.holders.index(holder)] = stopping
-            self.displacements.append((entry, holder))
+        self.displacements += ((entry, loser) for loser in (*contest.superseded, *contest.canceled))
 
-    def _refuse(self, entry: Entry, reason: Reason, winner: Entry | None = None) -> None:
-        self.refused.append(replace(entry, state=State.REFUSED, reason=reason, by=winner.run if winner else None))
-        if winner:
-            self.displacements.append((winner, entry))
+    def _refuse(self, entry: Entry, reason: Reason, by: str | None = None) -> None:
+        self.waiters = [each for each in self.waiters if each is not entry]
+        self.refused.append(replace(entry, state=State.REFUSED, reason=reason, by=by, joining=False))
 
     def _cost(self, request: Request) -> int:
         """At most how many bytes admitting adds: an entry, and the newcomer's name in each refusal that it causes."""
-        displaced = len(self.waiters) + 1 if self.queue_mode(request) is QueueMode.SINGLE else 0
-        return _size(request.run.name, request.job, request.guest, request.work) + len(request.run.name) * displaced
+        rivals = len(self.waiters) + (1 if request.claim.weight == 1 else len(self.holders))
+        displaced = rivals if self.queue_mode(request) is QueueMode.SINGLE else 0
+        return size_of(self.entry_for(request, State.WAITING)) + len(request.run.name) * displaced
+
+
+def _promoted(entry: Entry, promotions: Promotions) -> Entry:
+    promotion = promotions.get(entry.uid)
+    order, through_pause = (promotion.order, promotion.through_pause) if promotion else (0, False)
+    if (order, through_pause) == (entry.promoted, entry.through_pause):
+        return entry
+    return replace(entry, promoted=order, through_pause=through_pause)
 
 
 def _may_be_held_back(request: Request, policy: Policy, matrices_present: Collection[MemberId]) -> bool:
     has_sibling = request.follows_sibling or matrix_of(request.member) in matrices_present
     return has_sibling and queue_mode(policy, request.claim.queue) is QueueMode.MAX
-
-
-def _size(run: str, job: str | None, guest: str | None, work: Work | None) -> int:
-    size = _BYTES_PER_ENTRY + len(run) + len(job or "") + (len(guest) + _BYTES_PER_GUEST if guest else 0)
-    return size + (stored_size([work.about, work.selector, work.owner]) + _BYTES_PER_WORK if work else 0)

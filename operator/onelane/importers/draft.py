@@ -1,10 +1,12 @@
 """Makes a valid run from a document and the flags of `submit`."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from onelane.api.fields import InvalidSpec, Json
 from onelane.api.objects import Body
+from onelane.api.spec import blocks_of
 from onelane.errors import CommandError
 from onelane.importers.dialects import Dialect, dialect_of, identity_of
 from onelane.importers.github import import_github
@@ -13,7 +15,8 @@ from onelane.importers.manifest import import_manifest, own_metadata
 from onelane.importers.node import Node
 from onelane.importers.parse import parse_documents
 from onelane.importers.translation import Translation
-from onelane.plan.plan import EvaluatedConcurrency, Plan
+from onelane.plan.concurrency import EvaluatedConcurrency, knows_group
+from onelane.plan.plan import Plan
 from onelane.plan.preview import preview_legs
 from onelane.plan.probes import probes, slip
 from onelane.plan.templates import merge
@@ -128,22 +131,23 @@ def _locate(error: InvalidSpec, spec: Node) -> CommandError:
 
 
 def _blank_notes(plan: Plan, spec: Node) -> Iterator[str]:
-    blocks = {"": plan.concurrency} | {f".jobs.{job_id}": _first_concurrency(plan, job_id) for job_id in plan.order}
-    for path, joined in blocks.items():
-        if joined and joined.blanks:
+    for path, joined in _known_groups(plan):
+        if joined.blanks:
             flag = " with --github" if any("github." in blank for blank in joined.blanks) else ""
             cause = f"{', '.join(joined.blanks)} is not set, so the group is {joined.group!r} and others may share it"
-            yield spec.closest(f"{path}.concurrency.group").describe(f"{cause}; set it{flag}")
+            yield spec.closest(f"{path}.group").describe(f"{cause}; set it{flag}")
 
 
-def _first_concurrency(plan: Plan, job_id: str) -> EvaluatedConcurrency | None:
-    """That of a job or its first leg, if it can be known before the run."""
-    if plan.spec.jobs[job_id].concurrency is None or not (legs := preview_legs(plan, job_id)):
-        return None
-    key, values = next(iter(legs.items()))
-    try:
-        scope = plan.leg_scope(key, plan.needs_scope(job_id, None), values, len(legs))
-        return plan.job_concurrency(job_id, plan.job_scope(job_id, scope))
-    except InvalidSpec:
+def _known_groups(plan: Plan) -> Iterator[tuple[str, EvaluatedConcurrency]]:
+    """Each with its path: the run's, and those of each job or its first leg that can be known before the run."""
+    yield from zip(blocks_of(plan.spec.concurrency, ".concurrency"), plan.concurrency, strict=True)
+    for job_id in plan.order:
+        blocks = blocks_of(plan.spec.jobs[job_id].concurrency, f".jobs.{job_id}.concurrency")
+        if not (blocks and (legs := preview_legs(plan, job_id))):
+            continue
+        key, values = next(iter(legs.items()))
         # Validation let it pass, so the job's if keeps it from running.
-        return None
+        with suppress(InvalidSpec):
+            scope = plan.job_scope(job_id, plan.leg_scope(key, plan.needs_scope(job_id, None), values, len(legs)))
+            known = [path for path, block in blocks.items() if knows_group(block, scope, path)]
+            yield from zip(known, plan.job_concurrency(job_id, scope), strict=True)

@@ -87,17 +87,17 @@ class Cluster:
 
     # ConcurrencyGroups
 
-    async def get_declarations(self, group: Key, known: Sequence[str]) -> list[GroupObject]:
+    async def get_declarations(self, namespace: str, known: Sequence[str]) -> list[GroupObject]:
         """The objects that may set a group's policy: all that users made, and the `known` ones by name.
 
         An automatic object that someone edited keeps its label, and there may be thousands that nobody did.
         """
         declared, others = await asyncio.gather(
-            self._api.items(GROUPS.path(group.namespace), {"labelSelector": f"!{names.AUTOMATIC_LABEL}"}),
-            asyncio.gather(*(self._api.get(GROUPS.path(group.namespace, name)) for name in known)),
+            self._api.items(GROUPS.path(namespace), {"labelSelector": f"!{names.AUTOMATIC_LABEL}"}),
+            asyncio.gather(*(self._api.get(GROUPS.path(namespace, name)) for name in known)),
         )
         found = {body["metadata"]["name"]: body for body in [*declared, *others] if body}
-        return [each for each in map(GroupObject.read, found.values()) if each.group == group]
+        return [GroupObject.read(body) for body in found.values()]
 
     async def create_group(self, group: Key, title: str) -> GroupObject:
         body = {

@@ -18,7 +18,7 @@ from onelane.lint.events import Event, placeholder
 from onelane.lint.unknowns import Values
 from onelane.lint.workflow import Block, Job, Workflow
 from onelane.plan import matrix
-from onelane.plan.plan import evaluate_concurrency
+from onelane.plan.concurrency import evaluate_concurrency
 from onelane.plan.preview import AFTER_A_FAILURE, ALL_IS_WELL
 from onelane.plan.scope import Scope
 from onelane.plan.templates import map_strings

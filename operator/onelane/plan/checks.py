@@ -8,8 +8,9 @@ from typing import Self
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json
-from onelane.api.spec import Concurrency, Job, QueueMode, RunSpec, Step
+from onelane.api.spec import Concurrency, Job, RunSpec, Step, blocks_of
 from onelane.expressions import Expression, Reference, parse_condition, parse_template
+from onelane.plan.concurrency import check_cancel_fits_queue, listed_twice
 from onelane.plan.scope import blame
 from onelane.plan.script import ScriptError, parse_shell
 from onelane.plan.templates import is_list_of_objects, map_strings
@@ -137,20 +138,20 @@ def check_spec(spec: RunSpec) -> None:
     _check_rerun(spec)
 
 
-def check_concurrency(block: Concurrency | None, path: str, rules: Rules) -> None:
-    if block is None:
-        return
-    if not block.group.strip():
-        raise InvalidSpec(f"{path}.group", "the group is empty")
-    rules.check(block.group, f"{path}.group")
-    rules.check(block.namespace, f"{path}.namespace")
-    rules.check(block.cancel_in_progress, f"{path}.cancelInProgress")
-    check_cancel_fits_queue(block.cancel_in_progress is True, block.queue, path)
-
-
-def check_cancel_fits_queue(cancel_in_progress: bool, queue: QueueMode, path: str) -> None:
-    if cancel_in_progress and queue is not QueueMode.SINGLE:
-        raise InvalidSpec(f"{path}.cancelInProgress", f"it cannot be true with queue: {queue}; drop one of the two")
+def check_concurrency(setting: Concurrency | list[Concurrency] | None, field: str, rules: Rules) -> None:
+    written: set[tuple[str, str | None]] = set()
+    for path, block in blocks_of(setting, field).items():
+        if not block.group.strip():
+            raise InvalidSpec(f"{path}.group", "the group is empty")
+        rules.check(block.group, f"{path}.group")
+        rules.check(block.namespace, f"{path}.namespace")
+        rules.check(block.cancel_in_progress, f"{path}.cancelInProgress")
+        rules.check(block.weight, f"{path}.weight")
+        rules.check(block.priority, f"{path}.priority")
+        check_cancel_fits_queue(block.cancel_in_progress is True, block.queue, path)
+        if (name := (names.group_key(block.group), block.namespace)) in written:
+            raise listed_twice(block.group, path)
+        written.add(name)
 
 
 def _check_graph(spec: RunSpec) -> None:

@@ -2,20 +2,17 @@
 
 import graphlib
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json
-from onelane.api.objects import Key
-from onelane.api.spec import MAX_JOBS, Concurrency, QueueMode, RunSpec
-from onelane.api.status import Claim
-from onelane.expressions import MAX_TEXT, Budget, Evaluation, Expression, Outcome, parse_condition, to_text
+from onelane.api.spec import MAX_JOBS, RunSpec, blocks_of
+from onelane.expressions import MAX_TEXT, Budget, Expression, Outcome, parse_condition, to_text
 from onelane.plan import matrix
-from onelane.plan.checks import check_cancel_fits_queue
-from onelane.plan.scope import Scope, blame
+from onelane.plan.concurrency import Groups, evaluate_blocks, knows_group
+from onelane.plan.scope import Scope
 from onelane.plan.templates import map_strings
 
 # The operator has one thread, so evaluating a whole run must end within seconds.
@@ -25,17 +22,6 @@ _TOO_MUCH_WORK = "it takes more than its share of the work that one run may cost
 
 class OwnGroup(InvalidSpec):
     """A job names the group that its run holds."""
-
-
-@dataclass(frozen=True)
-class EvaluatedConcurrency:
-    group: str
-    claim: Claim
-    # The expressions that gave or formatted null, and so left a blank in the name.
-    blanks: tuple[str, ...] = ()
-
-    def key(self, own_namespace: str) -> Key:
-        return Key(self.claim.namespace or own_namespace, names.group_key(self.group))
 
 
 @dataclass(frozen=True)
@@ -75,9 +61,9 @@ class Plan:
         return found
 
     @cached_property
-    def concurrency(self) -> EvaluatedConcurrency | None:
-        block = self.spec.concurrency
-        return evaluate_concurrency(block, self.scope(), "spec.concurrency", self.namespace) if block else None
+    def concurrency(self) -> Groups:
+        blocks = blocks_of(self.spec.concurrency, "spec.concurrency")
+        return evaluate_blocks(blocks, self.scope(), self.namespace) if blocks else ()
 
     @cached_property
     def conditions(self) -> dict[str, Expression]:
@@ -153,56 +139,14 @@ class Plan:
             return False
         return scope.holds(condition, self.spec.jobs[job_id].env, f"spec.jobs.{job_id}", outcome)
 
-    def job_concurrency(self, job_id: str, scope: Scope) -> EvaluatedConcurrency | None:
-        block, path = self.spec.jobs[job_id].concurrency, f"spec.jobs.{job_id}.concurrency"
-        if block is None or not scope.knows(block.group, f"{path}.group"):
-            return None
-        if block.namespace and not scope.knows(block.namespace, f"{path}.namespace"):
-            return None
-        joined = evaluate_concurrency(block, scope, path, self.namespace)
-        if self.concurrency and joined.key(self.namespace) == self.concurrency.key(self.namespace):
-            cause = f"{joined.group[:100]!r} is its own run's group, so the job would wait for ever; give it another"
-            raise OwnGroup(f"{path}.group", cause)
+    def job_concurrency(self, job_id: str, scope: Scope) -> Groups:
+        """A preview leaves out the groups whose names it cannot know."""
+        blocks = blocks_of(self.spec.jobs[job_id].concurrency, f"spec.jobs.{job_id}.concurrency")
+        known = {path: block for path, block in blocks.items() if knows_group(block, scope, path)}
+        joined = evaluate_blocks(known, scope, self.namespace)
+        held_by_run = {each.key(self.namespace) for each in self.concurrency}
+        for path, each in zip(known, joined, strict=True):
+            if each.key(self.namespace) in held_by_run:
+                cause = f"{each.group[:100]!r} is its own run's group, so the job would wait for ever; give it another"
+                raise OwnGroup(f"{path}.group", cause)
         return joined
-
-
-def evaluate_concurrency(block: Concurrency, scope: Scope, path: str, own_namespace: str = "") -> EvaluatedConcurrency:
-    field = f"{path}.group"
-    group = scope.text(block.group, field)
-    blanks = []
-    for expression, own in scope.ingredients(block.group, field):
-        evaluation, source = Evaluation(own.contexts, budget=own.budget), expression.source[:80]
-        with blame(field):
-            evaluation.write(expression.evaluate_in(evaluation))
-        if evaluation.wrote_container:
-            raise InvalidSpec(field, f"{source!r} gives an object or array, which cannot be part of a name")
-        if _reads_workflow(expression) and not scope.contexts["github"].get("workflow"):
-            raise InvalidSpec(field, "it reads github.workflow, but the run has no identity; set spec.workflow")
-        if evaluation.wrote_null:
-            blanks.append(source)
-    cancel = scope.flag(block.cancel_in_progress, f"{path}.cancelInProgress")
-    namespace = None if block.namespace is None else scope.text(block.namespace, f"{path}.namespace")
-    return replace(
-        checked_concurrency(group, block.queue, cancel, namespace, path, own_namespace), blanks=tuple(blanks)
-    )
-
-
-def checked_concurrency(
-    group: str, queue: QueueMode, cancel: bool, namespace: str | None, path: str, own_namespace: str
-) -> EvaluatedConcurrency:
-    field, group = f"{path}.group", group.strip()
-    if not group:
-        raise InvalidSpec(field, "the group comes out empty", "empty")
-    if len(group) > names.MAX_GROUP_LENGTH:
-        raise InvalidSpec(field, f"the group has {len(group)} characters, more than {names.MAX_GROUP_LENGTH}")
-    check_cancel_fits_queue(cancel, queue, path)
-    # A blank must not stand for the run's own namespace, where the same name is another group that guards nothing.
-    if namespace is not None and not re.fullmatch(names.NAMESPACE_PATTERN, namespace := namespace.strip()):
-        raise InvalidSpec(f"{path}.namespace", f"{namespace[:80]!r} is not the name of a namespace")
-    home = None if namespace == own_namespace else namespace
-    return EvaluatedConcurrency(group, Claim(queue=queue, cancel_in_progress=cancel, namespace=home))
-
-
-def _reads_workflow(expression: Expression) -> bool:
-    paths = (reference.path for reference in expression.references if reference.context == "github")
-    return any([str(name).lower() for name in path] == ["workflow"] for path in paths)

@@ -4,11 +4,12 @@ Each job has a reserve for its own fields. What comes from the user is refused i
 and messages and earlier attempts share the rest.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from onelane.api.fields import MAX_MESSAGE, InvalidSpec, Json, stored_size
 from onelane.api.spec import MAX_GROUP_BYTES, MAX_MATRIX_BYTES, MAX_OUTPUT_BYTES
-from onelane.api.status import JobStatus
+from onelane.api.status import Ask, JobStatus
+from onelane.plan.concurrency import EvaluatedConcurrency
 from onelane.plan.plan import Plan
 
 # etcd's default limit, less the run's own fields and conditions.
@@ -21,6 +22,7 @@ ATTEMPT_MESSAGE = 300
 ATTEMPT_RECORD = 320 + ATTEMPT_MESSAGE
 # What a job with retry needs besides: its counter, its delay, and the record of one earlier attempt.
 RETRY_RESERVE = 80 + ATTEMPT_RECORD
+_LIST_FIELDS = {"groups": [], "claims": [], "ticket": 10**9}
 
 
 def check(plan: Plan, jobs: Collection[JobStatus], path: str, *, adding: Json = None) -> None:
@@ -29,6 +31,15 @@ def check(plan: Plan, jobs: Collection[JobStatus], path: str, *, adding: Json = 
     if may_overflow and _spare_bytes(plan, jobs) < stored_size(adding):
         cause = "the run's spec, jobs, matrix values, groups and outputs add up to more than Kubernetes can store"
         raise InvalidSpec(path, f"{cause}; split it, or pass large values in a volume")
+
+
+def group_values(asks: Sequence[Ask | EvaluatedConcurrency]) -> Json:
+    """What a member's groups add to the status beyond its reserve. The first of a list is stored twice."""
+    if not asks:
+        return None
+    group, claim = asks[0].group, asks[0].claim
+    first = group if (claim.weight, claim.priority) == (1, 0) else [group, claim.to_json()]
+    return [first, _LIST_FIELDS, *([each.group, each.claim.to_json()] for each in asks)] if asks[1:] else first
 
 
 def message_limit(plan: Plan | None, jobs: Collection[JobStatus]) -> int | None:
@@ -49,9 +60,10 @@ def _share(plan: Plan | None, jobs: Collection[JobStatus]) -> int:
 
 def _bytes_for_values(plan: Plan, job_count: int) -> int:
     reserve = JOB_RESERVE + RETRY_RESERVE * plan.has_retries
-    return _MAX_BYTES - plan.size - stored_size(plan.workflow) - job_count * reserve
+    own_groups = stored_size(group_values(plan.concurrency)) if isinstance(plan.spec.concurrency, list) else 0
+    return _MAX_BYTES - plan.size - stored_size(plan.workflow) - own_groups - job_count * reserve
 
 
 def _spare_bytes(plan: Plan, jobs: Collection[JobStatus]) -> int:
-    values = [value for job in jobs for value in (job.matrix, job.group, job.outputs) if value]
+    values = [value for job in jobs for value in (job.matrix, group_values(job.asks), job.outputs) if value]
     return _bytes_for_values(plan, len(jobs)) - stored_size(values)

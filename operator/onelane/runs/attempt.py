@@ -24,6 +24,8 @@ class Protection(Flag):
     WITH_POD = auto()
     # A step of the holder may have begun. While its first pod has no node, the API server can prove that none has.
     UNDER_WAY = auto()
+    # It has a pod, and the group that protects it is not the one of its several that has canceled it.
+    BY_ANOTHER_GROUP = auto()
 
 
 @dataclass(frozen=True)
@@ -62,13 +64,13 @@ class Attempt:
         return result.interference(self.pod) if self.pod else None
 
     @property
-    def membership(self) -> Membership | None:
-        return self.snapshot.membership(self.status, self.key)
+    def own_memberships(self) -> list[Membership]:
+        return self.snapshot.memberships(self.status, self.key)
 
     @property
     def memberships(self) -> list[Membership]:
         """Its own and its run's."""
-        return list(filter(None, [self.membership, self.snapshot.membership(self.status)]))
+        return [*self.own_memberships, *self.snapshot.memberships(self.status)]
 
     @property
     def has_protected_group(self) -> bool:

@@ -1,9 +1,10 @@
 """A run's deadlines. The `tick` functions bring the stored ones up to date, and the stop rules then read them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
-from onelane.api.objects import Key
+from onelane.api import names
+from onelane.api.objects import GroupName
 from onelane.api.status import JobStatus, Progress, RunStatus
 from onelane.runs import lifecycle
 from onelane.runs.attempt import Attempt, Protection, unfinished_attempts
@@ -19,12 +20,28 @@ def has_passed(deadline: datetime | None, snapshot: Snapshot) -> bool:
     return deadline is not None and snapshot.now >= deadline
 
 
-def queue_limit(snapshot: Snapshot, group: Key | None) -> timedelta:
-    """Zero means none."""
-    declared = snapshot.policy(group).max_queued_duration if group else None
+def queue_limit(snapshot: Snapshot, groups: Sequence[GroupName]) -> timedelta:
+    """The shortest that applies. Zero means none."""
+    declared = [snapshot.policy(group).max_queued_duration for group in groups] or [None]
     spec = snapshot.plan.spec if snapshot.plan else snapshot.stand_in
     own = spec.max_queued_duration if spec else None
-    return min(filter(None, [snapshot.limits.max_queued if declared is None else declared, own]), default=timedelta())
+    limits = (snapshot.limits.max_queued if each is None else each for each in declared)
+    return min(filter(None, [*limits, own]), default=timedelta())
+
+
+def loses_time_to_pause(snapshot: Snapshot, status: RunStatus, key: str | None = None) -> bool:
+    """Directly, or through a holder that waits for a paused group."""
+    memberships = snapshot.memberships(status, key)
+    return any(each.is_held_by_pause for each in memberships) or is_behind_a_pause(snapshot, status, key)
+
+
+def is_behind_a_pause(snapshot: Snapshot, status: RunStatus, key: str | None) -> bool:
+    if not snapshot.behind_a_pause or state_of(status.jobs[key] if key else status) is not State.WAITING:
+        return False
+    # A leg that is held back has no entry, and shares the fate of the legs ahead of it.
+    ahead = key and any(names.job_id_of(each or "") == names.job_id_of(key) for each in snapshot.behind_a_pause)
+    is_held_back = ahead and any(each.is_held_back for each in snapshot.memberships(status, key))
+    return key in snapshot.behind_a_pause or bool(is_held_back)
 
 
 def timeout_at(attempt: Attempt) -> datetime | None:
@@ -71,24 +88,24 @@ def tick_run(snapshot: Snapshot, status: RunStatus) -> None:
     ):
         status.queue_deadline = None
         return
-    memberships = (snapshot.membership(status, key) for key in status.members)
-    paused = any(each and each.is_held_by_pause for each in memberships)
-    tick_queue(snapshot, status, snapshot.group_of(status), paused=paused)
+    paused = any(loses_time_to_pause(snapshot, status, key) for key in status.members)
+    tick_queue(snapshot, status, snapshot.groups_of(status), paused=paused)
 
 
 def tick_job(attempt: Attempt) -> None:
-    job, blocker, membership = attempt.job, attempt.blocker, attempt.membership
+    snapshot, job, blocker = attempt.snapshot, attempt.job, attempt.blocker
     if attempt.awaits_result:
         job.queue_deadline = None
         return
     if blocker and blocker.severity in (Severity.FAULT, Severity.FATAL):
         # A failing pull flickers between states, so the clock only starts again once a step runs.
-        job.blocked_since = job.blocked_since or attempt.snapshot.now
+        job.blocked_since = job.blocked_since or snapshot.now
     if Protection.UNDER_WAY in attempt.protection:
         job.queue_deadline = None
     elif Wake.QUEUE_LIMIT in lifecycle.wakes(job):
-        paused = bool(membership and (membership.is_held_by_pause or membership.waits_for_sibling))
-        tick_queue(attempt.snapshot, job, attempt.snapshot.group_of(job, attempt.status), paused=paused)
+        paused = loses_time_to_pause(snapshot, attempt.status, attempt.key)
+        paused = paused or any(each.waits_for_sibling for each in attempt.own_memberships)
+        tick_queue(snapshot, job, snapshot.groups_of(job, attempt.status), paused=paused)
 
 
 def tick_cleanup(snapshot: Snapshot, status: RunStatus) -> None:
@@ -99,7 +116,7 @@ def tick_cleanup(snapshot: Snapshot, status: RunStatus) -> None:
             lifecycle.clean_up(status, snapshot.now + CLEANUP_TIME)
 
 
-def tick_queue(snapshot: Snapshot, member: Progress, group: Key | None, *, paused: bool) -> None:
+def tick_queue(snapshot: Snapshot, member: Progress, groups: Sequence[GroupName], *, paused: bool) -> None:
     assert member.queued_at is not None
     if paused and member.paused_since is None:
         # A run that arrived while the operator was down has been paused all along.
@@ -107,6 +124,6 @@ def tick_queue(snapshot: Snapshot, member: Progress, group: Key | None, *, pause
     elif not paused and member.paused_since is not None:
         member.paused_seconds += max((snapshot.now - member.paused_since).total_seconds(), 0)
         member.paused_since = None
-    limit = None if paused else queue_limit(snapshot, group)
+    limit = None if paused else queue_limit(snapshot, groups)
     since = (isinstance(member, JobStatus) and member.retry_at) or member.queued_at
     member.queue_deadline = since + limit + timedelta(seconds=member.paused_seconds) if limit else None

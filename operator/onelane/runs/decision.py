@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from onelane.api import names
 from onelane.api.fields import brief
 from onelane.api.status import CancelMode, Phase, RunStatus, set_conditions
-from onelane.plan.plan import EvaluatedConcurrency
+from onelane.plan.concurrency import Groups
 from onelane.plan.preview import preview_legs
-from onelane.runs import clocks, lifecycle, messages, outcome, stop_rules
+from onelane.runs import clocks, grants, lifecycle, messages, outcome, stop_rules
 from onelane.runs.attempt import Attempt, unfinished_attempts
 from onelane.runs.graph import Graph
 from onelane.runs.integrity import has_given_up
@@ -46,10 +46,10 @@ def decide(snapshot: Snapshot) -> RunStatus:
     return status
 
 
-def arrive(snapshot: Snapshot, status: RunStatus, concurrency: EvaluatedConcurrency | None, created: datetime) -> None:
+def arrive(snapshot: Snapshot, status: RunStatus, groups: Groups, created: datetime) -> None:
     status.arrival = snapshot.first_version
     # creationTimestamp is rounded down, and a queue limit must never run out early.
-    lifecycle.join(status, concurrency, min(snapshot.now, created + timedelta(seconds=1)))
+    lifecycle.join(status, groups, min(snapshot.now, created + timedelta(seconds=1)))
 
 
 def take_cancel(snapshot: Snapshot, status: RunStatus) -> None:
@@ -57,10 +57,9 @@ def take_cancel(snapshot: Snapshot, status: RunStatus) -> None:
     status.cancel = max(filter(None, [status.cancel, snapshot.cancel]), key=list(CancelMode).index, default=None)
 
 
-def take_grant(snapshot: Snapshot, status: RunStatus) -> None:
-    membership = snapshot.membership(status)
-    if membership and membership.has_new_grant and not (status.stop or status.cancel or snapshot.run.deleting):
-        lifecycle.grant(status, snapshot.now)
+def take_grant(snapshot: Snapshot, status: RunStatus, *, may_start: bool = True) -> None:
+    if not (status.stop or status.cancel or snapshot.run.deleting):
+        grants.take_turn(snapshot, status, may_start=may_start)
 
 
 def set_run_conditions(snapshot: Snapshot, status: RunStatus) -> None:
@@ -73,7 +72,7 @@ def set_run_conditions(snapshot: Snapshot, status: RunStatus) -> None:
 
 def _accept(snapshot: Snapshot, status: RunStatus) -> None:
     plan = snapshot.plan
-    arrive(snapshot, status, plan.concurrency if plan else None, snapshot.run.created)
+    arrive(snapshot, status, plan.concurrency if plan else (), snapshot.run.created)
     if plan:
         status.workflow = plan.workflow
         for job_id in plan.order:
@@ -94,7 +93,7 @@ def _advance_run(snapshot: Snapshot, status: RunStatus) -> None:
 def _advance_jobs(snapshot: Snapshot, status: RunStatus, graph: Graph | None) -> None:
     if graph is None:
         _wind_down(snapshot, status)
-    elif status.stop or (membership := snapshot.membership(status)) is None or membership.holds:
+    elif status.stop or all(each.holds for each in snapshot.memberships(status)):
         Scheduler(snapshot, graph).advance()
     for attempt in unfinished_attempts(snapshot, status):
         if attempt.job.queued_at:

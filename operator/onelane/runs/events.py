@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from onelane.api import names
 from onelane.api.batch_job import BatchJob
-from onelane.api.fields import brief, quoted
+from onelane.api.fields import brief, quoted, the_groups
+from onelane.api.group import GroupStatus
 from onelane.api.ledger import Kind
-from onelane.api.objects import Object, Pod, Run
+from onelane.api.objects import GroupObject, Object, Pod, Run
 from onelane.api.status import EarlierAttempt, Phase, Reason, RunStatus
-from onelane.plan.plan import EvaluatedConcurrency, Plan
+from onelane.plan.plan import Plan
 from onelane.runs.graph import Graph
 from onelane.runs.integrity import has_given_up, past_the_gate
 
@@ -26,7 +27,7 @@ HELM_HOOK_ADVICE = (
 
 
 class EventRecord(NamedTuple):
-    # A run, or an ordinary Job.
+    # A run, an ordinary Job or a ConcurrencyGroup.
     subject: Object
     reason: str
     message: str
@@ -40,7 +41,9 @@ def status_events(run: Run, plan: Plan | None, old: RunStatus) -> Iterator[Event
     if old.phase is None and run.helm_hook:
         yield EventRecord(run, "HelmHook", f"{HELM_HOOK_ADVICE}.", warning=True)
     if old.phase is None and not new.final:
-        yield EventRecord(run, "Queued", f"Joined the group {quoted(new.group)}." if new.group else "Accepted.")
+        yield EventRecord(run, "Queued", f"{_joined(new)}." if new.group else "Accepted.")
+    if new.promotion and new.promotion != old.promotion:
+        yield EventRecord(run, "Promoted", f"{new.promotion.story}.")
     if new.started_at and not old.started_at:
         yield EventRecord(run, "Started", _STARTED[run.kind])
     for key, ended in newly_retried(new, old):
@@ -52,8 +55,15 @@ def status_events(run: Run, plan: Plan | None, old: RunStatus) -> Iterator[Event
         yield EventRecord(run, new.reason or "Succeeded", new.message or "", warning)
     elif not new.stop:
         for key, job in new.jobs.items():
-            if job.canceled_by and not (key in old.jobs and old.jobs[key].final):
+            is_by_user = job.reason == Reason.CANCELED_BY_USER and run.cancel_notes
+            if (job.canceled_by or is_by_user) and not (key in old.jobs and old.jobs[key].final):
                 yield EventRecord(run, f"Job{job.reason}", f"Job {key}: {job.message}")
+
+
+def pause_events(group: GroupObject, old: GroupStatus) -> Iterator[EventRecord]:
+    if (note := group.status.last_change) and note != old.last_change:
+        deed = "Paused" if note.paused else "Resumed"
+        yield EventRecord(group, deed, f"{note.told(deed)}.")
 
 
 def newly_retried(new: RunStatus, old: RunStatus) -> Iterator[tuple[str, EarlierAttempt]]:
@@ -65,7 +75,7 @@ def newly_retried(new: RunStatus, old: RunStatus) -> Iterator[tuple[str, Earlier
 
 def arrival_events(run: Run, job: BatchJob) -> Iterator[EventRecord]:
     if run.status.group and not run.status.stop:
-        joined = f"Joined the group {quoted(run.status.group)}; kubectl onelane why job/{job.name} shows its turn."
+        joined = f"{_joined(run.status)}; kubectl onelane why job/{job.name} shows its turn."
         yield EventRecord(job, "Queued", joined)
     if not (job.gated or job.pinned):
         message = (
@@ -107,17 +117,21 @@ def collision_events(group: str, winner: tuple[Run, Plan], loser: tuple[Run, Pla
         yield from (EventRecord(run, "GroupCollision", message, warning=True) for run, _ in (winner, loser))
 
 
+def _joined(status: RunStatus) -> str:
+    return f"Joined {the_groups([each.group for each in status.asks])}"
+
+
 def _origin(plan: Plan) -> dict[str, str | None]:
     return {"workflow": plan.workflow, "github.repository": plan.github("repository"), "github.ref": plan.github("ref")}
 
 
 def _blank_events(run: Run, plan: Plan, old: RunStatus) -> Iterator[EventRecord]:
-    joined: list[EvaluatedConcurrency | None] = [plan.concurrency] if old.phase is None else []
+    joined = list(plan.concurrency if old.phase is None else ())
     keys = [key for key, job in run.status.jobs.items() if job.group and not (key in old.jobs and old.jobs[key].group)]
     if keys:
         graph = Graph(plan, run.status)
-        joined += [plan.job_concurrency(names.job_id_of(key), graph.job_scope(key)) for key in keys]
+        joined += [each for key in keys for each in plan.job_concurrency(names.job_id_of(key), graph.job_scope(key))]
     # Legs that miss the same property get one warning between them.
-    for blanks, concurrency in {m.blanks: m for m in joined if m and m.blanks}.items():
+    for blanks, concurrency in {m.blanks: m for m in joined if m.blanks}.items():
         message = f"{', '.join(blanks)} is missing, so the group is {quoted(concurrency.group)}; others may share it."
         yield EventRecord(run, "BlankInGroup", brief(message), warning=True)

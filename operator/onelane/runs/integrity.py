@@ -14,7 +14,8 @@ from onelane.api.ledger import Kind
 from onelane.api.objects import Pod, Run
 from onelane.api.spec import MAX_JOBS, MAX_RETRIES
 from onelane.api.status import CancelMode, JobStatus, Phase, Progress, Reason, RunStatus
-from onelane.plan.plan import EvaluatedConcurrency, Plan
+from onelane.plan.concurrency import Groups
+from onelane.plan.plan import Plan
 from onelane.plan.pod_template import choose_steps
 from onelane.runs.graph import Graph
 from onelane.runs.lifecycle import State, state_of
@@ -160,6 +161,9 @@ def _suspect_progress_fields(member: Progress, *, has_moved_on: bool) -> Iterato
     if not 0 <= member.paused_seconds < 1e10:
         yield "pausedSeconds"
     yield from (to_camel(name) for name, time in member if isinstance(time, datetime) and time.year > 9000)
+    is_list = len(member.groups) == len(member.claims) > 1 and member.asks[0] == (member.group, member.claim)
+    if (member.groups or member.claims or member.ticket) and not is_list:
+        yield "groups"
     if member.final:
         return
     if member.phase is None or (member.phase is Phase.PENDING) != (member.queued_at is None):
@@ -172,11 +176,12 @@ def _suspect_progress_fields(member: Progress, *, has_moved_on: bool) -> Iterato
         yield "grantedAt"
 
 
-def _asks_for(member: Progress, concurrency: EvaluatedConcurrency | None) -> bool:
-    if concurrency is None:
+def _asks_for(member: Progress, groups: Groups) -> bool:
+    if not groups:
         return member.group is None
     # The first release could join a matrix's values in another order than they are stored in.
-    return sorted(member.group or "") == sorted(concurrency.group) and member.claim == concurrency.claim
+    stored = [(sorted(each.group), each.claim) for each in member.asks]
+    return member.claim is not None and stored == [(sorted(each.group), each.claim) for each in groups]
 
 
 def _follows_plan(graph: Graph, job_id: str) -> bool:

@@ -1,5 +1,6 @@
 """The states of a run and of a job, and the only code that changes a phase, stop, grant, pod or end."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -8,13 +9,13 @@ from onelane.api import names
 from onelane.api.fields import Json, brief
 from onelane.api.objects import Pod
 from onelane.api.status import EarlierAttempt, JobStatus, Phase, Progress, RunStatus, Stop, failure_reason_of
-from onelane.plan.plan import EvaluatedConcurrency
+from onelane.plan.concurrency import EvaluatedConcurrency
 
 
 class State(StrEnum):
     PENDING = "Pending"
     WAITING = "Waiting"
-    # It holds its group, or needs none.
+    # It holds its groups, or needs none.
     GRANTED = "Granted"
     # Its Job may be created, and no pod is recorded yet.
     CREATING = "Creating"
@@ -53,17 +54,18 @@ class Row(NamedTuple):
 
 _JOIN = {"join": State.WAITING, "join no group": State.GRANTED}
 _STOP, _FAIL, _SUCCEED = {"stop": State.STOPPING}, {"fail": State.FAILED}, {"succeed": State.SUCCEEDED}
+_TAKE_TURN = {"grant": State.GRANTED, "give back": State.WAITING}
 _RETRY = {"retry": State.DELAYED}
 _END = _STOP | _FAIL | _SUCCEED
 _UNTIL_IT_STARTS = (Wake.POD, Wake.POLL, Wake.START_LIMIT, Wake.QUEUE_LIMIT)
 
 # Only `retry` leads back, and it begins an attempt with a higher number. Within one, a recorded pod and a stop are
 # never taken back; a grant never is, and a final state has no row. A pod is recorded only after the grant and before
-# any stop, and no attempt that was stopped can succeed.
+# any stop, and no attempt that was stopped can succeed. Only a member without its grant gives groups back.
 TRANSITIONS: dict[type[Progress], dict[State, Row]] = {
     RunStatus: {
         State.PENDING: Row((Wake.RUN,), _JOIN),
-        State.WAITING: Row((Wake.LEASE, Wake.QUEUE_LIMIT), {"grant": State.GRANTED} | _STOP),
+        State.WAITING: Row((Wake.LEASE, Wake.QUEUE_LIMIT), _TAKE_TURN | _STOP),
         State.GRANTED: Row((Wake.JOBS, Wake.LEASE, Wake.QUEUE_LIMIT), {"start": State.RUNNING} | _END),
         State.RUNNING: Row((Wake.JOBS, Wake.LEASE), _END),
         State.STOPPING: Row((Wake.JOBS,), {"start": State.STOPPING, "clean up": State.CLEANING_UP} | _FAIL),
@@ -71,7 +73,7 @@ TRANSITIONS: dict[type[Progress], dict[State, Row]] = {
     },
     JobStatus: {
         State.PENDING: Row((Wake.JOBS,), _JOIN | {"skip": State.SKIPPED} | _END),
-        State.WAITING: Row((Wake.LEASE, Wake.QUEUE_LIMIT), {"grant": State.GRANTED} | _STOP),
+        State.WAITING: Row((Wake.LEASE, Wake.QUEUE_LIMIT), _TAKE_TURN | _STOP),
         State.GRANTED: Row((Wake.LEASE, Wake.QUEUE_LIMIT), {"launch": State.CREATING} | _STOP),
         State.CREATING: Row((Wake.LEASE, *_UNTIL_IT_STARTS), {"record pod": State.STARTING} | _STOP | _RETRY),
         State.STARTING: Row((Wake.LEASE, *_UNTIL_IT_STARTS), {"start": State.RUNNING} | _END | _RETRY),
@@ -130,13 +132,19 @@ def pending_job(matrix: dict[str, Json] | None) -> JobStatus:
     return JobStatus(phase=Phase.PENDING, matrix=matrix)
 
 
-def join(member: Progress, concurrency: EvaluatedConcurrency | None, since: datetime) -> None:
-    request = {"group": concurrency.group, "claim": concurrency.claim} if concurrency else {}
+def join(member: Progress, groups: Sequence[EvaluatedConcurrency], since: datetime) -> None:
+    request: dict[str, object] = {"group": groups[0].group, "claim": groups[0].claim} if groups else {}
+    if len(groups) > 1:
+        request |= {"groups": [each.group for each in groups], "claims": [each.claim for each in groups]}
     _move(member, "join" if request else "join no group", phase=Phase.QUEUED, queued_at=since, **request)
 
 
 def grant(member: Progress, now: datetime) -> None:
     _move(member, "grant", granted_at=now)
+
+
+def give_back(member: Progress, ticket: int) -> None:
+    _move(member, "give back", ticket=ticket)
 
 
 def launch(job: JobStatus, first_job_name: str, attempt: int | None, now: datetime) -> None:

@@ -7,7 +7,7 @@ accepted is ended by a conditional write to the same object, so exactly one of t
 from collections.abc import Collection, Iterator
 from datetime import datetime
 
-from onelane.api.fields import brief, format_duration, printable, quoted
+from onelane.api.fields import brief, format_duration, printable, the_groups
 from onelane.api.ledger import Entry, Kind, Work
 from onelane.api.objects import Pod, Run
 from onelane.api.stand_in import SILENCE_LIMIT, Lock, StandInSpec
@@ -31,7 +31,7 @@ def decide(snapshot: Snapshot) -> RunStatus:
     if state_of(status) is State.PENDING:
         spec = snapshot.stand_in
         status.workflow = (spec and spec.workflow) or WORKFLOW
-        decision.arrive(snapshot, status, lock_concurrency(spec, run.namespace) if spec else None, run.created)
+        decision.arrive(snapshot, status, lock_concurrency(spec, run.namespace) if spec else (), run.created)
     stand_in.take_news(snapshot, status)
     if run.client.accepted and status.granted_at and not status.started_at:
         lifecycle.start(status, now)
@@ -163,7 +163,8 @@ def _describe(snapshot: Snapshot, status: RunStatus, *, is_held: bool) -> str:
         return f"Waiting for its client to stop its work ({status.stop.reason})."
     if is_held:
         way_out = f"; kubectl onelane unlock -n {run.namespace} {run.name} ends that" if terms.by_hand else ""
-        return f"The group {quoted(status.group)} is {introduce(terms).rstrip('.')}{way_out}."
+        held = the_groups([each.group for each in status.asks]) + (" are" if status.groups else " is")
+        return f"{held[0].upper()}{held[1:]} {introduce(terms).rstrip('.')}{way_out}."
     if status.granted_at:
         return "Waiting for its client to accept the group."
-    return messages.describe_wait(snapshot, snapshot.membership(status))
+    return messages.describe_wait(snapshot, status)

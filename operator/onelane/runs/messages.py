@@ -1,17 +1,17 @@
 """What a status says in words. No decision reads them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from onelane.api import names
-from onelane.api.fields import cut_to_size, format_duration, quoted
+from onelane.api.fields import cut_to_size, format_duration, the_groups
 from onelane.api.spec import Retry
 from onelane.api.status import CancelMode, JobStatus, RunStatus
 from onelane.groups.membership import Membership
 from onelane.groups.policy import UNREADABLE_POLICY
 from onelane.plan import status_size
 from onelane.plan.plan import Plan
-from onelane.runs import lifecycle, retries
+from onelane.runs import clocks, lifecycle, retries
 from onelane.runs.attempt import Attempt, unfinished_attempts
 from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
@@ -21,7 +21,7 @@ from onelane.workload.blockers import unreadable_events
 def describe_run(snapshot: Snapshot, status: RunStatus) -> str:
     active = [attempt for attempt in unfinished_attempts(snapshot, status) if attempt.job.queued_at]
     if not active:
-        return describe_wait(snapshot, snapshot.membership(status))
+        return describe_wait(snapshot, status)
     first = min(active, key=lambda attempt: (_urgency(attempt), names.job_order(attempt.key)))
     more = f" (and {len(active) - 1} more)" if len(active) > 1 else ""
     return f"Job {first.key}{more}: {first.job.message}"
@@ -53,7 +53,8 @@ def describe_job(attempt: Attempt) -> str:
     if job.job_name is None and job.earlier_attempts:
         return describe_retry(job, attempt.retry)
     if job.job_name is None:
-        return describe_wait(snapshot, next((each for each in attempt.memberships if not each.holds), None))
+        holds_its_own = all(each.holds for each in attempt.own_memberships)
+        return describe_wait(snapshot, attempt.status, None if holds_its_own else attempt.key)
     which = f" ({_count(job, attempt.retry)})" if job.is_retried else ""
     if blocker := attempt.blocker:
         return f"Waiting to start{which}: {blocker.message}" + (f"; see {blocker.see}" if blocker.see else "")
@@ -83,24 +84,40 @@ def fit(plan: Plan | None, jobs: Collection[JobStatus]) -> None:
             lifecycle.reword_stop(job, cut_to_size(job.stop.message, size) if job.stop else "")
 
 
-def describe_wait(snapshot: Snapshot, membership: Membership | None) -> str:
-    waiting = f"Waiting for the group {quoted(membership.progress.group if membership else None)}"
-    if membership and membership.is_guest:
-        waiting += f" of the namespace {membership.group.namespace}"
-    if membership and membership.policy is UNREADABLE_POLICY:
-        return f"{waiting}, whose policy cannot be read; the conditions of its ConcurrencyGroup say why."
-    if membership and (refusal := snapshot.lease_refusal(membership.group)):
-        return f"{waiting}, whose Lease cannot be created: {refusal}"
-    if membership and membership.is_held_by_pause:
-        return f"{waiting}, which is paused; unpause its ConcurrencyGroup."
-    if membership and membership.is_held_back:
-        return f"{waiting}, and held back until its queue has room."
-    if membership and membership.is_guest and membership.is_in_queue and (holders := membership.ledger.holders):
-        # A guest may have no right to read the ConcurrencyGroup.
-        first = replace(holders[0], namespace=holders[0].namespace or membership.group.namespace)
-        about = f", {first.work.about.rstrip('.')}" if first.work else ""
-        return f"{waiting}, which is held by {first.title}{about}."
-    return f"{waiting}; kubectl onelane why {snapshot.run.name} shows who is ahead."
+def describe_wait(snapshot: Snapshot, status: RunStatus, key: str | None = None) -> str:
+    """It does not say which groups of a list are missing, or each step of a hand-over would cost a write."""
+    memberships = snapshot.memberships(status, key)
+    for membership in memberships:
+        if trouble := _trouble(snapshot, membership):
+            return f"Waiting for {_groups([membership])}, {trouble}"
+    waiting, why = f"Waiting for {_groups(memberships)}", f"kubectl onelane why {snapshot.run.name}"
+    if clocks.is_behind_a_pause(snapshot, status, key):
+        return f"{waiting}, behind a holder that waits for a paused group; {why} follows the chain."
+    if len(memberships) > 1:
+        return f"{waiting}; {why} shows which are missing."
+    for only in memberships:
+        if only.is_guest and only.is_in_queue and (holders := only.ledger.holders):
+            # A guest may have no right to read the ConcurrencyGroup.
+            first = replace(holders[0], namespace=holders[0].namespace or only.group.namespace)
+            about = f", {first.work.about.rstrip('.')}" if first.work else ""
+            return f"{waiting}, which is held by {first.title}{about}."
+    return f"{waiting}; {why} shows who is ahead."
+
+
+def _groups(memberships: Sequence[Membership]) -> str:
+    is_lone_guest = len(memberships) == 1 and memberships[0].is_guest
+    home = f" of the namespace {memberships[0].group.namespace}" if is_lone_guest else ""
+    return the_groups([each.name.title for each in memberships]) + home
+
+
+def _trouble(snapshot: Snapshot, membership: Membership) -> str | None:
+    if membership.policy is UNREADABLE_POLICY:
+        return "whose policy cannot be read; the conditions of its ConcurrencyGroup say why."
+    if refusal := snapshot.lease_refusal(membership.group):
+        return f"whose Lease cannot be created: {refusal}"
+    if membership.is_held_by_pause:
+        return "which is paused; unpause its ConcurrencyGroup."
+    return "and held back until its queue has room." if membership.is_held_back else None
 
 
 def _urgency(attempt: Attempt) -> int:

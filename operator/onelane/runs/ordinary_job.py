@@ -14,6 +14,8 @@ from onelane.api.ledger import Entry, Kind, Work
 from onelane.api.objects import Pod, Run
 from onelane.api.stand_in import StandInSpec
 from onelane.api.status import CancelMode, ForJobStatus, JobOutcome, Reason, RunStatus, Stop
+from onelane.groups.membership import has_new_grant
+from onelane.plan.concurrency import Groups
 from onelane.plan.stand_in import job_concurrency
 from onelane.runs import decision, lifecycle, messages, stand_in
 from onelane.runs.effects import Action, Effect
@@ -117,8 +119,7 @@ def is_closed(status: RunStatus) -> bool:
 def needs_pods(snapshot: Snapshot) -> bool:
     """No pod of a waiter has been let in, so none is listed for it."""
     status = snapshot.run.status
-    membership = snapshot.membership(status)
-    return bool(status.granted_at or status.stop or snapshot.damage or (membership and membership.has_new_grant))
+    return bool(status.granted_at or status.stop or snapshot.damage or has_new_grant(snapshot.memberships(status)))
 
 
 def stands_for(run: Run, job: BatchJob) -> bool:
@@ -135,19 +136,19 @@ def _record(job: BatchJob) -> ForJobStatus:
 
 def _accept(snapshot: Snapshot, status: RunStatus) -> None:
     """Any submitter can make a run that claims to stand for a Job, so all that counts is read from the Job."""
-    run, job, concurrency = snapshot.run, snapshot.job, None
-    fault = snapshot.fault
+    run, job, fault = snapshot.run, snapshot.job, snapshot.fault
+    groups: Groups = ()
     if job and job.label is not None and stands_for(run, job):
         status.for_job, status.arrived_at = _record(job), job.active_since or run.created
         status.workflow = f"cronjob/{job.cron_job}" if job.cron_job else f"job/{job.name}"
         try:
-            concurrency = job_concurrency(job)
+            groups = job_concurrency(job)
         except InvalidSpec as error:
             fault = error
     else:
         cause = f"there is no such Job with the label {names.CONCURRENCY_LABEL}, or another run stands for it"
         fault = fault or InvalidSpec("spec.forJob", cause)
-    decision.arrive(snapshot, status, concurrency, status.arrived_at or run.created)
+    decision.arrive(snapshot, status, groups, status.arrived_at or run.created)
     if fault:
         lifecycle.stop(status, Stop.invalid(fault), snapshot.now)
 
@@ -237,7 +238,7 @@ def _describe(snapshot: Snapshot, status: RunStatus) -> str:
     if is_closed(status):
         return f"Waiting for the pods of {title} to stop" + (f" ({status.stop.reason})." if status.stop else ".")
     if not status.granted_at:
-        return messages.describe_wait(snapshot, snapshot.membership(status))
+        return messages.describe_wait(snapshot, status)
     if job and job.suspended:
         return f"{title} is suspended, and holds the group until it has finished or is deleted."
     if status.started_at and not pods:

@@ -4,10 +4,10 @@ from collections import defaultdict
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec
-from onelane.api.objects import Pod
-from onelane.api.spec import QueueMode
-from onelane.api.status import Claim, JobStatus, Progress, RunStatus, Stop
-from onelane.plan.plan import EvaluatedConcurrency
+from onelane.api.objects import GroupName, Pod
+from onelane.api.spec import MAX_GROUPS
+from onelane.api.status import MODEST_CLAIM, JobStatus, Progress, RunStatus, Stop
+from onelane.plan.concurrency import EvaluatedConcurrency
 from onelane.runs import integrity, lifecycle
 from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
@@ -60,13 +60,19 @@ def _urgency(pod: Pod) -> tuple[bool, bool, int, str]:
     return result.has_stopped(pod), pod.gated, -names.split_attempt(pod.job_name)[1], pod.name
 
 
+def groups_to_leave(snapshot: Snapshot, key: str | None, old: Progress) -> list[EvaluatedConcurrency]:
+    """The ledgers are believed before the status. A member that is on its way out must displace nobody."""
+
+    def modestly(name: GroupName) -> EvaluatedConcurrency:
+        home = None if name.namespace == snapshot.run.namespace else name.namespace
+        return EvaluatedConcurrency(name.title, MODEST_CLAIM.model_copy(update={"namespace": home}))
+
+    groups = {name.key: name for name in snapshot.listed_in().get(key) or snapshot.groups_of(old)}
+    return [modestly(name) for name in groups.values()][:MAX_GROUPS]
+
+
 def _rejoin(snapshot: Snapshot, member: Progress, key: str | None, old: Progress, *, granted: bool) -> None:
-    group, home = snapshot.listed_in().get(key) or (old.group, old.claim and old.claim.namespace)
     since = min(old.queued_at or snapshot.run.created, snapshot.now)
-    # A member that is on its way out must displace nobody.
-    claim = Claim(
-        queue=QueueMode.MAX, cancel_in_progress=False, namespace=None if home == snapshot.run.namespace else home
-    )
-    lifecycle.join(member, EvaluatedConcurrency(group, claim) if group else None, since)
-    if group and granted:
+    lifecycle.join(member, groups_to_leave(snapshot, key, old), since)
+    if member.group and granted:
         lifecycle.grant(member, min(old.granted_at or since, snapshot.now))

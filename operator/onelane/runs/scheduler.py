@@ -6,10 +6,11 @@ from onelane.api.spec import MAX_GROUP_BYTES
 from onelane.api.status import CancelMode, JobStatus, Phase, Reason, Stop
 from onelane.expressions import Outcome
 from onelane.plan import status_size
+from onelane.plan.concurrency import Groups
 from onelane.plan.plan import LegSettings
 from onelane.plan.pod_template import build_pod
 from onelane.plan.validate import check_legs
-from onelane.runs import clocks, lifecycle, retries, stop_rules
+from onelane.runs import clocks, grants, lifecycle, retries, stop_rules
 from onelane.runs.attempt import Attempt
 from onelane.runs.graph import Graph
 from onelane.runs.outcome import abandon_if_overdue, conclude, reuse
@@ -20,8 +21,7 @@ def reconsider(attempt: Attempt, siblings: stop_rules.Siblings) -> None:
     """Takes a job's grant, brings its clocks up to date, and stops it if a rule says so."""
     job, now = attempt.job, attempt.snapshot.now
     if job.stop is None:
-        if (membership := attempt.membership) and membership.has_new_grant:
-            lifecycle.grant(job, now)
+        grants.take_turn(attempt.snapshot, attempt.status, attempt.key)
         clocks.tick_job(attempt)
         cause = stop_rules.for_job(attempt, siblings)
         if cause and job.pod_uid is None and retries.is_due(attempt, cause):
@@ -100,8 +100,8 @@ class Scheduler:
                 self._skip(key, outcome)
                 return
             scope = self.graph.job_scope(key)
-            if concurrency := self.plan.job_concurrency(job_id, scope):
-                self._check_size(concurrency.group, job_id)
+            if groups := self.plan.job_concurrency(job_id, scope):
+                self._check_size(groups, job_id)
             has_steps = build_pod(self.plan.spec, job_id, scope) is not None
         except InvalidSpec as error:
             lifecycle.fail(self.status.jobs[key], Stop.invalid(error), self.snapshot.now)
@@ -109,16 +109,17 @@ class Scheduler:
         if has_steps:
             arrives_with_run = self.snapshot.run.status.phase is None and self.status.group is None
             since = (arrives_with_run and self.status.queued_at) or self.snapshot.now
-            lifecycle.join(self.status.jobs[key], concurrency, since)
+            lifecycle.join(self.status.jobs[key], groups, since)
         else:
             conclude(self._attempt(key), self.graph, None, "Every step was skipped by its if.")
 
-    def _check_size(self, group: str, job_id: str) -> None:
-        path, jobs = f"spec.jobs.{job_id}.concurrency.group", self.status.jobs.values()
-        if stored_size([group, *(job.group for job in jobs)]) > MAX_GROUP_BYTES:
+    def _check_size(self, groups: Groups, job_id: str) -> None:
+        path = f"spec.jobs.{job_id}.concurrency" + (".group" if len(groups) == 1 else "")
+        jobs, adding = self.status.jobs.values(), status_size.group_values(groups)
+        if stored_size([adding, *(status_size.group_values(job.asks) for job in jobs)]) > MAX_GROUP_BYTES:
             cause = "the names of the run's groups add up to more than its status can hold; shorten them"
             raise InvalidSpec(path, cause)
-        status_size.check(self.plan, jobs, path, adding=group)
+        status_size.check(self.plan, jobs, path, adding=adding)
 
     def _reconsider(self, key: str, outcome: Outcome, failed_leg: str | None) -> None:
         try:

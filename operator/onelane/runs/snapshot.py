@@ -1,6 +1,6 @@
 """Everything that one decision about a run reads."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -9,9 +9,11 @@ from onelane.api.batch_job import BatchJob
 from onelane.api.fields import InvalidSpec
 from onelane.api.group import Policy
 from onelane.api.ledger import Ledger
-from onelane.api.objects import Key, Pod, Run, group_of
+from onelane.api.objects import GroupName, Key, Pod, Run, groups_of
+from onelane.api.on_call import NO_PROMOTIONS, Promotions
 from onelane.api.stand_in import StandInSpec
 from onelane.api.status import CancelMode, Progress, RunStatus, Stop
+from onelane.groups.deadlock import Deadlock
 from onelane.groups.membership import Membership
 from onelane.plan.plan import Plan
 from onelane.workload.blockers import StartBlocker
@@ -37,11 +39,14 @@ class Snapshot:
     first_version: int
     now: datetime
     limits: Limits
-    # Both take a group, and may be out of date.
-    policy: Callable[[Key], Policy]
+    # These three take a group, and may be out of date.
+    policy: Callable[[GroupName], Policy]
     ledger: Callable[[Key], Ledger]
-    # By job key, or None for the run itself: the name and namespace of the group whose ledger lists that member.
-    listed_in: Callable[[], Mapping[str | None, tuple[str, str]]] = dict
+    promotions: Callable[[Key], Promotions] = lambda _: NO_PROMOTIONS
+    # By job key, or None for the run itself: the groups whose ledgers list that member.
+    listed_in: Callable[[], Mapping[str | None, list[GroupName]]] = dict
+    # By the same keys, the members that wait behind a holder which itself waits for a paused group.
+    behind_a_pause: Collection[str | None] = ()
     # By group, why the API server refuses to create its Lease.
     lease_refusal: Callable[[Key], str | None] = lambda _: None
     # The groups in other namespaces that a live read has shown to be closed to this one.
@@ -62,8 +67,8 @@ class Snapshot:
     undeleted: Mapping[str, str] = field(default_factory=dict)
     # Why the events that a result waits for could not be read.
     events_error: str | None = None
-    # The other runs in a confirmed cycle of which this one is the youngest.
-    deadlocked_with: tuple[str, ...] = ()
+    # A confirmed cycle in which this run, or one of its jobs, is the one to end.
+    deadlock: Deadlock | None = None
 
     @cached_property
     def pods_by_job(self) -> Mapping[str | None, list[Pod]]:
@@ -76,13 +81,15 @@ class Snapshot:
     def cancel(self) -> CancelMode | None:
         return CancelMode.ABANDON if self.abandoned else self.run.cancel
 
-    def group_of(self, *members: Progress) -> Key | None:
-        """That of the first of these members that has one."""
-        return next((group_of(self.run.namespace, member) for member in members if member.group), None)
+    def groups_of(self, *members: Progress) -> list[GroupName]:
+        """Those of the first of these members that has any."""
+        return next((groups_of(self.run.namespace, member) for member in members if member.group), [])
 
-    def membership(self, status: RunStatus, key: str | None = None) -> Membership | None:
-        """That of the job `key`, or of the run itself."""
-        member = status.jobs[key] if key else status
-        if (group := self.group_of(member)) is None:
-            return None
-        return Membership((self.run.uid, key), member, self.policy(group), self.ledger(group), self.run.namespace)
+    def memberships(self, status: RunStatus, key: str | None = None) -> list[Membership]:
+        """Those of the job `key`, or of the run itself, in the order written."""
+        member, namespace = status.jobs[key] if key else status, self.run.namespace
+        asked = ((GroupName.of(namespace, ask), ask.claim) for ask in member.asks)
+        return [
+            Membership((self.run.uid, key), member, name, claim, self.policy(name), self.ledger(name.key), namespace)
+            for name, claim in asked
+        ]

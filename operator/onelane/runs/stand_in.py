@@ -1,10 +1,9 @@
 """The steps that the decisions about a lock and about an ordinary Job share. They change a working copy."""
 
-from onelane.api.spec import QueueMode
-from onelane.api.status import Claim, RunStatus, Stop
-from onelane.plan.plan import EvaluatedConcurrency
+from onelane.api.status import RunStatus, Stop
 from onelane.runs import clocks, decision, lifecycle, stop_rules
 from onelane.runs.attempt import Protection
+from onelane.runs.salvage import groups_to_leave
 from onelane.runs.snapshot import Snapshot
 
 
@@ -14,8 +13,7 @@ def working_copy(snapshot: Snapshot) -> RunStatus:
     if snapshot.damage is None:
         return old.model_copy()
     status = RunStatus(**{name: getattr(old, name) for name in ("workflow", "arrival", "for_job", "cancel")})
-    claim = Claim(queue=QueueMode.MAX, cancel_in_progress=False, namespace=old.claim and old.claim.namespace)
-    lifecycle.join(status, EvaluatedConcurrency(old.group, claim) if old.group else None, snapshot.now)
+    lifecycle.join(status, groups_to_leave(snapshot, None, old), snapshot.now)
     lifecycle.stop(status, Stop.invalid(snapshot.damage), snapshot.now)
     return status
 
@@ -23,19 +21,18 @@ def working_copy(snapshot: Snapshot) -> RunStatus:
 def take_news(snapshot: Snapshot, status: RunStatus) -> None:
     """A grant shows only on a run that cannot vanish, since its work may begin at any moment after that."""
     decision.take_cancel(snapshot, status)
-    if snapshot.run.guarded:
-        decision.take_grant(snapshot, status)
+    decision.take_grant(snapshot, status, may_start=snapshot.run.guarded)
 
 
 def apply_stop_rules(snapshot: Snapshot, status: RunStatus, *, may_have_begun: bool) -> None:
     if status.stop:
         return
-    membership = snapshot.membership(status)
-    is_protected = may_have_begun and membership and membership.protected and not status.cancel
-    if is_protected:
+    protection = stop_rules.protection_by(snapshot.memberships(status) if may_have_begun and not status.cancel else ())
+    if protection:
+        protection |= Protection.UNDER_WAY
         status.queue_deadline = None
-    elif membership and not status.started_at:
-        clocks.tick_queue(snapshot, status, membership.group, paused=membership.is_held_by_pause)
-    protection = Protection.WITH_POD | Protection.UNDER_WAY if is_protected else Protection.NONE
+    elif status.group and not status.started_at:
+        paused = clocks.loses_time_to_pause(snapshot, status)
+        clocks.tick_queue(snapshot, status, snapshot.groups_of(status), paused=paused)
     if cause := stop_rules.for_stand_in(snapshot, status, protection):
         lifecycle.stop(status, cause, snapshot.now)

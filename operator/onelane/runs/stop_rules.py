@@ -1,12 +1,14 @@
 """Whether a run or a job must stop, and why. The first rule that gives a cause decides, and none changes anything."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from onelane.api import names
-from onelane.api.fields import brief, format_duration, quoted
-from onelane.api.objects import Key
+from onelane.api.fields import brief, format_duration, the_groups
+from onelane.api.objects import GroupName
+from onelane.api.on_call import Note
 from onelane.api.status import CancelMode, Progress, Reason, RunStatus, Stop
+from onelane.groups.deadlock import Deadlock
 from onelane.groups.membership import Membership
 from onelane.runs import clocks
 from onelane.runs.attempt import Attempt, Protection, unfinished_attempts
@@ -38,12 +40,18 @@ class Rule(NamedTuple):
 def for_run(snapshot: Snapshot, status: RunStatus) -> Stop | None:
     if snapshot.fault:
         return Stop.invalid(snapshot.fault)
-    attempts, membership = unfinished_attempts(snapshot, status), snapshot.membership(status)
-    is_protected = membership and membership.protected and status.has_made_pods
-    protection = Protection.WITH_POD if is_protected else Protection.NONE
+    attempts = unfinished_attempts(snapshot, status)
+    protection = protection_by(snapshot.memberships(status)) if status.has_made_pods else Protection.NONE
     for attempt in attempts:
         protection |= attempt.protection & Protection.UNDER_WAY
     return None if _is_too_late(status, *attempts) else _first(RUN_RULES, protection, snapshot, status)
+
+
+def protection_by(memberships: Iterable[Membership]) -> Protection:
+    """For a run whose work may have begun."""
+    protecting = [each for each in memberships if each.protected]
+    protection = Protection.WITH_POD if protecting else Protection.NONE
+    return protection | (Protection.BY_ANOTHER_GROUP if any(not each.refusal for each in protecting) else protection)
 
 
 def for_stand_in(snapshot: Snapshot, status: RunStatus, protection: Protection) -> Stop | None:
@@ -75,8 +83,8 @@ def cancel_annotation(snapshot: Snapshot, status: RunStatus) -> Stop | None:
     if snapshot.abandoned:
         message = f"Canceled with the annotation {names.ABANDON_ANNOTATION} on a ConcurrencyGroup that it held."
         return Stop(reason=Reason.CANCELED_BY_USER, message=message)
-    message = f"Canceled with the annotation {names.CANCEL_ANNOTATION}={status.cancel}."
-    return Stop(reason=Reason.CANCELED_BY_USER, message=message) if status.cancel else None
+    annotation = f"{names.CANCEL_ANNOTATION}={status.cancel}"
+    return _canceled(snapshot.run.cancel_notes.get(None), annotation) if status.cancel else None
 
 
 def run_deleted(snapshot: Snapshot, _: RunStatus) -> Stop | None:
@@ -85,18 +93,18 @@ def run_deleted(snapshot: Snapshot, _: RunStatus) -> Stop | None:
 
 
 def run_refused_by_group(snapshot: Snapshot, status: RunStatus) -> Stop | None:
-    return _refusal(snapshot, snapshot.membership(status))
+    return _refusal(snapshot, snapshot.memberships(status))
 
 
-def youngest_in_deadlock(snapshot: Snapshot, _: RunStatus) -> Stop | None:
-    others = ", ".join(snapshot.deadlocked_with)
-    message = f"It and {others} waited for each other's groups, and it was the youngest; take groups in one order."
-    return Stop(reason=Reason.DEADLOCK, message=brief(message)) if others else None
+def run_in_deadlock(snapshot: Snapshot, _: RunStatus) -> Stop | None:
+    return _deadlock(snapshot.deadlock, None)
 
 
 def run_queued_too_long(snapshot: Snapshot, status: RunStatus) -> Stop | None:
+    if not clocks.has_passed(status.queue_deadline, snapshot):
+        return None
     blockers = (attempt.blocker for attempt in unfinished_attempts(snapshot, status))
-    return _queue_timeout(snapshot, status, snapshot.group_of(status), blockers)
+    return _queue_timeout(snapshot, status, snapshot.memberships(status), snapshot.groups_of(status), blockers)
 
 
 def pod_disrupted(attempt: Attempt, _: Siblings) -> Stop | None:
@@ -108,9 +116,9 @@ def pod_given_up(attempt: Attempt, _: Siblings) -> Stop | None:
 
 
 def job_canceled(attempt: Attempt, _: Siblings) -> Stop | None:
-    message = f"Canceled with the annotation {names.CANCEL_JOB_ANNOTATION}."
-    is_named = attempt.snapshot.run.cancels_job(attempt.key)
-    return Stop(reason=Reason.CANCELED_BY_USER, message=message) if is_named else None
+    run = attempt.snapshot.run
+    note = run.cancel_notes.get(attempt.key) or run.cancel_notes.get(names.job_id_of(attempt.key))
+    return _canceled(note, names.CANCEL_JOB_ANNOTATION) if run.cancels_job(attempt.key) else None
 
 
 def no_further_attempt(attempt: Attempt, _: Siblings) -> Stop | None:
@@ -122,13 +130,17 @@ def no_further_attempt(attempt: Attempt, _: Siblings) -> Stop | None:
 
 def run_gave_up(attempt: Attempt, _: Siblings) -> Stop | None:
     """Not even always() may go on waiting in a deadlock, or the cycle would stay."""
-    stop, membership = attempt.status.stop, attempt.membership
-    in_cycle = stop and stop.reason == Reason.DEADLOCK and membership and membership.is_in_queue
+    stop = attempt.status.stop
+    in_cycle = stop and stop.reason == Reason.DEADLOCK and any(each.is_in_queue for each in attempt.own_memberships)
     return stop if stop and (in_cycle or stop.reason == Reason.QUEUE_TIMEOUT) else None
 
 
 def refused_by_group(attempt: Attempt, _: Siblings) -> Stop | None:
-    return _refusal(attempt.snapshot, attempt.membership)
+    return _refusal(attempt.snapshot, attempt.own_memberships)
+
+
+def job_in_deadlock(attempt: Attempt, _: Siblings) -> Stop | None:
+    return _deadlock(attempt.snapshot.deadlock, attempt.key) if state_of(attempt.job) is State.WAITING else None
 
 
 def run_stopped(attempt: Attempt, siblings: Siblings) -> Stop | None:
@@ -162,15 +174,17 @@ def cannot_start(attempt: Attempt, _: Siblings) -> Stop | None:
 
 
 def queued_too_long(attempt: Attempt, _: Siblings) -> Stop | None:
-    group = attempt.snapshot.group_of(attempt.job, attempt.status)
-    return _queue_timeout(attempt.snapshot, attempt.job, group, [attempt.blocker])
+    if not clocks.has_passed(attempt.job.queue_deadline, attempt.snapshot):
+        return None
+    groups = attempt.snapshot.groups_of(attempt.job, attempt.status)
+    return _queue_timeout(attempt.snapshot, attempt.job, attempt.own_memberships, groups, [attempt.blocker])
 
 
 RUN_RULES = (
     Rule(cancel_annotation, held_off=Protection.NONE),
     Rule(run_deleted, held_off=Protection.WITH_POD),
-    Rule(run_refused_by_group, held_off=Protection.NONE),
-    Rule(youngest_in_deadlock, held_off=Protection.NONE),
+    Rule(run_refused_by_group, held_off=Protection.BY_ANOTHER_GROUP),
+    Rule(run_in_deadlock, held_off=Protection.NONE),
     Rule(run_queued_too_long, held_off=Protection.UNDER_WAY),
 )
 JOB_RULES = (
@@ -180,6 +194,7 @@ JOB_RULES = (
     Rule(no_further_attempt, held_off=Protection.NONE),
     Rule(run_gave_up, held_off=Protection.NONE),
     Rule(refused_by_group, held_off=Protection.WITH_POD),
+    Rule(job_in_deadlock, held_off=Protection.NONE),
     Rule(run_stopped, held_off=Protection.WITH_POD),
     Rule(cancel_on_failure, held_off=Protection.WITH_POD),
     Rule(fail_fast, held_off=Protection.WITH_POD),
@@ -189,10 +204,24 @@ JOB_RULES = (
 )
 
 
-def _refusal(snapshot: Snapshot, membership: Membership | None) -> Stop | None:
-    if membership is None:
+def _canceled(note: Note | None, annotation: str) -> Stop:
+    message = note.told("Canceled") if note else f"Canceled with the annotation {annotation}"
+    return Stop(reason=Reason.CANCELED_BY_USER, message=f"{message}.")
+
+
+def _refusal(snapshot: Snapshot, memberships: Sequence[Membership]) -> Stop | None:
+    causes = (each.refusal if each.verdict else snapshot.turned_away.get(each.group) for each in memberships)
+    return next(filter(None, causes), None)
+
+
+def _deadlock(deadlock: Deadlock | None, key: str | None) -> Stop | None:
+    if deadlock is None or deadlock.victim.job != key:
         return None
-    return membership.refusal or (None if membership.verdict else snapshot.turned_away.get(membership.group))
+    why = "it was the youngest; take groups in one order"
+    if deadlock.has_list:
+        why = "it had not started; list the groups of a run and of its jobs together, on the run"
+    message = f"It and {', '.join(deadlock.others)} waited for each other's groups, and {why}."
+    return Stop(reason=Reason.DEADLOCK, message=brief(message))
 
 
 def _sibling_failed(key: str | None, setting: str) -> Stop | None:
@@ -200,14 +229,17 @@ def _sibling_failed(key: str | None, setting: str) -> Stop | None:
     return Stop(reason=Reason.SIBLING_FAILED, message=message) if key else None
 
 
-def _queue_timeout(snapshot: Snapshot, member: Progress, group: Key | None, blockers: _Blockers) -> Stop | None:
-    if not clocks.has_passed(member.queue_deadline, snapshot):
-        return None
-    waited_for = f"the group {quoted(member.group)}" if state_of(member) is State.WAITING else "its first step to start"
+def _queue_timeout(
+    snapshot: Snapshot, member: Progress, own: list[Membership], limited_by: list[GroupName], blockers: _Blockers
+) -> Stop:
+    lacking = [each for each in own if not each.footing.is_held] or own
+    waited_for = "its first step to start"
+    if state_of(member) is State.WAITING:
+        waited_for = the_groups([each.name.title for each in lacking])
     if isinstance(member, RunStatus) and member.stands_in and member.granted_at:
         waited_for = "its client to accept the group" if member.lock else "a pod of its Job to start"
-    limit = format_duration(clocks.queue_limit(snapshot, group))
-    said = [member.group and group and snapshot.lease_refusal(group), *(each.message for each in blockers if each)]
+    limit = format_duration(clocks.queue_limit(snapshot, limited_by))
+    said = [*(snapshot.lease_refusal(each.group) for each in own), *(each.message for each in blockers if each)]
     cause = next((f" (the cluster said: {words})" for words in said if words), "")
     message = f"Waited {limit} for {waited_for}; run it again, or raise maxQueuedDuration{cause}."
     return Stop(reason=Reason.QUEUE_TIMEOUT, message=brief(message))

@@ -31,4 +31,4 @@ def ledger(holders, waiters, limit=1):
 )
 def test_only_a_cycle_that_nobody_can_leave_ends_its_youngest_run(ledgers, expected):
     found = deadlock.find(dict(enumerate(ledgers)))
-    assert {each.youngest.run: each.others for each in found} == expected
+    assert {each.victim.run: each.others for each in found} == expected

@@ -20,7 +20,7 @@ PULL = {"event_name": "pull_request", "ref": "refs/pull/7", "head_ref": "fix", "
 )
 def test_pasted_groups_come_out_as_on_github(group, on_push, on_pull_request):
     def joined(github):
-        return accept("ci-", concurrency=group, github=github, inputs={"model_type": "bert"}).concurrency
+        return accept("ci-", concurrency=group, github=github, inputs={"model_type": "bert"}).concurrency[0]
 
     assert (joined(PUSH).group, joined(PULL).group) == (on_push, on_pull_request)
     assert joined(PUSH).blanks == ()
@@ -41,7 +41,7 @@ def test_pasted_groups_come_out_as_on_github(group, on_push, on_pull_request):
 def test_cancel_in_progress_in_every_spelling(spelling, setting, cancels):
     plan = accept(concurrency={"group": "g", spelling: setting}, github=PUSH, inputs={"text": "false"})
 
-    assert plan.concurrency.claim.cancel_in_progress is cancels
+    assert plan.concurrency[0].claim.cancel_in_progress is cancels
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_block_that_comes_out_wrong_is_refused(block, cause):
 
 @pytest.mark.parametrize("group", ["g-${{ github.ref }}", "${{ format('g-{0}', github.ref) }}", "g-${{ env.REF }}"])
 def test_a_missing_property_inside_a_group_is_noticed(group):
-    joined = accept(concurrency=group, env={"REF": "${{ github.ref }}"}).concurrency
+    joined = accept(concurrency=group, env={"REF": "${{ github.ref }}"}).concurrency[0]
 
     assert joined.group == "g-"
     assert ["github.ref" in blank for blank in joined.blanks] == [True]

@@ -144,7 +144,7 @@ def test_a_group_may_contain_the_word_and_read_other_variables():
     env = SECRET_ENV["env"] | {"secrets": "plain"}
     plan = accept(concurrency="secrets.TOKEN-${{ 'secrets.TOKEN' }}-${{ env.secrets }}", env=env)
 
-    assert plan.concurrency.group == "secrets.TOKEN-secrets.TOKEN-plain"
+    assert plan.concurrency[0].group == "secrets.TOKEN-secrets.TOKEN-plain"
 
 
 def test_numbers_and_booleans_need_no_quotes():
@@ -202,6 +202,6 @@ def test_a_jobs_group_is_its_runs_own_only_in_the_same_namespace():
             {"image": "i", "concurrency": "db", "jobs": jobs}, generate_name=None, run_id="", namespace="ci"
         )
 
-    assert plan("shared").concurrency.claim.namespace is None
+    assert plan("shared").concurrency[0].claim.namespace is None
     with pytest.raises(InvalidSpec, match="its own run's group"):
         plan("ci")

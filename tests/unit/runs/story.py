@@ -6,8 +6,9 @@ from datetime import UTC, datetime, timedelta
 from onelane.api.group import Policy
 from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Ledger
 from onelane.api.names import attempt_name, group_key
-from onelane.api.objects import Container, Pod, Run
+from onelane.api.objects import Container, GroupName, Pod, Run
 from onelane.api.status import CancelMode, RunStatus
+from onelane.groups.deadlock import Deadlock
 from onelane.plan.validate import validate
 from onelane.runs.decision import decide
 from onelane.runs.integrity import find_damage
@@ -16,6 +17,10 @@ from onelane.runs.snapshot import Limits, Snapshot
 START = datetime(2030, 1, 1, tzinfo=UTC)
 WORK = {"steps": [{"command": ["work"]}]}
 IDENTITY = {"namespace": "ci", "version": 1}
+
+
+def _entry(state, job=None, **more):
+    return Entry("run", "uid", state, 0, Arrival(0, 1), job, **more)
 
 
 class Story:
@@ -40,8 +45,10 @@ class Story:
             ),
             pods=self.pods,
             damage=None if self.run.has_ended else find_damage(self.run, self.plan),
-            listed_in=lambda: {each.job: (group, "ci") for group, one in self.ledgers.items() for each in one.entries},
-            deadlocked_with=deadlocked_with,
+            listed_in=lambda: {
+                each.job: [GroupName("ci", group)] for group, one in self.ledgers.items() for each in one.entries
+            },
+            deadlock=Deadlock(_entry(None), deadlocked_with) if deadlocked_with else None,
         )
 
     def decide(self, deadlocked_with=(), **later):
@@ -65,7 +72,7 @@ class Story:
         return self.decide()
 
     def verdict(self, group, state, job=None, **why):
-        self.ledgers[group] = Ledger(1, group, (Entry("run", "uid", state, 0, Arrival(0, 1), job, **why),))
+        self.ledgers[group] = Ledger(1, group, (_entry(state, job, **why),))
         return self.decide()
 
     def start(self, job="main"):

@@ -127,7 +127,7 @@ def test_what_a_job_asks_for(annotation, asks):
     ("fields", "words"),
     [
         ({"label": ""}, "metadata.labels[onelane.dev/concurrency]: the group is empty"),
-        ({"annotation": "[a, b]"}, "not a list"),
+        ({"annotation": "[a, b, A]"}, "[2].group: 'A' is listed twice"),
         *(
             ({"annotation": slip}, "is not a block")
             for slip in ("queue:none", "none", "null", "map[group:db]", "<no value>")

@@ -20,7 +20,8 @@ def test_a_job_with_every_field_set_fits_its_reserve():
     messages.fit(None, [job])
     retried = job.model_copy(update=fullest_retry())
 
-    assert set(retried.to_json()) == {field.alias for field in JobStatus.model_fields.values()} - {"matrix", "outputs"}
+    measured_apart = {"matrix", "outputs", "groups", "claims", "ticket"}
+    assert set(retried.to_json()) == {field.alias for field in JobStatus.model_fields.values()} - measured_apart
     assert stored_size(retried.to_json()) - stored_size(job.to_json()) <= status_size.RETRY_RESERVE
     assert stored_size(retried.earlier_attempts[0].to_json()) < status_size.ATTEMPT_RECORD
     assert stored_size({key: job.to_json() | {"matrix": {}, "outputs": {}}}) <= status_size.JOB_RESERVE

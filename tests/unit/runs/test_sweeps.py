@@ -194,4 +194,4 @@ def test_a_run_that_began_with_no_run_attempt_goes_on_without_one():
     assert (status.phase, status.group) == (Phase.QUEUED, "try-")
 
     tracked = track(story.run)
-    assert (tracked.damage, tracked.plan.concurrency.group) == (None, "try-")
+    assert (tracked.damage, tracked.plan.concurrency[0].group) == (None, "try-")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json, quoted
 from onelane.api.objects import Run
+from onelane.api.spec import blocks_of
 from onelane.cli.reports import stand_ins
 from onelane.expressions import Expression, parse_template
 from onelane.plan.plan import Plan
@@ -32,7 +33,8 @@ def provenance(run: Run) -> str:
 def derivation(run: Run, job: str | None) -> tuple[str, dict[str, Json]] | None:
     """The template of a member's group, and the value of each expression in it."""
     plan = plan_of(run)
-    block = plan and (plan.spec.jobs[names.job_id_of(job)] if job else plan.spec).concurrency
+    owner = plan and (plan.spec.jobs[names.job_id_of(job)] if job else plan.spec)
+    block = next(iter(blocks_of(owner.concurrency).values()), None) if owner else None
     if plan and block:
         with suppress(InvalidSpec):
             scope = Graph(plan, run.status).job_scope(job) if job else plan.scope()

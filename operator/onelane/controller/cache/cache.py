@@ -11,7 +11,7 @@ from cachetools import FIFOCache
 from onelane.api import names
 from onelane.api.batch_job import BatchJob
 from onelane.api.ledger import NO_LEDGER, Ledger
-from onelane.api.objects import Body, GroupObject, Key, Lease, Object, Pod, Run, read_identity
+from onelane.api.objects import Body, GroupName, GroupObject, Key, Lease, Object, Pod, Run, read_identity
 from onelane.controller.cache.objects import ObjectCache, RunCache
 from onelane.kube.kinds import GROUPS, JOBS, LEASES, PODS, RUNS, UNFINISHED, Kind
 
@@ -49,7 +49,7 @@ class Cache:
         self.runs = RunCache()
         self.pods: ObjectCache[Pod] = ObjectCache(lambda pod: [pod.run])
         self.leases: ObjectCache[Lease] = ObjectCache(_runs_and_lineages)
-        self.groups: ObjectCache[GroupObject] = ObjectCache(lambda item: [item.group])
+        self.groups: ObjectCache[GroupObject] = ObjectCache(_group_and_namespace)
         self.jobs: ObjectCache[BatchJob] = ObjectCache(lambda job: [job.stand_in])
         our_pods = {"labelSelector": names.RUN_UID_LABEL, "fieldSelector": UNFINISHED}
         # Runs come last, since what a new run asks for depends on the policies.
@@ -72,6 +72,15 @@ class Cache:
     def ledger(self, group: Key) -> Ledger:
         lease = self.lease(group)
         return lease.ledger if lease and lease.ledger else NO_LEDGER
+
+    def objects_for(self, group: GroupName) -> list[GroupObject]:
+        """Those that name the group, and those whose pattern matches it."""
+        patterns = self.groups.index[group.namespace]
+        return [*self.groups.index[group.key], *(each for each in patterns if each.covers(group))]
+
+
+def _group_and_namespace(item: GroupObject) -> list[Key | str]:
+    return [item.group, item.namespace] if item.is_pattern else [item.group]
 
 
 def _runs_and_lineages(lease: Lease) -> list[str]:

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from onelane.api import names
 from onelane.api.batch_job import BatchJob
-from onelane.api.objects import Key, Pod, Run, group_of
+from onelane.api.objects import Key, Pod, Run, groups_of
 from onelane.api.status import CancelMode, RunStatus
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.tracker import Tracked
@@ -110,8 +110,7 @@ class Actor(Reconciler):
             self._observer.record(events.EventRecord(job, reason, message, warning=True))
 
     async def _is_still_a_holder(self, run: Run) -> bool:
-        members = (member for member in run.status.members.values() if member.group)
-        groups = {group_of(run.namespace, member) for member in members}
+        groups = {group.key for member in run.status.members.values() for group in groups_of(run.namespace, member)}
         # Someone else's final status may not name the group of a lock whose command goes on.
         for group in sorted(groups | groups_in_spec(run)):
             lease = await self._cluster.get_lease(group) if self._tracker.serves(group.namespace) else None

@@ -1,8 +1,9 @@
 """Finds the entries that may leave a ledger. A holder's leaves only on the proof that its kind asks for."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from onelane.api.ledger import Entry, Ledger, MemberId
+from onelane.api.ledger import Entry, Ledger, MemberId, State
 from onelane.api.objects import Key, Run, run_of
 from onelane.api.status import CancelMode
 from onelane.controller.reconcile import Reconciler, Subject
@@ -46,6 +47,26 @@ class Departures(Reconciler):
             if has_left:
                 ended.add(entry.member)
         return ended
+
+    async def confirm_given_back(self, group: Key, ledger: Ledger) -> set[MemberId]:
+        """The holders whose tickets have ended. Anyone can write a ticket, so their work must not have been let in."""
+        found = set()
+        for entry in (each for each in ledger.entries if each.several and each.state is State.HOLDING):
+            if any(request.ticket > entry.ticket for request in self._tracker.requests_of(group, entry)):
+                with suppress(Refused):
+                    found |= {entry.member} if await self._has_given_back(run_of(group, entry), entry) else set()
+                if entry.member not in found:
+                    self._enqueue(Subject.GROUP, group, UNREADABLE_RECHECK)
+        return found
+
+    async def _has_given_back(self, key: Key, entry: Entry) -> bool:
+        run = await self._cluster.get_run(key)
+        member = run.status.members.get(entry.job) if run and run.uid == entry.uid else None
+        if not (run and member and member.ticket > entry.ticket) or member.granted_at or run.client.accepted:
+            return False
+        selector = KINDS[entry.kind].selector(entry)
+        pods = await self._cluster.get_pods(key.namespace, selector, unfinished=True) if selector else []
+        return KINDS[entry.kind].has_stopped(entry, [pod for pod in pods if not pod.awaits_turn], run_is_gone=False)
 
     async def _has_left(self, group: Key, entry: Entry, live: Run | None) -> bool:
         run = live if live and live.uid == entry.uid else None

@@ -2,20 +2,21 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from onelane.api import names
 from onelane.api.group import Policy
-from onelane.api.ledger import Entry, Ledger, State
-from onelane.api.objects import Key, Lease, run_of
+from onelane.api.ledger import Entry, Ledger, MemberId, State
+from onelane.api.objects import GroupName, GroupObject, Key, Lease
 from onelane.controller.reconcile import Reconciler, Subject
-from onelane.controller.reconcilers.deadlocks import holds_and_waits, suspected_deadlocks
 from onelane.controller.reconcilers.departures import RECHECK, UNREADABLE_RECHECK, Departures
-from onelane.controller.reconcilers.policies import refresh_policy
+from onelane.controller.reconcilers.policies import refresh_objects
 from onelane.controller.reconcilers.prober import Prober
+from onelane.controller.reconcilers.standings import Standings
 from onelane.groups import commits, guests, queue
 from onelane.groups.membership import Request
-from onelane.groups.policy import effective_policy
+from onelane.groups.policy import effective_policy, promotions_of
 from onelane.kube.errors import Conflict, NotFound, Refused
 from onelane.runs.events import EventRecord, collision_events
 
@@ -33,6 +34,10 @@ class GroupReconciler(Reconciler):
     def _departures(self) -> Departures:
         return self._part(Departures)
 
+    @cached_property
+    def _standings(self) -> Standings:
+        return self._part(Standings)
+
     async def reconcile(self, group: Key) -> None:
         lease = self._cache.lease(group)
         try:
@@ -49,7 +54,6 @@ class GroupReconciler(Reconciler):
                 # Nothing was learned, so trying again at once would spin.
                 raise
             self._enqueue(Subject.GROUP, group)
-        self._enqueue_deadlocked(group)
 
     async def _advance(self, group: Key, lease: Lease | None) -> None:
         """The Lease is read before the runs: if its version still holds at the write, nobody admitted them between."""
@@ -59,43 +63,55 @@ class GroupReconciler(Reconciler):
         if lease and lease.ledger is None:
             log.error("The Lease cannot be read, so nobody starts", extra={"namespace": group[0], "group": group[1]})
             return
-        cached_policy = effective_policy(self._cache.groups.index[group])
-        welcome = (each for each in self._tracker.requests(group) if not guests.bars(cached_policy, each.guest))
+        requests = self._tracker.requests(group)
+        ledger = lease.ledger if lease and lease.ledger else Ledger(1, requests[0].group if requests else "")
+        cached_policy = self._tracker.policy(name := GroupName(group.namespace, ledger.group))
+        welcome = (each for each in requests if not guests.bars(cached_policy, each.guest))
         requests = sorted(welcome, key=lambda request: request.order)
         if lease or not requests:
             self._note_refusal(group, None)
-        ledger = lease.ledger if lease and lease.ledger else Ledger(1, requests[0].group if requests else "")
+        else:
+            ledger = Ledger(1, requests[0].group)
         terminating = lease is not None and lease.deleting
         knows_older_runs = await self._confirm_older_runs(group, ledger)
         ended = await self._departures.confirm(group, ledger)
+        given_back = await self._departures.confirm_given_back(group, ledger)
         arriving = [request for request in requests if request.member not in ledger.by_member]
         arriving = self._in_turn(group, cached_policy, arriving)
         size = queue.batch_length(ledger, cached_policy, arriving, ended)
+        newcomers, deferred = arriving[:size], arriving[size:]
 
-        def decide(policy: Policy, newcomers: Sequence[Request]) -> queue.Decision:
+        def decide(objects: list[GroupObject], confirmed: set[MemberId] | None) -> queue.Decision:
             return queue.decide(
                 ledger,
-                policy,
+                effective_policy(objects),
                 newcomers=newcomers,
-                deferred=arriving[size:],
+                deferred=deferred,
                 ended=ended,
+                given_back=given_back,
+                standings=self._standings.read(group, ledger, newcomers, confirmed),
+                promotions=promotions_of(objects),
                 terminating=terminating,
                 now=self._clock(),
                 has_older_run=lambda grant: not knows_older_runs or self._tracker.has_older_run(group.namespace, grant),
             )
 
         # A draft from the cache shows whether there is anything to do. What is written rests on live reads.
-        decision = decide(effective_policy(self._cache.groups.index[group]), arriving[:size])
+        decision = decide(self._cache.objects_for(name), None)
         if not queue.is_spent(decision.ledger, terminating=terminating):
             if not queue.is_worth_writing(ledger, decision.ledger):
                 return
-            newcomers = await self._confirm_requests(group, arriving[:size])
-            policy = await refresh_policy(self._cluster, self._cache, group)
-            decision = decide(policy, newcomers)
+            deferred, admitted = [*decision.put_off, *deferred], newcomers[: len(newcomers) - len(decision.put_off)]
+            settling = (each for each in requests if _has_settled(each.member, ledger, decision.ledger))
+            live = await self._confirm_requests(group, [*admitted, *settling])
+            newcomers, confirmed = [r for r in live if r.member not in ledger.by_member], {r.member for r in live}
+            await self._refresh_other_policies(group, _newly_granted(ledger, decision.ledger))
+            objects = await refresh_objects(self._cluster, self._cache, name)
+            decision = decide(objects, confirmed)
             # A guest that can no longer be read would never start, nor be seen to end.
             while gone := await self._departures.confirm_guests(group, _guests_granted(ledger, decision.ledger)):
                 ended |= gone
-                decision = decide(policy, newcomers)
+                decision = decide(objects, confirmed)
 
         if queue.is_spent(decision.ledger, terminating=terminating):
             await self._retire(lease)
@@ -164,6 +180,18 @@ class GroupReconciler(Reconciler):
                 self._enqueue(Subject.GROUP, group, UNREADABLE_RECHECK)
         return [request for request in self._tracker.requests(group) if request.member in members]
 
+    async def _refresh_other_policies(self, group: Key, granted: list[Entry]) -> None:
+        """A member may have held its other groups for long, and its last grant must not overlook a pause in one."""
+        others: dict[Key, GroupName] = {}
+        for entry in (each for each in granted if each.several):
+            named = {each.group_key: each.name for each in self._tracker.requests_of(group, entry)}
+            held = (self._cache.ledger(key).by_member.get(entry.member) for key in named if key != group)
+            others |= named if all(each and each.occupies for each in held) else {}
+        for key, name in others.items():
+            if key != group and self._tracker.serves(key.namespace):
+                with suppress(Refused):
+                    await refresh_objects(self._cluster, self._cache, name)
+
     async def _retire(self, lease: Lease | None) -> None:
         """Deleted first and released second, so that a Lease which can grant always has its finalizer."""
         if lease is None:
@@ -181,11 +209,15 @@ class GroupReconciler(Reconciler):
             if winner and loser and winner.plan and loser.plan:
                 yield from collision_events(decision.ledger.group, (winner.run, winner.plan), (loser.run, loser.plan))
 
-    def _enqueue_deadlocked(self, group: Key) -> None:
-        runs = (self._tracker.of(group, entry) for entry in self._cache.ledger(group).waiters if entry.job)
-        if any(tracked and holds_and_waits(tracked.run) for tracked in runs):
-            for found in suspected_deadlocks(self._tracker):
-                self._enqueue(Subject.RUN, run_of(group, found.youngest))
+
+def _has_settled(member: MemberId, old: Ledger, new: Ledger) -> bool:
+    before, after = old.by_member.get(member), new.by_member.get(member)
+    return bool(before and before.joining and after and not after.joining)
+
+
+def _newly_granted(old: Ledger, new: Ledger) -> list[Entry]:
+    holding = {entry.member for entry in old.holders}
+    return [entry for entry in new.holders if entry.member not in holding]
 
 
 def _guests_granted(old: Ledger, new: Ledger) -> list[Entry]:

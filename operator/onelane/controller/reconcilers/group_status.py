@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 from onelane.api.ledger import NO_LEDGER, Ledger
-from onelane.api.objects import GroupObject, Key
+from onelane.api.objects import GroupName, GroupObject, Key
 from onelane.controller.reconcile import Reconciler, Subject
-from onelane.groups import policy
+from onelane.groups.group_status import removal_time, status_of
 from onelane.kube.errors import Conflict, NotFound, Refused
+from onelane.runs.events import pause_events
 
 
 class GroupStatusReconciler(Reconciler):
@@ -17,11 +18,11 @@ class GroupStatusReconciler(Reconciler):
         if not objects and ledger and ledger.entries:
             await self._create(group, ledger.group)
             objects = self._cache.groups.index[group]
-        effective = policy.effective_object(objects)
         for each in objects:
+            covering = objects if each.is_pattern else self._cache.objects_for(GroupName(each.namespace, each.title))
             # Whoever got in between has caused an event, and so another reconcile.
             with suppress(Conflict, NotFound):
-                await self._show(each, effective, ledger)
+                await self._show(each, covering, ledger)
 
     async def _create(self, group: Key, title: str) -> None:
         try:
@@ -31,14 +32,16 @@ class GroupStatusReconciler(Reconciler):
             if "NamespaceTerminating" not in error.causes:
                 raise
 
-    async def _show(self, item: GroupObject, effective: GroupObject | None, ledger: Ledger | None) -> None:
+    async def _show(self, item: GroupObject, covering: list[GroupObject], ledger: Ledger | None) -> None:
         now = self._clock()
-        status = policy.status_of(item, effective, ledger, now)
-        removal = policy.removal_time(item, effective, status)
+        status = status_of(item, covering, ledger, now)
+        removal = removal_time(item, status)
         if removal and removal <= now:
             await self._cluster.delete_group(item)
             self._cache.groups.drop(item, for_good=True)
             return
         self._requeue_at(Subject.GROUP_STATUS, item.group, removal)
         if status != item.status:
-            self._cache.groups.put(await self._cluster.write_group_status(item, status))
+            self._cache.groups.put(written := await self._cluster.write_group_status(item, status))
+            for event in pause_events(written, item.status):
+                self._observer.record(event)

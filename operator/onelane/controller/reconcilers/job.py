@@ -42,7 +42,7 @@ class JobReconciler(Reconciler):
         except Refused as error:
             if "NamespaceTerminating" in error.causes:
                 return
-            if group := self._tracker.arrivals.give_up(job):
+            for group in self._tracker.arrivals.give_up(job):
                 self._enqueue(Subject.GROUP, group)
             message = f"It waits, because the run that stands for it cannot be created: {error}"
             actor.warn_once(job, "CannotJoin", message)

@@ -1,7 +1,6 @@
 """Reads a group's policy live, for the decisions that the cache is not good enough for."""
 
-from onelane.api.group import Policy
-from onelane.api.objects import Key
+from onelane.api.objects import GroupName, GroupObject, Key
 from onelane.api.status import RunStatus, Stop
 from onelane.controller.cache.cache import Cache
 from onelane.controller.reconcile import Enqueue, Subject
@@ -15,12 +14,13 @@ from onelane.runs.snapshot import Snapshot
 _ASK_AGAIN = 5.0
 
 
-async def refresh_policy(cluster: Cluster, cache: Cache, group: Key) -> Policy:
-    known = {group.name, *(each.name for each in cache.groups.index[group])}
-    objects = await cluster.get_declarations(group, sorted(known))
+async def refresh_objects(cluster: Cluster, cache: Cache, group: GroupName) -> list[GroupObject]:
+    """The ConcurrencyGroups that cover the group."""
+    known = {group.key.name, *(each.name for each in cache.objects_for(group))}
+    objects = [each for each in await cluster.get_declarations(group.namespace, sorted(known)) if each.covers(group)]
     for each in objects:
         cache.groups.put(each)
-    return effective_policy(objects)
+    return objects
 
 
 async def confirm_strangers(
@@ -28,15 +28,15 @@ async def confirm_strangers(
 ) -> dict[Key, Stop]:
     """The groups in other namespaces that do not let this run in. One may have been declared a moment ago."""
     run, found = snapshot.run, {}
-    memberships = (snapshot.membership(decided, key) for key, member in decided.members.items() if member.claim)
-    suspected = {each.group: each.progress.group for each in memberships if each and each.seems_a_stranger}
-    for group, title in suspected.items():
+    abroad = (key for key, member in decided.members.items() if any(ask.claim.namespace for ask in member.asks))
+    memberships = (each for key in abroad for each in snapshot.memberships(decided, key))
+    for group, name in {each.group: each.name for each in memberships if each.seems_a_stranger}.items():
         if not tracker.serves(group.namespace):
-            found[group] = guests.not_served(title, group.namespace, run.namespace)
+            found[group] = guests.not_served(name.title, group.namespace, run.namespace)
             continue
         try:
-            if guests.bars(await refresh_policy(cluster, tracker.cache, group), run.namespace):
-                found[group] = guests.not_listed(title, group.namespace, run.namespace)
+            if guests.bars(effective_policy(await refresh_objects(cluster, tracker.cache, name)), run.namespace):
+                found[group] = guests.not_listed(name.title, group.namespace, run.namespace)
         except Refused:
             # The run waits on, and can still be canceled or time out.
             enqueue(Subject.RUN, run.key, _ASK_AGAIN)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from onelane.api import names
 from onelane.api.objects import Key, Pod, Run
 from onelane.controller.reconcile import Reconciler, Subject
-from onelane.controller.reconcilers.deadlocks import confirm_deadlock
 from onelane.controller.reconcilers.kills import with_known_kills
+from onelane.controller.reconcilers.waits import WaitsReconciler
 from onelane.controller.tracker import Tracked
 from onelane.runs.integrity import find_forgotten_pod
 from onelane.runs.snapshot import Snapshot
@@ -20,7 +20,8 @@ class Reader(Reconciler):
     async def snapshot(self, tracked: Tracked, *, live_pods: bool = False) -> Snapshot:
         # The cache moves on during every await. The write is conditional on the version that was decided on.
         run, damage = tracked.run, tracked.damage
-        deadlocked_with = await confirm_deadlock(self._cluster, self._tracker, run)
+        waits = self._part(WaitsReconciler)
+        deadlock = await waits.confirm_deadlock(run)
         pods = self._cache.pods_of(run)
         # A finalizer without a status is either on a copy of a run, or all that is left of a wiped one.
         may_be_wiped = run.guarded and not run.status.phase
@@ -28,8 +29,9 @@ class Reader(Reconciler):
             pods = {pod.uid: pod for pod in await self._cluster.get_pods_of(run.namespace, run.uid)}
             damage = damage or find_forgotten_pod(run, tracked.plan, pods.values())
         pods = with_known_kills(tracked, run, pods | await self._recorded_pods(run, pods), damaged=bool(damage))
+        waits.catch_up(run)
         snapshot = self._tracker.snapshot(tracked)
-        return replace(snapshot, run=run, damage=damage, pods=pods, deadlocked_with=deadlocked_with)
+        return replace(snapshot, run=run, damage=damage, pods=pods, deadlock=deadlock)
 
     async def is_recorded(self, pod: Pod) -> bool:
         """By any run, as someone may have edited what the pod says of its own. Only its name cannot change."""

@@ -8,6 +8,7 @@ from onelane.api.objects import Key, Run
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.actor import Actor, effects_of, raise_any
 from onelane.controller.reconcilers.policies import confirm_strangers
+from onelane.controller.reconcilers.waits import WaitsReconciler
 from onelane.controller.tracker import Tracked
 from onelane.kube.errors import Refused
 from onelane.runs import events, ordinary_job
@@ -65,7 +66,10 @@ class StandIns(Reconciler):
 
     async def _read(self, tracked: Tracked) -> Snapshot:
         """The run comes first: only pods that are listed after it was closed can prove its end."""
-        snapshot = self._tracker.snapshot(tracked)
+        waits = self._part(WaitsReconciler)
+        deadlock = await waits.confirm_deadlock(tracked.run)
+        waits.catch_up(tracked.run)
+        snapshot = replace(self._tracker.snapshot(tracked), deadlock=deadlock)
         run = snapshot.run
         if (job := await self._job_of(tracked, run)) and not run.status.phase:
             snapshot = replace(snapshot, first_version=self._tracker.arrivals.first_version(job))
@@ -100,8 +104,8 @@ class StandIns(Reconciler):
             self._cache.runs.refresh(run, live)
             return False
         # Anyone can write a grantedAt, so the ledger must agree.
-        membership = snapshot.membership(run.status)
-        return run.guarded and membership is not None and membership.verdict is not None and membership.verdict.occupies
+        memberships = snapshot.memberships(run.status)
+        return run.guarded and bool(memberships) and all(each.is_in_ledger_as_holder for each in memberships)
 
     def _spare_working_pods(
         self, tracked: Tracked, snapshot: Snapshot, due: list[Effect], error: Refused
