@@ -1310,63 +1310,76 @@ spec:
       - CREATE
       - UPDATE
   variables:
-  - name: own
-    expression: 'request.operation == ''CREATE'' && has(object.spec.concurrency) ? [object.spec.concurrency] : []'
-  - name: grouped
-    expression: 'request.operation == ''CREATE'' && has(object.spec.jobs) ? object.spec.jobs.filter(id, has(object.spec.jobs[id].concurrency))
-      : []'
+  - name: fields
+    expression: 'request.operation != ''CREATE'' ? [] : (has(object.spec.concurrency) ? [{''path'': dyn(''spec.concurrency''),
+      ''value'': dyn(object.spec.concurrency)}] : []) + (has(object.spec.jobs) ? object.spec.jobs.map(id, has(object.spec.jobs[id].concurrency),
+      {''path'': dyn(''spec.jobs.'' + id + ''.concurrency''), ''value'': dyn(object.spec.jobs[id].concurrency)}) : [])'
+  - name: blocks
+    expression: 'variables.fields.map(f, type(f.value) == list ? [0, 1, 2, 3, 4, 5, 6, 7].map(i, i < f.value.size(), {''path'':
+      dyn(f.path + ''['' + string(i) + '']''), ''index'': dyn(i), ''block'': dyn(type(f.value[i]) == map ? f.value[i] : dyn({''group'':
+      f.value[i]}))}) : [{''path'': dyn(f.path), ''index'': dyn(0), ''block'': dyn(type(f.value) == map ? f.value : dyn({''group'':
+      f.value}))}])'
+  - name: listed
+    expression: 'variables.blocks.map(field, field.size() > 1, field.map(b, has(b.block.group) && type(b.block.group) == string,
+      {''path'': dyn(b.path), ''index'': dyn(b.index), ''key'': dyn((has(b.block.namespace) && type(b.block.namespace) in
+      [dyn(string), dyn(int), dyn(double), dyn(bool)] ? string(b.block.namespace) : '''') + ''/'' + b.block.group.trim().lowerAscii())}))'
   validations:
-  - expression: '!variables.own.exists(c, type(c) == map && c.filter(key, !(key in ["group", "queue", "namespace", "cancelInProgress",
-      "cancel-in-progress", "cancel_in_progress"])).size() > 0)'
-    messageExpression: 'variables.own.map(c, ''spec.concurrency'' + ''.'' + c.filter(key, !(key in ["group", "queue", "namespace",
-      "cancelInProgress", "cancel-in-progress", "cancel_in_progress"]))[0] + '': unknown key; use group, queue, cancelInProgress
-      and namespace'')[0]'
-  - expression: variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, type(c) == map && c.filter(key,
-      !(key in ["group", "queue", "namespace", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"])).size() >
-      0)).size() == 0
-    messageExpression: 'variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, type(c) == map && c.filter(key,
-      !(key in ["group", "queue", "namespace", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"])).size() >
-      0)).map(id, [object.spec.jobs[id].concurrency].map(c, ''spec.jobs.'' + id + ''.concurrency'' + ''.'' + c.filter(key,
-      !(key in ["group", "queue", "namespace", "cancelInProgress", "cancel-in-progress", "cancel_in_progress"]))[0] + '':
-      unknown key; use group, queue, cancelInProgress and namespace''))[0][0]'
-  - expression: '!variables.own.exists(c, type(c) == map && c.filter(key, key in ["cancelInProgress", "cancel-in-progress",
-      "cancel_in_progress"]).size() > 1)'
-    messageExpression: 'variables.own.map(c, ''spec.concurrency'' + '': cancelInProgress is spelled twice'')[0]'
-  - expression: variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, type(c) == map && c.filter(key,
-      key in ["cancelInProgress", "cancel-in-progress", "cancel_in_progress"]).size() > 1)).size() == 0
-    messageExpression: 'variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, type(c) == map && c.filter(key,
-      key in ["cancelInProgress", "cancel-in-progress", "cancel_in_progress"]).size() > 1)).map(id, [object.spec.jobs[id].concurrency].map(c,
-      ''spec.jobs.'' + id + ''.concurrency'' + '': cancelInProgress is spelled twice''))[0][0]'
-  - expression: '!variables.own.exists(c, type((type(c) == map ? c.group : c)) == string && (type(c) == map ? c.group : c).trim()
-      == '''')'
-    messageExpression: 'variables.own.map(c, ''spec.concurrency'' + ''.group: the group is empty'')[0]'
-  - expression: 'variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, type((type(c) == map ? c.group
-      : c)) == string && (type(c) == map ? c.group : c).trim() == '''')).size() == 0'
-    messageExpression: 'variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, type((type(c) == map ? c.group
-      : c)) == string && (type(c) == map ? c.group : c).trim() == '''')).map(id, [object.spec.jobs[id].concurrency].map(c,
-      ''spec.jobs.'' + id + ''.concurrency'' + ''.group: the group is empty''))[0][0]'
-  - expression: '!variables.own.exists(c, has(object.spec.jobs) && type((type(c) == map ? c.group : c)) == string && (type(c)
-      == map ? c.group : c).matches(r"(?i)\$\{\{(([^}'']|''[^'']*'')*[(,!=<>&|\[])?\s*\.?secrets[^-\w]"))'
-    messageExpression: 'variables.own.map(c, ''spec.concurrency'' + ''.group: a group is stored and listed, so it cannot read
-      secrets'')[0]'
-  - expression: 'variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, has(object.spec.jobs) && type((type(c)
-      == map ? c.group : c)) == string && (type(c) == map ? c.group : c).matches(r"(?i)\$\{\{(([^}'']|''[^'']*'')*[(,!=<>&|\[])?\s*\.?secrets[^-\w]"))).size()
-      == 0'
-    messageExpression: 'variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, has(object.spec.jobs) &&
-      type((type(c) == map ? c.group : c)) == string && (type(c) == map ? c.group : c).matches(r"(?i)\$\{\{(([^}'']|''[^'']*'')*[(,!=<>&|\[])?\s*\.?secrets[^-\w]"))).map(id,
-      [object.spec.jobs[id].concurrency].map(c, ''spec.jobs.'' + id + ''.concurrency'' + ''.group: a group is stored and listed,
-      so it cannot read secrets''))[0][0]'
-  - expression: '!variables.own.exists(c, type(c) == map && has(c.queue) && c.queue != ''single'' && ["cancelInProgress",
-      "cancel-in-progress", "cancel_in_progress"].exists(key, key in c && (c[key] == true || c[key] == ''true'')))'
-    messageExpression: 'variables.own.map(c, ''spec.concurrency'' + ''.cancelInProgress: it cannot be true with queue: max
-      or none'')[0]'
-  - expression: variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, type(c) == map && has(c.queue) &&
-      c.queue != 'single' && ["cancelInProgress", "cancel-in-progress", "cancel_in_progress"].exists(key, key in c && (c[key]
-      == true || c[key] == 'true')))).size() == 0
-    messageExpression: 'variables.grouped.filter(id, [object.spec.jobs[id].concurrency].exists(c, type(c) == map && has(c.queue)
-      && c.queue != ''single'' && ["cancelInProgress", "cancel-in-progress", "cancel_in_progress"].exists(key, key in c &&
-      (c[key] == true || c[key] == ''true'')))).map(id, [object.spec.jobs[id].concurrency].map(c, ''spec.jobs.'' + id + ''.concurrency''
-      + ''.cancelInProgress: it cannot be true with queue: max or none''))[0][0]'
+  - expression: '!variables.fields.exists(f, type(f.value) == list && (f.value.size() == 0 || f.value.size() > 8))'
+    messageExpression: 'variables.fields.map(f, type(f.value) == list && (f.value.size() == 0 || f.value.size() > 8), f.path
+      + '': a list takes 1 to 8 groups, not '' + string(f.value.size()))[0]'
+  - expression: '!variables.blocks.exists(field, field.exists(b, b.block.filter(key, !(key in ["cancel-in-progress", "cancelInProgress",
+      "cancel_in_progress", "group", "namespace", "priority", "queue", "weight"])).size() > 0))'
+    messageExpression: 'variables.blocks.map(field, field.map(b, b.block.filter(key, !(key in ["cancel-in-progress", "cancelInProgress",
+      "cancel_in_progress", "group", "namespace", "priority", "queue", "weight"])).size() > 0, b.path + ''.'' + b.block.filter(key,
+      !(key in ["cancel-in-progress", "cancelInProgress", "cancel_in_progress", "group", "namespace", "priority", "queue",
+      "weight"]))[0] + '': unknown key; use group, queue, cancelInProgress, namespace, weight and priority'')).filter(found,
+      found.size() > 0)[0][0]'
+  - expression: '!variables.blocks.exists(field, field.exists(b, b.block.filter(key, key in ["cancelInProgress", "cancel-in-progress",
+      "cancel_in_progress"]).size() > 1))'
+    messageExpression: 'variables.blocks.map(field, field.map(b, b.block.filter(key, key in ["cancelInProgress", "cancel-in-progress",
+      "cancel_in_progress"]).size() > 1, b.path + '': cancelInProgress is spelled twice'')).filter(found, found.size() > 0)[0][0]'
+  - expression: '!variables.blocks.exists(field, field.exists(b, !has(b.block.group) || !(type(b.block.group) in [dyn(string),
+      dyn(int), dyn(double), dyn(bool)])))'
+    messageExpression: 'variables.blocks.map(field, field.map(b, !has(b.block.group) || !(type(b.block.group) in [dyn(string),
+      dyn(int), dyn(double), dyn(bool)]), b.path + (has(b.block.group) ? ''.group: must be text, a number or a boolean'' :
+      ''.group: this field is required''))).filter(found, found.size() > 0)[0][0]'
+  - expression: '!variables.blocks.exists(field, field.exists(b, has(b.block.group) && type(b.block.group) == string && b.block.group.trim()
+      == ''''))'
+    messageExpression: 'variables.blocks.map(field, field.map(b, has(b.block.group) && type(b.block.group) == string && b.block.group.trim()
+      == '''', b.path + ''.group: the group is empty'')).filter(found, found.size() > 0)[0][0]'
+  - expression: '!variables.blocks.exists(field, field.exists(b, has(object.spec.jobs) && has(b.block.group) && type(b.block.group)
+      == string && b.block.group.matches(''(?i)secrets'') && b.block.group.matches(r"(?i)\$\{\{(([^}'']|''[^'']*'')*[(,!=<>&|\[])?\s*\.?secrets[^-\w]")))'
+    messageExpression: 'variables.blocks.map(field, field.map(b, has(object.spec.jobs) && has(b.block.group) && type(b.block.group)
+      == string && b.block.group.matches(''(?i)secrets'') && b.block.group.matches(r"(?i)\$\{\{(([^}'']|''[^'']*'')*[(,!=<>&|\[])?\s*\.?secrets[^-\w]"),
+      b.path + ''.group: a group is stored and listed, so it cannot read secrets'')).filter(found, found.size() > 0)[0][0]'
+  - expression: '!variables.blocks.exists(field, field.exists(b, has(b.block.queue) && !(b.block.queue in [''single'', ''max'',
+      ''none''])))'
+    messageExpression: 'variables.blocks.map(field, field.map(b, has(b.block.queue) && !(b.block.queue in [''single'', ''max'',
+      ''none'']), b.path + ''.queue: must be one of single, max, none'')).filter(found, found.size() > 0)[0][0]'
+  - expression: '!variables.blocks.exists(field, field.exists(b, has(b.block.queue) && b.block.queue != ''single'' && ["cancelInProgress",
+      "cancel-in-progress", "cancel_in_progress"].exists(key, key in b.block && (b.block[key] == true || b.block[key] == ''true''))))'
+    messageExpression: 'variables.blocks.map(field, field.map(b, has(b.block.queue) && b.block.queue != ''single'' && ["cancelInProgress",
+      "cancel-in-progress", "cancel_in_progress"].exists(key, key in b.block && (b.block[key] == true || b.block[key] == ''true'')),
+      b.path + ''.cancelInProgress: it cannot be true with queue: max or none'')).filter(found, found.size() > 0)[0][0]'
+  - expression: '!variables.blocks.exists(field, field.exists(b, has(b.block.weight) && !(type(b.block.weight) == double &&
+      b.block.weight > -1e18 && b.block.weight < 1e18 && double(int(b.block.weight)) == b.block.weight ? string(int(b.block.weight))
+      : type(b.block.weight) in [dyn(string), dyn(int), dyn(double), dyn(bool)] ? string(b.block.weight) : '''').matches(''^(all|[+]?0*[1-9][0-9]*)$|[$][{][{]'')))'
+    messageExpression: 'variables.blocks.map(field, field.map(b, has(b.block.weight) && !(type(b.block.weight) == double &&
+      b.block.weight > -1e18 && b.block.weight < 1e18 && double(int(b.block.weight)) == b.block.weight ? string(int(b.block.weight))
+      : type(b.block.weight) in [dyn(string), dyn(int), dyn(double), dyn(bool)] ? string(b.block.weight) : '''').matches(''^(all|[+]?0*[1-9][0-9]*)$|[$][{][{]''),
+      b.path + ''.weight: must be a whole number above 0 or all'')).filter(found, found.size() > 0)[0][0]'
+  - expression: '!variables.blocks.exists(field, field.exists(b, has(b.block.priority) && !(type(b.block.priority) == double
+      && b.block.priority > -1e18 && b.block.priority < 1e18 && double(int(b.block.priority)) == b.block.priority ? string(int(b.block.priority))
+      : type(b.block.priority) in [dyn(string), dyn(int), dyn(double), dyn(bool)] ? string(b.block.priority) : '''').matches(''^([-+]?[0-9]{1,18})$|[$][{][{]'')))'
+    messageExpression: 'variables.blocks.map(field, field.map(b, has(b.block.priority) && !(type(b.block.priority) == double
+      && b.block.priority > -1e18 && b.block.priority < 1e18 && double(int(b.block.priority)) == b.block.priority ? string(int(b.block.priority))
+      : type(b.block.priority) in [dyn(string), dyn(int), dyn(double), dyn(bool)] ? string(b.block.priority) : '''').matches(''^([-+]?[0-9]{1,18})$|[$][{][{]''),
+      b.path + ''.priority: must be a whole number of at most 18 digits'')).filter(found, found.size() > 0)[0][0]'
+  - expression: '!variables.listed.exists(field, field.exists(b, field.exists(other, other.index < b.index && other.key ==
+      b.key)))'
+    messageExpression: 'variables.listed.map(field, field.map(b, field.exists(other, other.index < b.index && other.key ==
+      b.key), b.path + ''.group: this group is listed twice; for more places, give it a weight'')).filter(found, found.size()
+      > 0)[0][0]'
   - expression: object.metadata.?annotations[?'onelane.dev/cancel'].orValue('false').lowerAscii() in ["true", "force", "abandon",
       "false"] || (oldObject != null && oldObject.metadata.?annotations[?'onelane.dev/cancel'].orValue('false').lowerAscii()
       == object.metadata.?annotations[?'onelane.dev/cancel'].orValue('false').lowerAscii())

@@ -2,10 +2,11 @@
 
 import json
 
+from hack.codegen import block_policy
 from hack.codegen.schema import structural
 from onelane.api import names
 from onelane.api.group import MAX_MEMBERS, PATTERN_AND_GROUP, PATTERN_AND_GUESTS, GroupStatus, Policy
-from onelane.api.spec import CANCEL_SPELLINGS, RunSpec
+from onelane.api.spec import RunSpec
 from onelane.api.stand_in import StandInSpec
 from onelane.api.status import CancelMode, RunStatus
 
@@ -121,52 +122,9 @@ def concurrency_groups():
     return _definition("ConcurrencyGroup", "cg", GROUP_PURPOSE, spec, status, additionalPrinterColumns=columns)
 
 
-def _block_faults():
-    """CEL conditions on a concurrency block `c`, each with the rest of its message, in CEL too."""
-    spellings = json.dumps(CANCEL_SPELLINGS)
-    keys = json.dumps(["group", "queue", "namespace", *CANCEL_SPELLINGS])
-    is_map = "type(c) == map"
-    group = f"({is_map} ? c.group : c)"
-    unknown = f"c.filter(key, !(key in {keys}))"
-    # `secrets` as a context: inside an expression, outside its string literals, and where an operand starts.
-    reads_secrets = r"""r"(?i)\$\{\{(([^}']|'[^']*')*[(,!=<>&|\[])?\s*\.?secrets[^-\w]" """
-    return [
-        (
-            f"{is_map} && {unknown}.size() > 0",
-            f"'.' + {unknown}[0] + ': unknown key; use group, queue, cancelInProgress and namespace'",
-        ),
-        (f"{is_map} && c.filter(key, key in {spellings}).size() > 1", "': cancelInProgress is spelled twice'"),
-        (f"type({group}) == string && {group}.trim() == ''", "'.group: the group is empty'"),
-        (
-            # A lock's group is plain text.
-            f"has(object.spec.jobs) && type({group}) == string && {group}.matches({reads_secrets.strip()})",
-            "'.group: a group is stored and listed, so it cannot read secrets'",
-        ),
-        (
-            f"{is_map} && has(c.queue) && c.queue != 'single' "
-            f"&& {spellings}.exists(key, key in c && (c[key] == true || c[key] == 'true'))",
-            "'.cancelInProgress: it cannot be true with queue: max or none'",
-        ),
-    ]
-
-
 def admission_policy():
     name = f"workflowruns.{names.API_GROUP}"
-    validations = []
-    for fault, cause in _block_faults():
-        block = "[object.spec.jobs[id].concurrency]"
-        culprits = f"variables.grouped.filter(id, {block}.exists(c, {fault}))"
-        validations += [
-            {
-                "expression": f"!variables.own.exists(c, {fault})",
-                "messageExpression": f"variables.own.map(c, 'spec.concurrency' + {cause})[0]",
-            },
-            {
-                "expression": f"{culprits}.size() == 0",
-                "messageExpression": f"{culprits}.map(id, {block}.map(c, 'spec.jobs.' + id + '.concurrency' + {cause}))"
-                "[0][0]",
-            },
-        ]
+    validations = block_policy.validations()
     modes = [str(mode) for mode in CancelMode]
     cancel = f".metadata.?annotations[?'{names.CANCEL_ANNOTATION}'].orValue('false').lowerAscii()"
     validations.append(
@@ -176,8 +134,6 @@ def admission_policy():
             "message": f"metadata.annotations[{names.CANCEL_ANNOTATION}]: use one of {', '.join(modes)}",
         }
     )
-    # A spec is judged only when it is created, so that a run from before the policy can still be canceled.
-    is_new = "request.operation == 'CREATE'"
     resource = {
         "apiGroups": [names.API_GROUP],
         "apiVersions": ["*"],
@@ -188,17 +144,7 @@ def admission_policy():
     policy = {
         "failurePolicy": "Fail",
         "matchConstraints": {"resourceRules": [resource | {"operations": ["CREATE", "UPDATE"]}]},
-        "variables": [
-            {
-                "name": "own",
-                "expression": f"{is_new} && has(object.spec.concurrency) ? [object.spec.concurrency] : []",
-            },
-            {
-                "name": "grouped",
-                "expression": f"{is_new} && has(object.spec.jobs) "
-                "? object.spec.jobs.filter(id, has(object.spec.jobs[id].concurrency)) : []",
-            },
-        ],
+        "variables": block_policy.variables(),
         "validations": validations,
     }
     binding = {"policyName": name, "validationActions": ["Deny"]}

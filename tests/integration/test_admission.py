@@ -25,6 +25,22 @@ BAD_BLOCKS = [
     ("deploy-${{ secrets.TOKEN }}", ".group: "),
     ({"group": "${{ format('{0}', .SECRETS['TOKEN']) }}"}, ".group: "),
     ({"group": "${{ toJSON(secrets) }}"}, ".group: "),
+    ({"group": "g", "weight": 0}, ".weight: must be a whole number above 0"),
+    ({"group": "g", "priority": "high"}, ".priority: must be a whole number"),
+    ([], ": a list takes 1 to 8 groups, not 0"),
+    (list("abcdefghi"), ": a list takes 1 to 8 groups, not 9"),
+    (["a", "b", {"group": " A"}], "[2].group: "),
+    (["a", ["b"]], "[1].group: must be text"),
+    (["a", None], "[1].group: must be text"),
+    (["a", {"weight": 2}], "[1].group: this field is required"),
+    (["a", " "], "[1].group: the group is empty"),
+    (["a", "${{ secrets.TOKEN }}"], "[1].group: "),
+    (["a", {"group": "b", "wieght": 2}], "[1].wieght: unknown"),
+    (["a", {"group": "b", "queue": "all"}], "[1].queue: must be"),
+    (["a", {"group": "b", "queue": "max", "cancelInProgress": True}], "[1].cancelInProgress: it cannot be true"),
+    (["a", {"group": "b", "weight": "-1"}], "[1].weight: must be a whole number above 0"),
+    (["a", {"group": "b", "weight": True}], "[1].weight: must be a whole number above 0"),
+    ([{"group": "a", "priority": 1.5}], "[0].priority: must be a whole number"),
 ]
 GOOD_BLOCKS = [
     42,
@@ -35,6 +51,11 @@ GOOD_BLOCKS = [
     {"group": True, "cancel-in-progress": True},
     {"group": "g", "cancel_in_progress": False, "queue": "max"},
     {"group": "g", "cancelInProgress": "${{ false }}", "queue": "none"},
+    {"group": "g", "weight": 2, "priority": -3},
+    [{"group": "a", "weight": "all", "priority": "+07"}, {"group": "b", "weight": "02", "namespace": None}],
+    [{"group": "a", "weight": "${{ 2 }}", "priority": "${{ 1 }}0"}, 42, True],
+    ["db", {"group": "db", "namespace": "shared"}, {"group": "db", "namespace": "${{ 'other' }}"}],
+    list("abcdefgh"),
 ]
 
 
@@ -141,6 +162,25 @@ def test_a_run_at_the_limits_can_be_created_and_canceled(guarded):
     guarded.cancel("run", "force")
 
 
+def test_the_policy_can_afford_to_judge_the_longest_lists(guarded):
+    def run(last_weight):
+        blocks = [{"group": f"{n}{'g' * 180}", "queue": "max", "weight": "2", "priority": -5} for n in range(8)]
+        jobs = {f"job-{number}": {"concurrency": blocks, "steps": [{"run": ":"}]} for number in range(256)}
+        jobs["job-255"]["concurrency"] = [*blocks[:7], {"group": "last", "weight": last_weight}]
+        return manifest("run", concurrency=blocks, jobs=jobs)
+
+    assert refusal(guarded, run(1)) is None
+    assert "spec.jobs.job-255.concurrency[7].weight: must be" in refusal(guarded, run(0))
+
+
+def test_a_pattern_takes_neither_a_group_nor_guests(space):
+    with pytest.raises(ApiFailure, match=r"spec\.pattern: .*cannot be set together with group"):
+        space.declare("previews", pattern="preview-*", group="preview")
+    with pytest.raises(ApiFailure, match=r"spec\.allowedNamespaces: .*a pattern takes no guests"):
+        space.declare("previews", pattern="preview-*", allowedNamespaces=["team-a"])
+    space.declare("previews", pattern="preview-*", allowedNamespaces=[])
+
+
 def test_kubectl_explains_every_field(space):
     def undescribed(schema, path):
         for name, field in schema.get("properties", {}).items():
@@ -183,7 +223,7 @@ def test_without_the_policy_the_operator_refuses_the_same_blocks(tmp_path):
         space = Space(cluster, "default")
         wait_until(lambda: not refusal(space, manifest("run", concurrency="")), "the admission policy to go")
         expected = {}
-        for block, words in [*BAD_BLOCKS, (["a", "list"], ".group: must be text")]:
+        for block, words in BAD_BLOCKS:
             for path, run in placements(block).items():
                 name = f"run-{len(expected)}"
                 expected[name] = path + words
