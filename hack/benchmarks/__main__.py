@@ -9,13 +9,13 @@ from hack import cluster as clusters
 from hack.benchmarks.burst import bursts
 from hack.benchmarks.bystanders import unlabelled_jobs
 from hack.benchmarks.crowd import canceled_sweep
-from hack.benchmarks.handover import cancel, handover, job_handover, saved_cancel
+from hack.benchmarks.handover import cancel, handover, job_handover, list_handover, saved_cancel
 from hack.benchmarks.history import history
 from hack.benchmarks.locks import lock_handover
 from hack.benchmarks.reaction import reaction
 from hack.benchmarks.writes import per_handover, uncontended
 
-WITH_PODS = (handover, job_handover, cancel, saved_cancel, canceled_sweep, uncontended, per_handover)
+WITH_PODS = (handover, job_handover, list_handover, cancel, saved_cancel, canceled_sweep, uncontended, per_handover)
 CONTROL_PLANE_ALONE = (reaction, lock_handover, bursts, history, unlabelled_jobs)
 MEASURES = {measure.__name__: measure for measure in WITH_PODS + CONTROL_PLANE_ALONE}
 

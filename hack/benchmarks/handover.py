@@ -18,6 +18,7 @@ JOB_HANDOVERS = 15
 CANCELS = 20
 # A tenth is less than two medians of 20 differ by chance.
 SAVED_CANCELS = 60
+LIST_HANDOVERS = 60
 # The kernel's uptime is one clock for all containers and for this process, and reading it starts no program.
 _STAMP = 'read now _ </proc/uptime; echo "{} $now" >>/journal/log'
 _UNTIL_CANCELED = f"trap exit TERM; {_STAMP.format('start')}; sleep 300 & wait"
@@ -56,6 +57,21 @@ class Stage:
     def median_gap(self, count=HANDOVERS):
         self.wait_for("end", count + 1)
         return statistics.median(b - a for a, b in zip(self.stamps("end"), self.stamps("start")[1:], strict=False))
+
+    def gaps_on_demand(self, groups, count):
+        """Each holder works until the next gap is asked for."""
+        for number in range(count + 1):
+            held = f"until [ -e /journal/release-{number} ]; do sleep 0.1; done"
+            job = self.journal.script(f"{_STAMP.format('start')}; {held}; {_STAMP.format('end')}")
+            blocks = [{"group": group, "queue": "max"} for group in groups]
+            self.space.create(f"n{number}", concurrency=blocks if len(blocks) > 1 else blocks[0], jobs={"main": job})
+        self.wait_for("start", 1)
+        for number, pause in enumerate(spread(count)[:count]):
+            time.sleep(pause)
+            self.journal.release(number)
+            self.wait_for("start", number + 2)
+            yield self.stamps("start")[-1] - self.stamps("end")[-1]
+        self.journal.release(count)
 
     def median_reaction(self, replace):
         """`replace` is given the names of the holder, if there is one, and of its successor."""
@@ -127,6 +143,15 @@ def job_handover(cluster, count=JOB_HANDOVERS):
         events.until(is_complete(name))
     measure = f"Hand-over between labelled Jobs, median of {count}"
     yield ratio_row(measure, gap, "a script that opens the next gate at `Complete`", bare.median_gap(count), 1.3)
+
+
+def list_handover(cluster, count=LIST_HANDOVERS):
+    """Two queues take turns, so that whatever else the machine does slows both."""
+    three, one = Stage(cluster), Stage(cluster)
+    with rig(three.space), rig(one.space):
+        pairs = list(zip(three.gaps_on_demand("abc", count), one.gaps_on_demand("a", count), strict=True))
+    listed, plain = map(statistics.median, zip(*pairs, strict=True))
+    yield ratio_row(f"Hand-over for a member of three groups, median of {count}", listed, "that for one", plain, 1.2)
 
 
 def cancel(cluster):
