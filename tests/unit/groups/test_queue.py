@@ -41,6 +41,7 @@ def decide(ledger, *newcomers, ended=(), terminating=False, deferred=(), older_r
         "deferred": deferred,
         "now": datetime.fromtimestamp(NOW, UTC),
     }
+    options |= {name: settings.pop(name) for name in ("standings", "given_back", "promotions") if name in settings}
     options["has_older_run"] = lambda grant: older_runs
     return queue.decide(ledger, policy or Policy(**settings), newcomers=newcomers, **options).ledger
 
