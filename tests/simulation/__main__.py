@@ -19,6 +19,11 @@ def _describe(job):
     return " ".join(filter(None, words))
 
 
+def _describe_entry(entry):
+    words = (entry.title, entry.state, entry.joining and "joining", entry.ticket and f"ticket {entry.ticket}")
+    return " ".join(filter(None, (*words, entry.reason, entry.by)))
+
+
 def narrate(seconds, kind, item, gone):
     match kind:
         case "runs":
@@ -27,9 +32,10 @@ def narrate(seconds, kind, item, gone):
             if item.status.stands_in:
                 about = f"{state_of(item.status)} {item.status.message} {item.client if item.status.lock else ''}"
             about = f"{about} {item.finalizers} deleting={item.deleting} cancel={item.cancel}"
+            about += "".join(f" ticket={each.ticket}" for each in item.status.members.values() if each.ticket)
             about += "".join(f" cancel-job={each}" for each in sorted(item.canceled_jobs))
         case "leases":
-            about = f"{[f'{entry.title} {entry.state}' for entry in item.ledger.entries]} deleting={item.deleting}"
+            about = f"{item.ledger.group} {[_describe_entry(each) for each in item.entries]} deleting={item.deleting}"
         case "pods":
             steps = ["running" if step.running else f"{step.exit_code} {step.reason}".strip() for step in item.steps]
             about = f"{item.phase} gated={item.gated} {steps} deleted={bool(item.deletion_deadline)}"
@@ -44,6 +50,7 @@ def narrate(seconds, kind, item, gone):
             about += f" owner={item.owner_uid}"
         case _:
             about = f"{item.policy.to_json()} abandoned={item.abandoned}"
+            about += "".join(f" {uid}: {each.story}" for uid, each in item.promotions.items())
     print(f"{seconds:8.3f} {kind:10} {item.namespace}/{item.name} {item.uid} {'GONE' if gone else about}")
 
 

@@ -1,10 +1,12 @@
 """All that is known once a schedule has been played."""
 
 import collections
+import itertools
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from onelane.api.ledger import NO_LEDGER, Ledger
 from onelane.api.objects import Key, Lease, Run
 from onelane.api.status import RunStatus
 from tests.simulation.api_model import ApiModel
@@ -47,8 +49,23 @@ class Tenure(NamedTuple):
     run: Member
     # The name of its first Job, unless the whole run is the member.
     job: str | None
+    # What it asks of the group.
+    block: dict
     start: float
     end: float
+
+
+class LedgerWrite(NamedTuple):
+    group: Key
+    # It was decided between these two times.
+    since: float
+    time: float
+    old: Ledger
+    new: Ledger
+
+    @property
+    def granted(self):
+        return [entry for entry in self.new.holders if entry.member not in {each.member for each in self.old.holders}]
 
 
 @dataclass(frozen=True)
@@ -98,26 +115,55 @@ class Aftermath:
         """The UIDs of the runs that have stood for a Job or a lock."""
         return [uid for uid, (_, run) in self.writes.runs.items() if self.history.behind(run) is work]
 
-    def group_of(self, work):
+    def groups_of(self, work):
         """A Job whose label was edited before the operator read it is in the group that the edit names."""
         read = {self.last_status(uid).group for uid in self.stand_ins(work)}
-        return work.other_group if work.other_group and work.other_group.name in read else work.group
+        return {work.other_group: {}} if work.other_group and work.other_group.name in read else work.groups
+
+    def work_of(self, uid):
+        return self.history.behind(self.writes.runs[uid][1])
+
+    def asks_of(self, member):
+        (uid, key), work = member, self.work_of(member[0])
+        if uid in self.history.submissions:
+            return work.own_groups(key)
+        return self.groups_of(work) if work else {}
+
+    @cached_property
+    def ledger_writes(self):
+        """In the order of time."""
+        return sorted(
+            (
+                LedgerWrite(
+                    Key(lease.namespace, lease.ledger.group),
+                    since,
+                    time,
+                    old.ledger if old else NO_LEDGER,
+                    lease.ledger,
+                )
+                for versions in self.writes.leases.values()
+                for (since, old), (time, lease) in itertools.pairwise([(0.0, None), *versions])
+            ),
+            key=lambda write: write.time,
+        )
 
     @cached_property
     def tenures(self) -> dict[Key, list[Tenure]]:
         members, by_group = collections.defaultdict(list), collections.defaultdict(list)
         for execution in self.executions:
-            run = self.history.submissions[execution.run_uid]
-            members[run.group, run.uid, None].append(execution)
-            members[run.job_groups[execution.job], run.uid, execution.job].append(execution)
-        for (group, uid, job), executions in members.items():
-            by_group[group].append(Tenure(self.history.submissions[uid], job, *_span(executions)))
+            members[execution.run_uid, None].append(execution)
+            members[execution.run_uid, execution.job].append(execution)
+        for (uid, job), executions in members.items():
+            run = self.history.submissions[uid]
+            for group, block in (run.job_groups[job] if job else run.groups).items():
+                by_group[group].append(Tenure(run, job, block, *_span(executions)))
         for work in self.history.outsiders:
             spells = work.lasting_spells
             # Each run that has stood for a Job takes a turn of its own.
             turns = [[each] for each in spells] if len(self.stand_ins(work)) > 1 else [spells]
-            by_group[self.group_of(work)] += [Tenure(work, None, *_span(turn)) for turn in turns if turn]
-        return {group: tenures for group, tenures in by_group.items() if group}
+            for group, block in self.groups_of(work).items():
+                by_group[group] += [Tenure(work, None, block, *_span(turn)) for turn in turns if turn]
+        return dict(by_group)
 
 
 def _span(executions):

@@ -7,7 +7,7 @@ from onelane.api import names
 from onelane.api.status import Phase, Reason
 from tests.simulation.api_model import FINAL
 from tests.simulation.excuses import came_too_late, is_unstoppable, vanished_unrecorded
-from tests.simulation.history import JobRecord
+from tests.simulation.history import JobRecord, places_of
 
 # The most that an event takes while nothing stalls.
 _WATCH_LAG = 0.01
@@ -19,9 +19,10 @@ def overlap(after):
             executing = [other for other in members if other.start <= member.start < other.end]
             # Lowering a limit stops nobody, so any limit counts that the last grant can have read.
             youngest = max(other.run.created for other in executing)
-            limit = max(policy.limit for policy in after.history.policies_between(group, youngest, member.start))
-            if len({(other.run.uid, other.job) for other in executing}) > limit:
-                yield f"{[other.run.name for other in executing]} executed at once in {group}, whose limit is {limit}"
+            limits = {policy.limit for policy in after.history.policies_between(group, youngest, member.start)}
+            blocks = {(other.run.uid, other.job): other.block for other in executing}.values()
+            if all(sum(places_of(block, limit) for block in blocks) > limit for limit in limits):
+                yield f"{[other.run.name for other in executing]} executed at once in {group}, of the limit {limits}"
 
 
 def double_start(after):
@@ -65,11 +66,17 @@ def keeps_its_turn(after, group, member, other):
     )
 
 
+def _is_plain(after, group, work):
+    asks = work.groups
+    return len(asks) == 1 and "priority" not in asks.get(group, ()) and not after.history.promotions
+
+
 def disorder(after):
+    """`out_of_turn` judges those with a list, a priority or a promotion."""
     for group, members in after.tenures.items():
         if all(policy.limit == 1 for policy in after.history.policies_between(group)):
-            runs = sorted((member for member in members if member.job is None), key=lambda member: member.start)
-            for first, second in itertools.pairwise(runs):
+            runs = (member for member in members if member.job is None and _is_plain(after, group, member.run))
+            for first, second in itertools.pairwise(sorted(runs, key=lambda member: member.start)):
                 if is_older(after, second.run, first.run) and keeps_its_turn(after, group, second.run, first.run):
                     yield f"{first.run.name} overtook {second.run.name} in {group}"
 
@@ -80,7 +87,8 @@ def old_displaces_new(after):
         stop = after.last_status(loser.uid).stop
         winners = [run for run in runs if stop and run.key == (loser.namespace, stop.canceled_by)]
         # A job arrives when it becomes due, so an older run's job may well be the newcomer.
-        if winners and all(run.group == loser.group and is_older(after, run, loser) for run in winners):
+        has_a_job_won = any(asks.keys() & loser.groups for run in winners for asks in run.job_groups.values())
+        if winners and not has_a_job_won and all(is_older(after, run, loser) for run in winners):
             yield f"{loser.name} was displaced by the older {stop.canceled_by}"
 
 
@@ -90,16 +98,16 @@ def old_commit_follows_new(after):
         new, old = (after.history.submissions[each.run_uid] for each in (first, second))
         if first.start > second.start or not is_older(after, old, new) or new.rerun or "github" not in old.spec:
             continue
-        job, group = first.job_name.split("-")[1], old.job_groups[second.job]
-        is_same_job = job == second.job_name.split("-")[1] and group and group == new.job_groups[first.job]
+        is_same_job = first.job_name.split("-")[1] == second.job_name.split("-")[1]
         ours, theirs = ({"workflow": run.spec["workflow"], **run.spec["github"]} for run in (old, new))
-        # Commits are remembered only for the group's own namespace.
-        is_same_job = is_same_job and old.namespace == new.namespace == group.namespace
-        if is_same_job and [name for name in ours if ours[name] != theirs[name]] == ["sha"]:
-            own = old.spec["jobs"][job]["concurrency"].get("queue", "single")
-            policies = after.history.policies_between(group)
+        if not is_same_job or [name for name in ours if ours[name] != theirs[name]] != ["sha"]:
+            continue
+        for group, block in old.job_groups[second.job].items():
+            # Commits are remembered only for the group's own namespace.
+            is_shared = group in new.job_groups[first.job] and old.namespace == new.namespace == group.namespace
+            own, policies = block.get("queue", "single"), after.history.policies_between(group)
             modes = {(each.queue or ("max" if each.allowed_namespaces else own), each.limit) for each in policies}
-            if modes == {("single", 1)}:
+            if is_shared and modes == {("single", 1)}:
                 yield f"{second.job_name} followed {first.job_name}, which is of a newer commit"
 
 
@@ -133,7 +141,7 @@ def unprotected(after):
     for execution in after.executions:
         run = after.history.submissions[execution.run_uid]
         if execution.signalled and not run.disturbed and execution.job_name not in with_strays:
-            for group in filter(None, [run.group, run.job_groups[execution.job]]):
+            for group in (*run.groups, *run.job_groups[execution.job]):
                 if all(policy.protected for policy in after.history.policies_between(group)):
                     yield f"{execution.job_name} was stopped in the protected group {group}"
 
@@ -141,7 +149,8 @@ def unprotected(after):
 def start_while_paused(after):
     for group, members in after.tenures.items():
         for member in members:
-            if all(policy.paused for policy in after.history.policies_between(group, member.run.created, member.start)):
+            uids = after.stand_ins(member.run)
+            if all(after.history.is_paused_for(group, uid, member.run.created, member.start) for uid in uids):
                 yield f"{member.run.name} started while {group} was paused"
 
 

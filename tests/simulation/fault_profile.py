@@ -16,6 +16,8 @@ class Family(StrEnum):
     MIXED = "mixed"
     # With retries, sweeps and cancels of single jobs.
     LONG = "long"
+    # With lists of groups, weights, priorities, patterns and promotions, for all of these.
+    LISTS = "lists"
 
 
 class Trouble(StrEnum):
@@ -50,7 +52,7 @@ class Mishap(StrEnum):
     DELETED_NAMESPACES = "deleted namespaces"
 
 
-_FAMILIES = (Family.RUNS, Family.MIXED, Family.RUNS, Family.MIXED, Family.LONG)
+_FAMILIES = (Family.RUNS, Family.MIXED, Family.RUNS, Family.MIXED, Family.LONG, Family.LISTS, Family.LISTS)
 # Of each 20 seeds with only runs, these go for a race that the others hardly ever hit.
 _CYCLE = 20
 _HUNTS = {0: "leases", 10: "leases", 1: "queue limits", 2: "abandons", 3: "statuses", 4: "commits"}
@@ -68,6 +70,10 @@ _LONG_RACES = ("retries", "delays", "delays", "protected retries", "paused retri
 _LONG_RACES += ("rival attempts", "forged attempts", "sweeps", "calm sweeps", "job cancels")
 _LONG_TROUBLES = (Trouble.REBOOTS, Trouble.LABELS, Trouble.SUSPENSIONS, Trouble.EVICTIONS)
 _LONG_HUNTS = (*_LONG_RACES, *(f"retries and {each}" for each in _LONG_TROUBLES), *["long", "long mix"] * 2)
+# And of each 20 with lists.
+_LIST_RACES = ("crossings", "limit edits", "tickets", "forged tickets", "weights", "ranks", "refusals", "rival lists")
+_LIST_RACES += ("pause chains", "list deadlocks", "freezes", "list leases", "list sweeps")
+_LIST_HUNTS = (*_LIST_RACES, *["lists"] * 3, *["calm lists"] * 2, *["list mix"] * 2)
 _CALM = dict.fromkeys(("stall", "crash", "freeze", "timeout", "denial", "gap", "max_queued", "declared"), 0)
 
 
@@ -123,6 +129,20 @@ class FaultProfile:
     # The chance that a run has one job or leg canceled, and that someone acts in the delay before an attempt.
     job_cancels: float = 0
     meddling: float = 0
+    # The chance that a member lists several groups, of how many, and the limits that these may have.
+    lists: float = 0
+    group_count: int = 2
+    limits: tuple[int, ...] = (1, 1, 2, 3, 4)
+    # The chance that a block has a weight, and that it has a priority.
+    weights: float = 0
+    priorities: float = 0
+    # How often a limit is edited, a group paused and a run promoted.
+    limit_edits: int = 0
+    pauses: int = 0
+    promotions: int = 0
+    # The chance that a grant is followed at once by a short pause or an edit of a limit, and by a forged ticket.
+    upsets: float = 0
+    forgeries: float = 0
 
     @property
     def is_calm(self):
@@ -147,11 +167,13 @@ def hunt_of(seed):
     place = _number_in_family(seed) % _CYCLE
     if family_of(seed) is Family.LONG:
         return _LONG_HUNTS[place]
+    if family_of(seed) is Family.LISTS:
+        return _LIST_HUNTS[place]
     return _MIXED_HUNTS.get(place, "mix") if family_of(seed) is Family.MIXED else _HUNTS.get(place)
 
 
 def seeds_for(hunt):
-    return [seed for seed in range(50_000) if hunt_of(seed) == hunt]
+    return [seed for seed in range(70_000) if hunt_of(seed) == hunt]
 
 
 def fault_profile_for(seed, dice):
@@ -180,6 +202,8 @@ def fault_profile_for(seed, dice):
         return _mixed(faults, dice)
     if family_of(seed) is Family.LONG:
         return _long(faults, dice)
+    if family_of(seed) is Family.LISTS:
+        return _lists(faults, dice)
     if faults.hunt is None or faults.hunt in list(Trouble):
         troubles = frozenset(each for each in Trouble if each == faults.hunt or dice.random() < 0.07)
         faults = replace(faults, troubles=troubles)
@@ -319,3 +343,64 @@ def _long(faults, dice):
             return replace(faults, sweeps=0.3, shapes=(1, 1, 1, 1, 1), job_cancels=1)
     trouble = Trouble(faults.hunt.removeprefix("retries and "))
     return replace(faults, **queue | {"preemptions": 0.1}, troubles=frozenset([trouble]), steps=(1, 1, 2, 2, 1))
+
+
+def _lists(faults, dice):
+    deeds = {name: dice.choice([0, 0, 1, 3]) for name in ("limit_edits", "pauses", "promotions")}
+    blocks = {"lists": 0.7, "group_count": dice.choice([2, 3, 3, 4]), "weights": 0.3, "priorities": 0.3}
+    members = {"mixed": True, "kinds": (3, 1, 1), "claims": dice.choice([(3, 3, 3, 1), (1, 8, 1, 0)]), "declared": 0.7}
+    members |= {"retries": 0.15, "preemptions": 0.05, "sweeps": 0.03, "job_cancels": 0.05, "meddling": 0.2}
+    chances = {"guests": dice.choice([0, 0, 0.4]), "upsets": dice.choice([0, 0.1]), "forgeries": 0.01}
+    faults = replace(faults, **deeds | blocks | members | chances, spread=dice.choice([0.1, 0.1, 2, 4]))
+    calm = {name: 0 for name in (*_CALM, "skew") if name != "declared"}
+    # Everyone is let in and waits for as long as it takes, so that nothing hides a queue that is stuck.
+    policy = {"allowedWorkflows": None, "paused": False, "queue": None, "maxQueuedDuration": None, "maxPending": 100}
+    queue = {"spread": 0.1, "crowd": 4, "claims": _ONLY_THE_SECOND, "max_queued": 0, "policy": policy, "guests": 0}
+    queue |= {"levels": (2, 1, 0, 0), "shapes": (1, 0, 0, 0, 0), "sweeps": 0, "declared": 1, "forgeries": 0}
+    undisturbed = queue | {"limit_edits": 0, "pauses": 0, "promotions": 0, "upsets": 0}
+    both_levels = {"levels": (1, 0, 1, 1), "kinds": (6, 1, 1), "lists": 0.4, "group_count": dice.choice([2, 3])}
+    sometimes_calm = dice.choice([calm, {}])
+    match faults.hunt:
+        case "calm lists":
+            return replace(faults, **calm)
+        case "list mix":
+            troubles = frozenset(each for each in Trouble if dice.random() < 0.06)
+            mishaps = frozenset(each for each in Mishap if dice.random() < 0.15)
+            return replace(faults, troubles=troubles, mishaps=mishaps, kinds=(1, 1, 1))
+        case "crossings":
+            return replace(faults, **undisturbed | sometimes_calm | {"lists": 1, "promotions": 2}, priorities=0.6)
+        case "limit edits":
+            return replace(faults, **queue | sometimes_calm | {"limit_edits": 5}, lists=0.9, limits=(1, 2))
+        case "tickets":
+            # One operator has to start a member while the other gives back its places.
+            return replace(faults, **queue | {"upsets": 0.6}, operators=2, stall=0.15, group_count=2, limits=(1, 1, 2))
+        case "forged tickets":
+            return replace(faults, **queue | {"forgeries": 0.4}, group_count=2, limits=(1, 1, 2))
+        case "weights":
+            pools = {"weights": 0.6, "limits": (1, 2, 3, 3, 4), "lists": 0.4, "group_count": 2, "crowd": 5}
+            return replace(faults, **undisturbed | sometimes_calm | pools | {"limit_edits": dice.choice([0, 2])})
+        case "ranks":
+            ranks = {"priorities": 0.7, "promotions": 3, "lists": 0.3, "group_count": 2, "limits": (1, 1, 2)}
+            return replace(faults, **undisturbed | sometimes_calm | ranks)
+        case "refusals":
+            # A newcomer has to cancel a holder in one group, and find no room in another.
+            short = {"claims": (2, 1, 3, 3), "spread": 2, "policy": policy | {"maxPending": dice.choice([0, 1])}}
+            return replace(faults, **undisturbed | short, group_count=2, limits=(1, 1, 2))
+        case "rival lists":
+            rivals = {"claims": (2, 0, 1, 0), "levels": (1, 2, 0, 0), "shapes": (1, 2, 1, 0, 0), "spread": 1}
+            return replace(faults, **undisturbed | rivals, lists=1, group_count=2, limits=(1, 1, 2))
+        case "pause chains":
+            # A pause has to outlast the queue limit, and catch a job whose run holds another group.
+            paused = {"max_queued": 2, "pauses": 1, "spread": 1, "limits": (1, 1, 1, 2)}
+            return replace(faults, **undisturbed | calm | both_levels | paused)
+        case "list deadlocks":
+            shared = {"guests": faults.guests, "policy": policy | {"allowedNamespaces": [HOME, TEAM]}}
+            return replace(faults, **queue | sometimes_calm | both_levels | shared, limits=(1, 1, 2, 3))
+        case "freezes":
+            return replace(faults, **queue | sometimes_calm | {"pauses": 3, "promotions": 3, "declared": 0.4})
+        case "list leases":
+            return replace(faults, **queue | {"levels": (1, 1, 0, 0)}, operators=2)
+        case "list sweeps":
+            sweeps = {"sweeps": 0.5, "levels": (1, 4, 1, 0), "crowd": 1, "policy": policy | {"maxPending": 1}}
+            return replace(faults, **queue | sometimes_calm | sweeps)
+    return faults

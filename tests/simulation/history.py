@@ -5,7 +5,23 @@ from dataclasses import dataclass, field
 from onelane.api import names
 from onelane.api.group import Policy
 from onelane.api.objects import Key
+from onelane.api.on_call import Promotion
 from onelane.api.status import RunStatus
+
+# By group, the block that was written for it.
+Asks = dict[Key, dict]
+
+
+def asks_in(spec, namespace):
+    """Of a run, a job or a lock."""
+    written = spec.get("concurrency", [])
+    blocks = written if isinstance(written, list) else [written]
+    return {Key(block.get("namespace", namespace), block["group"]): block for block in blocks}
+
+
+def places_of(block, limit):
+    weight = block.get("weight", 1)
+    return limit if weight == "all" else min(weight, limit)
 
 
 @dataclass
@@ -26,7 +42,7 @@ class Member:
     name: str
     uid: str
     created: float
-    group: Key | None
+    groups: Asks
     # Whether a person, or a timeout of its own, may have stopped its work.
     disturbed: bool = False
     # A lock's client is dead, or the node of an ordinary Job's pod is off, so nobody will ever report its end.
@@ -43,8 +59,8 @@ class Member:
 class Submission(Member):
     """A run with jobs."""
 
-    # By the name of its first attempt's Job, each job's own group, and its key in the status.
-    job_groups: dict[str, Key | None]
+    # By the name of its first attempt's Job, each job's own groups, and its key in the status.
+    job_groups: dict[str, Asks]
     job_keys: dict[str, str]
     spec: dict
     rerun: bool
@@ -60,9 +76,12 @@ class Submission(Member):
     def retry_of(self, key):
         return self.job_spec(key).get("retry", {"limit": 0, "reasons": [], "delay": "0s"})
 
+    def own_groups(self, key):
+        return self.job_groups.get(names.job_name(self.name, self.uid, key), {}) if key else self.groups
+
     def groups_of(self, key):
         """The run's and the job's own."""
-        return list(filter(None, [self.group, self.job_groups.get(names.job_name(self.name, self.uid, key))]))
+        return [*self.groups, *self.own_groups(key)]
 
 
 @dataclass(kw_only=True)
@@ -90,7 +109,7 @@ class Outsider(Member):
 
 @dataclass(kw_only=True)
 class JobRecord(Outsider):
-    """`group` is None if it has no label or a malformed annotation."""
+    """It has no groups if it has no label or a malformed annotation."""
 
     completions: int
     # Whether it became Complete, and whether a status ever recorded it.
@@ -129,6 +148,8 @@ class History:
     overwritten: dict[str, RunStatus] = field(default_factory=dict)
     # By group, each policy with the time that it came into force.
     policies: dict[Key, list[tuple[float, Policy]]] = field(default_factory=dict)
+    # By group and run UID, each promotion with its time.
+    promotions: dict[tuple[Key, str], list[tuple[float, Promotion]]] = field(default_factory=dict)
     # The namespaces that have refused the operator for a while, or were deleted.
     troubled: set[str] = field(default_factory=set)
     # Who was found waiting with nobody in the way.
@@ -146,6 +167,18 @@ class History:
         return job if run.key == job.stand_in and len(run.spec) == 1 else None
 
     def policies_between(self, group, start=0.0, end=float("inf")):
-        changes = self.policies.get(group, [(0.0, Policy())])
-        first = [policy for since, policy in changes if since <= start][-1]
-        return [first, *(policy for since, policy in changes if start < since <= end)]
+        return _in_force(self.policies.get(group, [(0.0, Policy())]), start, end)
+
+    def promotions_between(self, group, uid, start, end):
+        """None stands for the time before the first."""
+        return _in_force([(0.0, None), *self.promotions.get((group, uid), ())], start, end)
+
+    def is_paused_for(self, group, uid, start, end):
+        """All that time."""
+        is_let_through = any(each and each.through_pause for each in self.promotions_between(group, uid, start, end))
+        return not is_let_through and all(policy.paused for policy in self.policies_between(group, start, end))
+
+
+def _in_force(changes, start, end):
+    first = [value for since, value in changes if since <= start][-1]
+    return [first, *(value for since, value in changes if start < since <= end)]

@@ -6,11 +6,11 @@ from onelane.api.objects import Key
 from onelane.api.status import CancelMode
 from tests.simulation.api_model import OrdinaryJob
 from tests.simulation.fault_profile import Mishap
-from tests.simulation.history import JobRecord
+from tests.simulation.history import JobRecord, asks_in
 from tests.simulation.job_controller import ORPHAN
 from tests.simulation.platform import FOREGROUND
 
-_MALFORMED = ("{group: [", "{queue: sometimes}", "[red, blue]", "{grup: red}")
+_MALFORMED = ("{group: [", "{queue: sometimes}", "[red, red]", "{grup: red}")
 _SHARED_SELECTOR = "app=shared"
 
 
@@ -34,18 +34,20 @@ class JobOwners:
         self._create(Key(namespace, name), 2 * self._has(Mishap.HOOKS, 0.7), labelled=self._dice.random() < 0.93)
 
     def _create(self, key, successors, *, labelled):
-        dice, api, group = self._dice, self._api, self._users.some_group()
+        dice, api, groups = self._dice, self._api, self._users.some_groups()
         if key.namespace in api.terminating or api.get_batch_job(key):
             return
-        block = self._users.concurrency(group, key.namespace)["concurrency"]
+        spec = self._users.concurrency(groups, key.namespace)
+        label, written = groups[0].name, spec["concurrency"]
         is_malformed = self._has(Mishap.JOB_EDITS, 0.15)
-        annotation = dice.choice(_MALFORMED) if is_malformed else json.dumps(block) if len(block) > 1 else None
+        annotation = None if written == {"group": label} else json.dumps(written)
+        annotation = dice.choice(_MALFORMED) if is_malformed else annotation
         uid, created = api.new_uid(), self._timeline.now().replace(microsecond=0)
         record = self._history.jobs[uid] = JobRecord(
             **key._asdict(),
             uid=uid,
             created=self._timeline.seconds,
-            group=group if labelled and not is_malformed else None,
+            groups=asks_in(spec, key.namespace) if labelled and not is_malformed else {},
             labelled=labelled,
             completions=dice.choice([1, 1, 2]),
         )
@@ -59,7 +61,7 @@ class JobOwners:
             created=created,
             active_since=created,
             selector=_SHARED_SELECTOR if may_share and self._has(Mishap.HOOKS, 0.3) else f"controller-uid={uid}",
-            label=group.name if labelled else None,
+            label=label if labelled else None,
             annotation=annotation,
             gated=labelled,
             suspended=self._has(Mishap.JOB_EDITS, 0.15),

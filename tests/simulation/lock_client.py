@@ -8,7 +8,7 @@ from onelane.api.stand_in import HEARTBEAT_INTERVAL, SILENCE_LIMIT
 from onelane.client import lock_rules
 from onelane.client.lock_rules import Step
 from tests.simulation.fault_profile import Mishap
-from tests.simulation.history import LockRecord, Spell
+from tests.simulation.history import LockRecord, Spell, asks_in
 
 _GAVE_UP = 1
 # Long enough to be taken for silent, and for the next member to start if that freed anything.
@@ -20,14 +20,15 @@ class LockClient:
         self._timeline, self._api = timeline, api
         dice = self._dice = timeline.dice
         is_ill_fated = Mishap.SILENCES in faults.mishaps and dice.random() < 0.5
-        by_hand, group = dice.random() < faults.by_hand, users.some_group()
+        by_hand, groups = dice.random() < faults.by_hand, users.some_groups()
         # The operators' clocks may end it that much sooner.
         hold_for, self._margin = dice.choice([None, None, 6]) if by_hand else None, 2 * faults.skew
         terms = {"user": "someone", "byHand": by_hand} | ({"holdFor": f"{hold_for}s"} if hold_for else {})
         key = Key(namespace, f"lock{len(users.history.locks)}")
-        self._view = self._first = api.add_run(key, {"lock": terms, **users.concurrency(group, namespace)})
-        identity = {**key._asdict(), "uid": self._view.uid, "created": timeline.seconds, "group": group}
-        self._record = LockRecord(**identity, by_hand=by_hand, ill_fated=is_ill_fated)
+        self._view = self._first = api.add_run(key, {"lock": terms, **users.concurrency(groups, namespace)})
+        identity = {**key._asdict(), "uid": self._view.uid, "created": timeline.seconds}
+        asks = asks_in(self._view.spec, namespace)
+        self._record = LockRecord(**identity, groups=asks, by_hand=by_hand, ill_fated=is_ill_fated)
         users.history.locks[self._view.uid] = self._record
         self._hold_for, self._nonce, self._beats = hold_for, f"nonce-{self._view.uid}", itertools.count()
         self._spell = self._accepted_at = None

@@ -13,7 +13,7 @@ from tests.simulation.excuses import is_unstoppable
 from tests.simulation.timeline import EPOCH
 
 # The most that calm operators take to act.
-_REACTION = 0.5
+REACTION = 0.5
 _GAVE_WAY = (Reason.SIBLING_FAILED, Reason.CANCELED_IN_PROGRESS, Reason.SUPERSEDED)
 Change = collections.namedtuple("Change", "time submission run key old new")
 
@@ -58,8 +58,8 @@ def _tenancies(after):
     return dict(sorted(spans.items(), key=str))
 
 
-def _shortest_queue_limit(after, submission, key):
-    policies = (each for group in submission.groups_of(key) for each in after.history.policies_between(group))
+def shortest_queue_limit(after, groups):
+    policies = (each for group in groups for each in after.history.policies_between(group))
     declared = (each.max_queued_duration.total_seconds() for each in policies if each.max_queued_duration)
     return min(filter(None, [after.faults.max_queued, *declared]), default=FOREVER)
 
@@ -80,7 +80,9 @@ def place_given_up(after):
     for (group, (uid, key)), spans in _tenancies(after).items():
         keys = after.history.submissions[uid].job_keys if uid in after.history.submissions else {}
         for execution in (each for each in after.executions if each.run_uid == uid and key in (None, keys[each.job])):
-            if execution.origin.attempt > 1 and execution.start > min(end for _, end in spans):
+            # A member with several groups may have given this one back before it started.
+            ends = (end for _, end in spans if end > after.launches.get(execution.job, 0.0))
+            if execution.origin.attempt > 1 and execution.start > min(ends, default=0.0):
                 yield f"{execution.job_name} executed after its place in {group} had been given up"
 
 
@@ -147,13 +149,13 @@ def wrong_delay(after):
         if new.is_retried and new.attempt != old.attempt:
             due[run.uid, key] = time + _delay_after(submission, key, new.attempt - 1)
         is_launched = new.is_retried and new.job_name not in (None, old.job_name)
-        if is_launched and after.faults.is_calm and abs(late := time - due[run.uid, key]) > _REACTION:
+        if is_launched and after.faults.is_calm and abs(late := time - due[run.uid, key]) > REACTION:
             yield f"{new.job_name} was launched {late:+.3f} seconds from the end of its delay"
 
 
 def short_changed(after):
     """Each attempt has the whole timeout, and a queue limit of its own."""
-    slack = 2 * after.faults.skew + _REACTION
+    slack = 2 * after.faults.skew + REACTION
     for time, submission, run, key, old, new in _job_changes(after):
         if not (old.is_retried and new.stop and not old.stop):
             continue
@@ -161,7 +163,8 @@ def short_changed(after):
             allowed = parse_duration(submission.job_spec(key)["timeout"]).total_seconds()
             since = min((each.start for each in after.all_executions if each.job_name == new.job_name), default=time)
         elif new.stop.reason == Reason.QUEUE_TIMEOUT and after.faults.is_calm:
-            allowed, since = _shortest_queue_limit(after, submission, key), after.launches.get(new.job_name, time)
+            allowed = shortest_queue_limit(after, submission.groups_of(key))
+            since = after.launches.get(new.job_name, time)
         else:
             continue
         if time - since < allowed - slack:
@@ -208,7 +211,7 @@ def _are_siblings(member, other):
 
 
 def _is_in_line(after, submission, key, group):
-    own = submission.job_spec(key)["concurrency"].get("queue")
+    own = submission.own_groups(key)[group].get("queue")
     return all((policy.queue or own) == "max" for policy in after.history.policies_between(group))
 
 
@@ -230,14 +233,14 @@ def leg_out_of_time(after):
     for time, submission, run, key, _, job in _endings(after) if after.faults.is_calm else ():
         if job.reason != Reason.QUEUE_TIMEOUT or job.granted_at or not job.group or run.status.stop:
             continue
-        group = submission.groups_of(key)[-1]
-        if not _is_in_line(after, submission, key, group):
+        group, *others = submission.own_groups(key)
+        if others or not _is_in_line(after, submission, key, group):
             continue
         held = (own for (_, other), own in _tenancies(after).items() if _are_siblings((run.uid, key), other))
         waited, since = 0.0, (job.queued_at - EPOCH).total_seconds()
         for start, end in [*sorted(itertools.chain(*held)), (time, time)]:
             waited, since = waited + max(min(start, time) - since, 0), max(since, end)
-        if waited < _shortest_queue_limit(after, submission, key) - _REACTION:
+        if waited < shortest_queue_limit(after, submission.groups_of(key)) - REACTION:
             yield f"{key} of {run.name} ran out of time, though no sibling held a place for only {waited:.3f} s"
 
 

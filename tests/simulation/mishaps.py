@@ -42,7 +42,7 @@ class Mishaps:
     # Namespaces
 
     def _edit_guest_lists(self):
-        for group in list(self._api.objects["groups"].values()):
+        for group in self._users.declarations():
             listed = self._dice.choice([[], [OTHER], [HOME, TEAM, OTHER]])
             self._users.set_policy(group.key, group.policy.model_copy(update={"allowed_namespaces": listed}))
 
@@ -100,7 +100,6 @@ class Mishaps:
         why = {"failure_reason": FailureReason.INVALID, "reason": Reason.INVALID_SPEC}
         conditions = set_conditions([], {"Finished": True}, Reason.INVALID_SPEC, "spec.jobs: it is required.", now)
         status = RunStatus(phase=Phase.FAILED, finished_at=now, conditions=conditions, **why)
-        self._history.overwritten[run.uid] = status
-        self._api.put("runs", run, status=status)
+        self._users.forge(run, status)
         if self._dice.random() < 0.4:
             self._timeline.after(self._dice.uniform(0, 0.2), self._users.delete, run)

@@ -7,7 +7,7 @@ from onelane.api.objects import Key
 from onelane.api.status import Phase, Reason
 from tests.simulation.aftermath import FOREVER
 
-_DISPLACED = (Reason.SUPERSEDED, Reason.CANCELED_IN_PROGRESS)
+DISPLACED = (Reason.SUPERSEDED, Reason.CANCELED_IN_PROGRESS)
 
 
 def _changes(after):
@@ -68,9 +68,9 @@ def work_without_a_place(after):
                 place = Key(lease.namespace, lease.ledger.group), entry.uid
                 held[place] = held.get(place, (start,))[0], end
     for work in (each for each in after.history.outsiders if each.labelled):
-        groups = (work.group, work.other_group)
-        places = [held[place] for place in itertools.product(groups, after.stand_ins(work)) if place in held]
-        for spell in work.lasting_spells:
+        for group, spell in itertools.product(work.groups or [None], work.lasting_spells):
+            options = itertools.product((group, work.other_group), after.stand_ins(work))
+            places = [held[place] for place in options if place in held]
             if not any(start <= spell.start and (spell.end or FOREVER) <= end for start, end in places):
                 yield f"{work.name} executed from {spell.start:.3f} without a place in its group"
 
@@ -85,9 +85,9 @@ def early_ending(after):
 
 def unprotected_stand_in(after):
     for work in after.history.outsiders:
-        is_protected = all(policy.protected for policy in after.history.policies_between(after.group_of(work)))
-        if is_protected and not work.disturbed and any(spell.canceled for spell in work.spells):
-            yield f"{work.name} was stopped in the protected group {work.group}"
+        for group in after.groups_of(work) if any(spell.canceled for spell in work.spells) else ():
+            if not work.disturbed and all(policy.protected for policy in after.history.policies_between(group)):
+                yield f"{work.name} was stopped in the protected group {group}"
 
 
 def impostor_joins(after):
@@ -111,7 +111,7 @@ def stranger_joins(after):
 
 def wrongly_displaced(after):
     for lease, entry, run, _, _ in _changes(after):
-        if entry.reason not in _DISPLACED:
+        if entry.reason not in DISPLACED:
             continue
         homes = {after.writes.runs[each.uid][1].namespace for each in lease.entries if each.run == entry.by}
         if run.namespace not in (homes or {lease.namespace}):
@@ -125,7 +125,11 @@ def wrong_format(after):
     for _, lease in itertools.chain(*after.writes.leases.values()):
         runs = [after.writes.runs[entry.uid][1] for entry in lease.entries]
         is_new = any(run.namespace != lease.namespace or "jobs" not in run.spec for run in runs)
-        if lease.ledger.format != 1 + is_new:
+        for asks in (after.asks_of(entry.member) for entry in lease.entries if after.faults.lists):
+            is_new |= len(asks) > 1 or any(block.get("weight", 1) != 1 for block in asks.values())
+        # A member that leaves because its status was forged asks for as little as it can.
+        is_forged = after.faults.lists and any(run.uid in after.history.overwritten for run in runs)
+        if lease.ledger.format != 1 + is_new and not is_forged:
             yield f"the ledger of {[entry.title for entry in lease.entries]} has format {lease.ledger.format}"
 
 

@@ -1,6 +1,6 @@
 """Whoever is on call after the storm notes who waits for nothing, and abandons only work that has really stopped."""
 
-from onelane.api.objects import Key, group_of, run_of
+from onelane.api.objects import Key, groups_of, run_of
 from onelane.api.status import CancelMode
 from tests.simulation.api_model import FINAL
 from tests.simulation.history import JobRecord, LockRecord
@@ -77,16 +77,21 @@ class OnCall:
                 continue
             if not run.status.phase:
                 yield f"{run.name} has no status"
-            for member in run.status.members.values():
+            for key, member in run.status.members.items():
                 is_waiting = member.group and not (member.granted_at or member.stop or member.final)
-                if is_waiting and self._has_room(group_of(run.namespace, member), member.group):
+                groups = groups_of(run.namespace, member)
+                if is_waiting and all(self._has_room(each.key, each.title, (run.uid, key)) for each in groups):
                     yield f"{run.name} waits for {member.group}, where nobody is in its way"
 
-    def _has_room(self, group, title):
+    def _has_room(self, group, title, member):
+        """Wherever anyone has a weight, only a group that nobody else holds is sure to have room."""
         policy = self._history.policies_between(Key(group.namespace, title))[-1]
         lease = self._api.get_lease(group)
-        in_the_way = [entry for entry in lease.ledger.holders if self._is_in_the_way(group, entry)] if lease else []
-        return group.namespace not in self._api.locked_out and not policy.paused and len(in_the_way) < policy.limit
+        entries = lease.entries if lease else ()
+        holders = (entry for entry in entries if entry.occupies and not (entry.several and entry.member == member))
+        in_the_way = [entry for entry in holders if self._is_in_the_way(group, entry)]
+        limit = policy.limit if all(entry.weight == 1 for entry in entries) else 1
+        return group.namespace not in self._api.locked_out and not policy.paused and len(in_the_way) < limit
 
     def _is_in_the_way(self, group, entry):
         """A holder that is unreadable, has not ended, or has work that executes or was never seen to stop."""

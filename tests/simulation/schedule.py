@@ -4,13 +4,14 @@ import collections
 import functools
 import traceback
 
-from tests.simulation import checks, long_checks, mixed_checks
+from tests.simulation import checks, list_checks, long_checks, mixed_checks
 from tests.simulation.aftermath import Aftermath, Writes
 from tests.simulation.ambushes import Ambushes
 from tests.simulation.api_model import ApiModel
 from tests.simulation.fault_profile import dice_for, fault_profile_for
 from tests.simulation.job_controller import JobController
 from tests.simulation.job_owners import JobOwners
+from tests.simulation.list_users import ListUsers
 from tests.simulation.lock_client import LockClient
 from tests.simulation.mishaps import Mishaps
 from tests.simulation.on_call import OnCall
@@ -40,7 +41,7 @@ def play(seed, narrate=None):
 
     api = ApiModel(timeline, trace)
     platform = Platform(timeline, api, faults)
-    users = Users(timeline, api, platform, faults)
+    users = (ListUsers if faults.lists else Users)(timeline, api, platform, faults)
     controller = JobController(timeline, api, faults, users.history)
     owners = JobOwners(timeline, api, controller, faults, users)
     users.plan(_STORM_SECONDS, owners.create, functools.partial(LockClient, timeline, api, faults, users))
@@ -57,7 +58,8 @@ def play(seed, narrate=None):
 
 
 def violations(after):
-    return [(check.__name__, finding) for check in _CHECKS for finding in check(after)]
+    chosen = _CHECKS + list_checks.CHECKS if after.faults.lists else _CHECKS
+    return [(check.__name__, finding) for check in chosen for finding in check(after)]
 
 
 def judge(seed):

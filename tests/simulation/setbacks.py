@@ -86,5 +86,4 @@ class Setbacks:
         # The CRD of an earlier release prunes all three.
         edits.append({"attempt": None, "earlier_attempts": [], "retry_at": None})
         status.jobs[key] = status.jobs[key].model_copy(update=self._dice.choice(edits))
-        self._history.overwritten[run.uid] = status
-        self._api.put("runs", run, status=status)
+        self._users.forge(run, status)

@@ -18,11 +18,11 @@ def test_no_schedule_breaks_the_promise(first):
 
 
 def test_an_operator_with_a_stale_cache_spares_a_recorded_pod_that_names_another_run():
-    assert not violations(play(10377))
+    assert not violations(play(14527))
 
 
 def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
-    assert not violations(play(25638))
+    assert not violations(play(35892))
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt)
     assert not violations(play(harmful))
 
 
-@pytest.mark.parametrize("seed", ["17", "43", "4"])
+@pytest.mark.parametrize("seed", ["23", "59", "4", "47"])
 def test_a_seed_gives_the_same_schedule_in_any_process(seed):
     def story(hash_seed):
         command = [sys.executable, "-m", "tests.simulation", "--tell", seed]

@@ -6,11 +6,11 @@ from onelane.api.objects import GroupObject, Key
 from onelane.api.status import CancelMode, Phase
 from tests.simulation.api_model import HOME, MISSPELLED_FIELD, OTHER, TEAM
 from tests.simulation.fault_profile import Mishap, Trouble
-from tests.simulation.history import History, LockRecord, Submission
+from tests.simulation.history import History, LockRecord, Submission, asks_in
 from tests.simulation.kubelet import CRASHING_IMAGE
 from tests.simulation.platform import FOREGROUND
 
-_UNSERVED = Key("unserved", "red")
+UNSERVED = Key("unserved", "red")
 _GUEST_LISTS = ([HOME, TEAM], [HOME, TEAM], [HOME, TEAM], [HOME, TEAM, OTHER], [OTHER], None)
 _CLAIMS = ({}, {"queue": "max"}, {"cancelInProgress": True}, {"queue": "none"})
 _COMMAND, _SCRIPT = {"command": ["work"]}, {"run": "work"}
@@ -24,6 +24,10 @@ _POD_SPECS = {
     "missing claim": {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "absent"}}]},
     "slip": {MISSPELLED_FIELD: {"disk": "fast"}},
 }
+
+
+def block_for(group, namespace):
+    return {"group": group.name} | ({"namespace": group.namespace} if group.namespace != namespace else {})
 
 
 class Users:
@@ -49,7 +53,7 @@ class Users:
         for _ in range(dice.choice([0, 1, 2, 4])):
             deeds = [self._cancel, self.delete, self._delete_pod, self._delete_job, self._delete_lease, self._edit]
             timeline.at(dice.uniform(0, dice.choice([spread, duration])), dice.choice(deeds))
-        if self._faults.hunt == "leases":
+        if self._faults.hunt in ("leases", "list leases"):
             self._api.listeners.append(self._pounce_on_lease)
         if self._faults.hunt == "abandons":
             self._api.listeners.append(self._pounce_on_holder)
@@ -116,45 +120,54 @@ class Users:
     def abandon_on_group(self, group, uid):
         if group.namespace in self._api.terminating:
             return
-        stored = self._api.find("groups", group) or self._declare(group, Policy())
+        stored = self._object_to_annotate(group)
         if uid not in stored.abandoned:
             self._api.put("groups", stored, abandoned=(*stored.abandoned, uid))
+
+    def _object_to_annotate(self, group):
+        return self._api.find("groups", group) or self._declare(group, Policy())
 
     def _pick(self, kind):
         stored = list(self._api.objects[kind].values())
         return self._dice.choice(stored) if stored else None
 
-    def some_group(self):
-        return self._dice.choices([*self._groups, _UNSERVED], (*self._faults.groups, self._faults.guests / 4))[0]
+    def some_groups(self):
+        """For a Job or a lock."""
+        return self._dice.choices([*self._groups, UNSERVED], (*self._faults.groups, self._faults.guests / 4))
 
-    def concurrency(self, group, namespace):
-        settings = self._dice.choices(_CLAIMS, self._faults.claims)[0]
-        if group is None:
-            return {}
-        home = {"namespace": group.namespace} if group.namespace != namespace else {}
-        return {"concurrency": {"group": group.name, **home, **settings}}
+    def _some_levels(self):
+        """The groups of a run, and those of its jobs."""
+        one, other = ([group] for group in self._dice.choice([*[self._groups] * 3, self._groups[::-1]]))
+        return self._dice.choices([(one, []), ([], one), (one, other), (other, one)], self._faults.levels)[0]
 
-    def _some_jobs(self, group, namespace, steps):
-        """The jobs, and the group of each by its key in the status."""
+    def _some_claim(self):
+        return self._dice.choices(_CLAIMS, self._faults.claims)[0]
+
+    def concurrency(self, groups, namespace):
+        claim = self._some_claim()
+        return {"concurrency": block_for(groups[0], namespace) | claim} if groups else {}
+
+    def _some_jobs(self, groups, namespace, steps):
+        """The jobs, and their keys in the status."""
         work = {"steps": steps}
-        grouped = work | self.concurrency(group, namespace)
+        grouped = work | self.concurrency(groups, namespace)
         shapes = [
-            ({"only": grouped}, {"only": group}),
-            ({"test": work, "ship": grouped | {"needs": "test"}}, {"test": None, "ship": group}),
-            ({"legs": grouped | {"strategy": {"matrix": {"n": [0, 1]}}}}, {"legs[0]": group, "legs[1]": group}),
-            ({"ship": grouped, "tidy": work | {"needs": "ship", "if": "always()"}}, {"ship": group, "tidy": None}),
-            ({"ship": grouped, "lint": work}, {"ship": group, "lint": None}),
+            ({"only": grouped}, ["only"]),
+            ({"test": work, "ship": grouped | {"needs": "test"}}, ["test", "ship"]),
+            ({"legs": grouped | {"strategy": {"matrix": {"n": [0, 1]}}}}, ["legs[0]", "legs[1]"]),
+            ({"ship": grouped, "tidy": work | {"needs": "ship", "if": "always()"}}, ["ship", "tidy"]),
+            ({"ship": grouped, "lint": work}, ["ship", "lint"]),
         ]
         if self._faults.sweeps and self._dice.random() < self._faults.sweeps:
-            return self._some_sweep(grouped, work, group)
+            return self._some_sweep(grouped, work)
         return self._dice.choices(shapes, self._faults.shapes)[0]
 
-    def _some_sweep(self, leg, work, group):
+    def _some_sweep(self, leg, work):
         size, dice = self._dice.randint(3, 5), self._dice
         strategy = {"matrix": {"n": list(range(size))}, "failFast": dice.random() < 0.3}
         strategy |= dice.choice([{}, {}, {}, {"maxParallel": 3}])
         jobs = {"legs": leg | {"strategy": strategy}, "best": work | {"needs": "legs"}}
-        return jobs, {names.leg_key("legs", index): group for index in range(size)} | {"best": None}
+        return jobs, [*(names.leg_key("legs", index) for index in range(size)), "best"]
 
     def _some_retry(self):
         dice = self._dice
@@ -172,11 +185,9 @@ class Users:
 
     def _create_run(self, namespace):
         dice = self._dice
-        one, other = dice.choice([*[self._groups] * 3, self._groups[::-1]])
-        levels = [(one, None), (None, one), (one, other), (other, one)]
-        run_group, job_group = dice.choices(levels, self._faults.levels)[0]
+        run_groups, job_groups = self._some_levels()
         steps, template = dice.choices(_STEPS, self._faults.steps)[0], self._some_template()
-        jobs, job_groups = self._some_jobs(job_group, namespace, steps)
+        jobs, keys = self._some_jobs(job_groups, namespace, steps)
         jobs = {job_id: job | self._some_retry() for job_id, job in jobs.items()}
         times_out = dice.random() < self._faults.timeouts
         commit = {"ref": dice.choice(["main", "main", "main", "fix"]), "sha": dice.choice("12345")}
@@ -187,19 +198,20 @@ class Users:
             **({"podTemplate": {"spec": _POD_SPECS[template]}} if template else {}),
             "cancelOnFailure": dice.random() < 0.3,
             "jobs": {key: job | {"timeout": "1s"} for key, job in jobs.items()} if times_out else jobs,
-            **self.concurrency(run_group, namespace),
+            **self.concurrency(run_groups, namespace),
         }
         # Names say nothing about order, and those of deleted runs are used again.
         name = dice.choice([name for name in "abcdef" if not self._api.find("runs", Key(namespace, name))])
         rerun = dice.random() < 0.1
         run = self._api.add_run(Key(namespace, name), spec, rerun=rerun)
+        job_keys = {names.job_name(name, run.uid, key): key for key in keys}
         self.history.submissions[run.uid] = Submission(
             **run.key._asdict(),
             uid=run.uid,
             created=self._timeline.seconds,
-            group=run_group,
-            job_groups={names.job_name(name, run.uid, key): group for key, group in job_groups.items()},
-            job_keys={names.job_name(name, run.uid, key): key for key in job_groups},
+            groups=asks_in(spec, namespace),
+            job_groups={job: asks_in(jobs[names.job_id_of(key)], namespace) for job, key in job_keys.items()},
+            job_keys=job_keys,
             disturbed=times_out,
             spec=spec,
             rerun=rerun,
@@ -253,6 +265,9 @@ class Users:
             del status.jobs[self._dice.choice(list(status.jobs))]
         elif field != "jobs":
             setattr(member, field, value)
+        self.forge(run, status)
+
+    def forge(self, run, status):
         self.history.overwritten[run.uid] = status
         self._api.put("runs", run, status=status)
 
@@ -279,8 +294,12 @@ class Users:
     def _edit(self):
         self.set_policy(self._dice.choice(self._groups), self._some_policy() if self._dice.random() < 0.8 else None)
 
+    def declarations(self):
+        """Those by name."""
+        return [each for each in self._api.objects["groups"].values() if each.key in self._groups]
+
     def _unpause(self):
-        for group in list(self._api.objects["groups"].values()):
+        for group in self.declarations():
             if group.policy.paused:
                 self.set_policy(group.key, group.policy.model_copy(update={"paused": False}))
 
@@ -288,11 +307,14 @@ class Users:
         if group.namespace in self._api.terminating:
             return
         self.history.policies.setdefault(group, []).append((self._timeline.seconds, policy or Policy()))
-        if stored := self._api.find("groups", group):
+        self._store(group, policy)
+
+    def _store(self, key, policy, **more):
+        if stored := self._api.find("groups", key):
             self._api.put("groups", stored, policy=policy or stored.policy, gone=policy is None)
         elif policy:
-            self._declare(group, policy)
+            self._declare(key, policy, **more)
 
-    def _declare(self, group, policy):
-        fields = {"created": self._timeline.now(), "title": group.name, "policy": policy, "status": GroupStatus()}
-        return self._api.add("groups", GroupObject, group, **fields)
+    def _declare(self, key, policy, **more):
+        fields = {"created": self._timeline.now(), "title": key.name, "policy": policy, "status": GroupStatus()}
+        return self._api.add("groups", GroupObject, key, **fields | more)
