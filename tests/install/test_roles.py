@@ -17,6 +17,7 @@ WHO_MAY = {
     "create workflowruns": EVERYONE - {"view"},
     "patch workflowruns": EVERYONE - {"view"},
     "delete workflowruns": {"edit", "admin"},
+    "create concurrencygroups": {"edit", "admin"},
     "patch concurrencygroups": {"edit", "admin"},
     "patch workflowruns/status": set(),
 }

@@ -16,15 +16,19 @@ from onelane.cli.commands.lint import lint
 from onelane.cli.commands.lock import WithCommand, lock
 from onelane.cli.commands.logs import logs
 from onelane.cli.commands.operator import operator
+from onelane.cli.commands.pause import pause
+from onelane.cli.commands.promote import promote
 from onelane.cli.commands.rerun import rerun
+from onelane.cli.commands.resume import resume
 from onelane.cli.commands.submit import submit
 from onelane.cli.commands.timeline import timeline
 from onelane.cli.commands.unlock import unlock
+from onelane.cli.commands.wait import wait
 from onelane.cli.commands.why import why
 from onelane.errors import CommandError
 from onelane.kube.errors import ApiError
 
-COMMANDS = (submit, lock, unlock, lint, why, logs, cancel, rerun, timeline, operator)
+COMMANDS = (submit, lock, unlock, lint, why, logs, wait, cancel, rerun, pause, resume, promote, timeline, operator)
 
 
 def _print_version(wanted: bool) -> None:

@@ -6,6 +6,7 @@ import typer
 
 from onelane.api.fields import has_surrogate
 from onelane.cli.completion import group_names, run_names
+from onelane.cli.login_flags import seconds_in
 from onelane.errors import CommandError
 
 DataFormat = Literal["json", "yaml"]
@@ -13,6 +14,13 @@ RunFormat = Literal["json", "yaml", "name"]
 Repeated = list[str] | None
 
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="The run's name.", autocompletion=run_names)]
+RunNames = Annotated[
+    Repeated, typer.Argument(metavar="RUN...", help="The runs' names.", autocompletion=run_names, show_default=False)
+]
+Selectors = Annotated[
+    Repeated, typer.Option("--selector", "-l", metavar="SELECTOR", help="The runs with these labels, as in kubectl.")
+]
+GROUP_OR_PATTERN = "The group's name, a pattern, or the name of a ConcurrencyGroup."
 GroupName = Annotated[
     str | None, typer.Argument(metavar="GROUP", help="Show only this group.", autocompletion=group_names)
 ]
@@ -36,6 +44,17 @@ NewName = Annotated[
 Wait = Annotated[
     bool, typer.Option("--wait", help="Wait for the end, and exit 0 for succeeded, 1 for failed, 3 for canceled.")
 ]
+WaitTimeout = Annotated[
+    str | None,
+    typer.Option("--timeout", metavar="DURATION", help="Stop waiting after this long, exit 4 and cancel nothing."),
+]
+Reason = Annotated[str | None, typer.Option("--reason", metavar="TEXT", help="Why. It is recorded with your name.")]
+
+
+def seconds_to_wait(timeout: str | None, *, wait: bool) -> float | None:
+    if timeout is not None and not wait:
+        raise CommandError("--timeout limits how long --wait waits, so it needs --wait")
+    return None if timeout is None else seconds_in(timeout, "--timeout") or None
 
 
 def repeatable(metavar: str, text: str, *flags: str) -> Any:

@@ -3,64 +3,52 @@
 from onelane.api import names
 from onelane.api.fields import quoted
 from onelane.api.group import MemberRef
-from onelane.api.ledger import Kind
-from onelane.api.objects import GroupObject
+from onelane.api.on_call import Note, cancel_annotations
 from onelane.client.errors import InvalidRequest
-from onelane.client.find import is_job_reference, name_in
-from onelane.groups.policy import effective_object
-from onelane.kube.errors import Conflict
+from onelane.client.find_groups import Group, find_group, members_named
+from onelane.client.group_edits import edit_group, write_home
 from onelane.kube.namespace import Namespace
 
-# The operator's writes to the group's status can get in between.
-_ATTEMPTS = 5
 # A guest that left the ledger unread must still be stopped once the operator can read it again.
 _REMEMBERED = 100
 
 
-async def abandon_guest(space: Namespace, group_name: str, reference: str, guest: str | None) -> MemberRef:
+async def abandon_guest(space: Namespace, group_name: str, reference: str, guest: str | None, note: Note) -> MemberRef:
     """`guest` is its namespace, which only has to be given where two holders have one name."""
-    attempts_left = _ATTEMPTS
-    while True:
-        group = _find_group(await space.groups(), group_name, space.name)
+    found = find_group(await space.groups(), space.name, group_name)
+    if found.is_pattern:
+        raise InvalidRequest(f"--group: {quoted(group_name)} is a pattern; name the group that the guest holds")
+    if not found.home:
+        raise InvalidRequest(
+            f"--group: the namespace {space.name} has no group {quoted(group_name)}; -n says where it lives"
+        )
+
+    async def write(group: Group) -> MemberRef:
         holder = _find_holder(group, reference, guest)
-        uids = [*(uid for uid in group.abandoned if uid != holder.uid), holder.uid or ""][-_REMEMBERED:]
-        try:
-            await space.annotate_group(group, names.ABANDON_ANNOTATION, ",".join(uids))
-        except Conflict:
-            if not (attempts_left := attempts_left - 1):
-                raise
-        else:
-            return holder
+        earlier = group.home.abandoned if group.home else ()
+        uids = [*(uid for uid in earlier if uid != holder.uid), holder.uid or ""]
+        annotations = cancel_annotations(note, f".{holder.uid}")
+        for forgotten in uids[:-_REMEMBERED]:
+            annotations |= cancel_annotations(Note(), f".{forgotten}")
+        await write_home(space, group, annotations | {names.ABANDON_ANNOTATION: ",".join(uids[-_REMEMBERED:])})
+        return holder
+
+    return await edit_group(space, found, write)
 
 
-def _find_group(groups: list[GroupObject], name: str, namespace: str) -> GroupObject:
-    """By what members call it, or by the name of its ConcurrencyGroup."""
-    key = next((each.group.name for each in groups if each.name == name), names.group_key(name))
-    if group := effective_object(each for each in groups if each.group.name == key):
-        return group
-    raise InvalidRequest(f"--group: the namespace {namespace} has no group {quoted(name)}; -n says where it lives")
-
-
-def _find_holder(group: GroupObject, reference: str, guest: str | None) -> MemberRef:
-    name, title = name_in(reference), f"the group {quoted(group.title)}"
-
-    def is_meant(member: MemberRef) -> bool:
-        is_its_job = member.kind is Kind.JOB and member.about == f"Job {name}"
-        is_named = is_its_job if is_job_reference(reference) else member.run == name
-        return is_named and guest in (None, member.namespace or group.namespace)
-
-    # Several jobs of one run may hold the group.
-    found = list({(each.namespace, each.run): each for each in filter(is_meant, group.status.holders)}.values())
+def _find_holder(group: Group, reference: str, guest: str | None) -> MemberRef:
+    status, home = group.status, group.name.namespace
+    found = members_named(status.holders, reference, guest, home)
     if len(found) > 1:
-        several = ", ".join(f"{each.run} of {each.namespace or group.namespace}" for each in found)
-        raise InvalidRequest(f"{title} is held by {several}; name one run, and its namespace with --from")
+        several = ", ".join(f"{each.run} of {each.namespace or home}" for each in found)
+        raise InvalidRequest(f"{group} is held by {several}; name one run, and its namespace with --from")
     if found and found[0].uid:
         return found[0]
     if found:
         raise InvalidRequest(f"{reference} is no guest, as it lives in the group's own namespace; drop --group")
-    if any(map(is_meant, group.status.queue)):
+    if members_named(status.queue, reference, guest, home):
         raise InvalidRequest(
-            f"{reference} only waits for {title}; to turn a guest away, take its namespace off allowedNamespaces"
+            f"{reference} only waits for {group}; to turn a guest away, take its namespace off allowedNamespaces"
         )
-    holders = f"it is held by {group.status.holder}" if group.status.holder else "nobody does"
-    raise InvalidRequest(f"{reference}{f' of {guest}' if guest else ''} does not hold {title}; {holders}")
+    holders = f"it is held by {status.holder}" if status.holder else "nobody does"
+    raise InvalidRequest(f"{reference}{f' of {guest}' if guest else ''} does not hold {group}; {holders}")

@@ -1,16 +1,17 @@
 """Creates a run, waits for it and cancels it."""
 
-from collections.abc import Callable
 from contextlib import aclosing
 
 from pydantic import ValidationError
 
 from onelane.api import names
 from onelane.api.objects import Body, Run
+from onelane.api.on_call import Note, cancel_annotations
 from onelane.api.spec import RunSpec
 from onelane.api.status import CancelMode
 from onelane.client.errors import ClusterError, InvalidRequest
 from onelane.client.find_jobs import jobs_named
+from onelane.client.notes import in_place_of
 from onelane.kube.errors import Conflict, Refused
 from onelane.kube.kinds import RUNS
 from onelane.kube.namespace import Namespace
@@ -44,34 +45,40 @@ async def create_run(space: Namespace, body: Body) -> tuple[Body, bool]:
     return run, is_new
 
 
-async def until_ended(space: Namespace, body: Body, show: Callable[[Run], None] = lambda _: None) -> Body:
+async def until_ended(space: Namespace, body: Body) -> Body:
     """The run's last state, which is not final if it was deleted before it ended."""
     async with aclosing(space.follow_run(body)) as states:
         async for body in states:
-            show(run := Run.read(body))
-            if run.has_ended:
+            if Run.read(body).has_ended:
                 break
     return body
 
 
-async def cancel_run(space: Namespace, run: Run, wanted: CancelMode) -> CancelMode | None:
-    """The mode that is now in force, or None if the run had already ended."""
+def can_cancel(run: Run, wanted: CancelMode) -> bool:
     # An earlier release writes a final status for any lock, which then holds its group until it is abandoned.
-    if run.status.final and (wanted is not CancelMode.ABANDON or KINDS[run.kind].has_ended(run, None)):
+    return not run.status.final or (wanted is CancelMode.ABANDON and not KINDS[run.kind].has_ended(run, None))
+
+
+async def cancel_run(space: Namespace, run: Run, wanted: CancelMode, note: Note) -> CancelMode | None:
+    """The mode that is now in force, or None if the run had already ended."""
+    if not can_cancel(run, wanted):
         return None
     # A harsher cancel that the operator has not seen yet must not be overwritten.
     mode = max(filter(None, [wanted, run.cancel, run.status.cancel]), key=list(CancelMode).index)
-    await space.cancel_run(run, mode)
+    notes = cancel_annotations(in_place_of(run.cancel_notes.get(None), note))
+    await space.annotate_run(run, {names.CANCEL_ANNOTATION: str(mode), **notes})
     return mode
 
 
-async def cancel_job(space: Namespace, run: Run, key: str) -> bool:
+async def cancel_job(space: Namespace, run: Run, key: str, note: Note) -> bool:
     """Takes a job's id or a leg's key. False if that had already ended."""
     jobs = jobs_named(run, key)
     if run.status.final or all(job.final for job in jobs.values()):
         return False
     # With an annotation of its own, no cancel overwrites another that is made at the same time.
-    await space.annotate_run(run, {f"{names.CANCEL_JOB_ANNOTATION}.{names.digest(key, 10)}": key})
+    suffix = f".{names.digest(key, 10)}"
+    notes = cancel_annotations(in_place_of(run.cancel_notes.get(key), note), suffix)
+    await space.annotate_run(run, {names.CANCEL_JOB_ANNOTATION + suffix: key, **notes})
     return True
 
 

@@ -15,6 +15,7 @@ from onelane.client.errors import InvalidRequest, RunFailed, RunNotFound, WaitTi
 from onelane.client.log_backlog import Backlog
 from onelane.client.log_output import LogLine, Output
 from onelane.client.logs import MAX_TAIL, LogReader
+from onelane.client.notes import check_reason, signed
 from onelane.kube.namespace import Namespace
 
 _log = logging.getLogger("onelane.client")
@@ -95,16 +96,22 @@ class WorkflowRun:
             raise RunFailed(str(result))
         return result
 
-    def cancel(self, *, force: bool = False, abandon: bool = False, job: str | None = None) -> None:
+    def cancel(
+        self, *, force: bool = False, abandon: bool = False, job: str | None = None, reason: str | None = None
+    ) -> None:
         """Asks it, or one job or leg, to stop, and does not wait for that. What has ended is left alone."""
         if job is not None and (force or abandon):
             raise InvalidRequest("job: force and abandon are for a whole run, so they cannot go with it")
+        check_reason(reason, "reason")
         mode = CancelMode.ABANDON if abandon else CancelMode.FORCE if force else CancelMode.GRACEFUL
 
         async def cancel(space: Namespace) -> None:
             if body := await self._get(space):
-                run = Run.read(body)
-                await (runs.cancel_run(space, run, mode) if job is None else runs.cancel_job(space, run, job))
+                run, note = Run.read(body), await signed(space, reason)
+                if job is None:
+                    await runs.cancel_run(space, run, mode, note)
+                else:
+                    await runs.cancel_job(space, run, job, note)
 
         self._background.call(cancel)
 

@@ -1,14 +1,14 @@
-"""One namespace, as the commands use it. All of it is within the submitter's role: no Leases, Jobs or pod watches."""
+"""One namespace, as the commands use it. All but the writes to groups is within the submitter's role."""
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from onelane.api import names
-from onelane.api.objects import Body, GroupObject, Pod, Run
-from onelane.api.status import CancelMode, ForJobStatus
+from onelane.api.objects import Body, GroupName, GroupObject, Pod, Run
+from onelane.api.status import ForJobStatus
 from onelane.kube.errors import ApiError, Expired, NotInstalled, Refused, Unavailable
 from onelane.kube.kinds import CONFIG_MAPS, EVENTS, GROUPS, PODS, RUNS, SELF_REVIEWS, UNFINISHED
 from onelane.kube.retry import Retry
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _WATCH_SECONDS = 120
 _View = TypeVar("_View")
+# None removes one.
+Annotations = Mapping[str, str | None]
 
 
 class Namespace:
@@ -37,16 +39,17 @@ class Namespace:
     async def groups(self) -> list[GroupObject]:
         return [GroupObject.read(body) for body in await self._api.items(GROUPS.path(self.name))]
 
+    async def groups_named(self, wanted: Iterable[str]) -> list[GroupObject]:
+        bodies = await asyncio.gather(*(self._api.get(GROUPS.path(self.name, name)) for name in wanted))
+        return [GroupObject.read(body) for body in bodies if body]
+
     async def create_run(self, body: Body) -> Body:
         return await self._api.request("POST", RUNS.path(self.name), body, query={"fieldValidation": "Strict"})
 
-    async def cancel_run(self, run: Run, mode: CancelMode) -> None:
-        await self.annotate_run(run, {names.CANCEL_ANNOTATION: str(mode)})
-
-    async def annotate_run(self, run: Run, annotations: dict[str, str], *, if_unchanged: bool = False) -> Body:
+    async def annotate_run(self, run: Run, annotations: Annotations, *, if_unchanged: bool = False) -> Body:
         # The UID keeps the write away from a new run under the same name.
         condition = {"uid": run.uid} | ({"resourceVersion": str(run.version)} if if_unchanged else {})
-        return await self._api.patch(RUNS.path(*run.key), {"metadata": {**condition, "annotations": annotations}})
+        return await self._api.patch(RUNS.path(*run.key), {"metadata": {**condition, "annotations": dict(annotations)}})
 
     async def unfinished_runs(self) -> list[Run]:
         return [Run.read(body) for body in await self._api.items(RUNS.path(self.name), {"fieldSelector": UNFINISHED})]
@@ -62,10 +65,21 @@ class Namespace:
         """Another namespace of the same cluster."""
         return Namespace(self._api, name)
 
-    async def annotate_group(self, group: GroupObject, name: str, value: str) -> None:
-        """Raises Conflict if it has changed since it was read. This alone takes more than the submitter's role."""
-        patch = {"metadata": {"resourceVersion": str(group.version), "annotations": {name: value}}}
-        await self._api.patch(GROUPS.path(*group.key), patch)
+    async def change_group(self, group: GroupObject, annotations: Annotations, *, paused: bool | None = None) -> None:
+        """Raises Conflict if it has changed since it was read."""
+        patch: Body = {"metadata": {"resourceVersion": str(group.version), "annotations": dict(annotations)}}
+        await self._api.patch(GROUPS.path(*group.key), patch | ({} if paused is None else {"spec": {"paused": paused}}))
+
+    async def create_group(self, group: GroupName, annotations: Annotations, *, paused: bool) -> None:
+        """The automatic object. As Onelane is its only field manager, the operator removes it once it is idle."""
+        metadata = {
+            "name": group.key.name,
+            "labels": {names.AUTOMATIC_LABEL: "true"},
+            "annotations": {name: value for name, value in annotations.items() if value is not None},
+        }
+        spec = {"group": group.title, "paused": paused}
+        body = {"apiVersion": names.API_VERSION, "kind": "ConcurrencyGroup", "metadata": metadata, "spec": spec}
+        await self._api.request("POST", GROUPS.path(self.name), body)
 
     async def pods_of_job(self, job: ForJobStatus) -> list[Pod]:
         """Oldest first. A selector that was written by hand can match the pods of another Job."""
@@ -120,17 +134,30 @@ class Namespace:
 
     async def follow_run(self, start: Body) -> AsyncGenerator[Body]:
         """`start` and the run's later states, until it is deleted. A run with a TTL of 0 still shows how it ended."""
-        name, uid = start["metadata"]["name"], start["metadata"]["uid"]
         yield start
-        async with aclosing(
-            self._changes(RUNS.path(self.name), {"fieldSelector": f"metadata.name={name}"}, start)
-        ) as changes:
-            async for kind, body in changes:
-                if kind == "LIST":
-                    body = next((each for each in body["items"] if each["metadata"]["uid"] == uid), {})
-                if body:
-                    yield body
-                if kind == "DELETED" or not body:
+        async with aclosing(self.follow_each([start])) as states:
+            last = start
+            async for body, _ in states:
+                # A run that has gone unseen comes as it was last seen.
+                if body is not last:
+                    yield (last := body)
+
+    async def follow_each(self, starts: Sequence[Body]) -> AsyncGenerator[tuple[Body, bool]]:
+        """The later states of these runs, each with whether the run is gone. One watch serves any number."""
+        latest = {body["metadata"]["uid"]: body for body in starts}
+        query = {"fieldSelector": f"metadata.name={starts[0]['metadata']['name']}"} if len(starts) == 1 else {}
+        async with aclosing(self._changes(RUNS.path(self.name), query, min(starts, key=_version))) as changes:
+            async for kind, changed in changes:
+                bodies = {each["metadata"]["uid"]: each for each in (changed["items"] if kind == "LIST" else [changed])}
+                for uid in list(latest if kind == "LIST" else latest.keys() & bodies.keys()):
+                    body = bodies.get(uid, latest[uid])
+                    if kind == "DELETED" or uid not in bodies:
+                        del latest[uid]
+                        yield body, True
+                    elif kind == "LIST" or _version(body) > _version(latest[uid]):
+                        latest[uid] = body
+                        yield body, False
+                if not latest:
                     return
 
     def follow_runs(self) -> AsyncGenerator[dict[str, Run]]:
@@ -189,6 +216,10 @@ class Namespace:
                 message = event["object"].get("message", "the watch failed")
                 raise Expired(message) if event["object"].get("code") == 410 else Unavailable(message)
             yield event
+
+
+def _version(body: Body) -> int:
+    return int(body["metadata"]["resourceVersion"])
 
 
 async def _lines(chunks: AsyncIterator[bytes]) -> AsyncGenerator[bytes]:

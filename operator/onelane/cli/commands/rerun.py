@@ -19,6 +19,7 @@ def rerun(
     inputs: Annotated[options.Repeated, options.repeatable("NAME=VALUE", "Change an input.", "--input", "-i")] = None,
     name: options.NewName = None,
     wait: options.Wait = False,
+    timeout: options.WaitTimeout = None,
     output: options.RunOutput = None,
     namespace: options.NamespaceOption = None,
     context: options.ContextOption = None,
@@ -36,6 +37,7 @@ def rerun(
     from onelane.cli.starting import start
     from onelane.client.reruns import spec_for_failed, spec_with_inputs
 
+    seconds = options.seconds_to_wait(timeout, wait=wait)
     changes = options.pairs(inputs, "-i")
     if failed and changes:
         raise CommandError("--failed keeps results that came from the old inputs, so it takes no -i; drop one of them")
@@ -49,6 +51,6 @@ def rerun(
             new["spec"] = spec_for_failed(Run.read(body))
         elif changes:
             new["spec"] = spec_with_inputs(Run.read(body), new["spec"], changes)
-        return await start(space, [new], output, wait=wait)
+        return await start(space, [new], output, wait=wait, seconds=seconds)
 
     raise typer.Exit(Target(namespace, context, kubeconfig).run(copy))

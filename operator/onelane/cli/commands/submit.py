@@ -23,6 +23,7 @@ def submit(
     labels: Annotated[Repeated, repeatable("KEY=VALUE", "Label the run.", "--label")] = None,
     name: options.NewName = None,
     wait: options.Wait = False,
+    timeout: options.WaitTimeout = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the run instead. Needs no cluster.")] = False,
     output: options.RunOutput = None,
     namespace: options.NamespaceOption = None,
@@ -45,6 +46,7 @@ def submit(
 
     if wait and dry_run:
         raise CommandError("--dry-run makes no run for --wait to wait for; drop one of the two")
+    seconds = options.seconds_to_wait(timeout, wait=wait)
     flags = Flags(
         inputs=pairs(inputs, "-i"),
         github=pairs(github, "--github"),
@@ -63,7 +65,7 @@ def submit(
         terminal.note(note)
 
     if not dry_run:
-        raise typer.Exit(target.run(lambda space: start(space, bodies, output, wait=wait)))
+        raise typer.Exit(target.run(lambda space: start(space, bodies, output, wait=wait, seconds=seconds)))
     for body in bodies:
         body["metadata"] |= {"namespace": target.namespace} if target.namespace else {}
         print_run(body, output or "yaml", is_first=body is bodies[0])
