@@ -5,7 +5,7 @@ import json
 import yaml
 
 from hack.cluster.tools import CHECKOUT
-from hack.codegen import chart, crds, job_policies, lifecycle, reference, values
+from hack.codegen import chart, crds, dashboard, job_policies, lifecycle, reference, values
 
 NOTICE = "Written by `make generate`; change its source in hack/codegen/ or operator/onelane/api/."
 CHART_NOTICE = "Written by `make generate`; change its source in helm/onelane/."
@@ -32,6 +32,7 @@ def generated_files():
         "docs/architecture.md": lifecycle.with_generated_parts((CHECKOUT / "docs/architecture.md").read_text()),
         "docs/fields.md": f"<!-- {NOTICE} -->\n{reference.page()}",
         "helm/onelane/files/crds.yaml": definitions,
+        "helm/onelane/files/dashboard.json": json.dumps(dashboard.dashboard(), indent=2) + "\n",
         "helm/onelane/files/mutating-policy.yaml": as_yaml(*job_policies.mutating("v1")),
         "helm/onelane/values.schema.json": json.dumps({"$comment": NOTICE} | values.schema(), indent=2) + "\n",
         "manifests/crds.yaml": definitions,

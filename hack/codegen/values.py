@@ -33,6 +33,11 @@ def _duration(or_empty=False):
     return {"type": ["string", "integer"], "pattern": pattern, "minimum": 0, "maximum": 0}
 
 
+def _threshold():
+    """A duration that both Helm and Prometheus can read."""
+    return _duration() | {"pattern": "^(0|([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?)$", "minLength": 1}
+
+
 def schema():
     image = _fields(
         {
@@ -43,6 +48,8 @@ def schema():
         digest=_matching("(sha256:[0-9a-f]{64})?"),
     )
     count_or_share = {"type": ["integer", "string"], "minimum": 0, "pattern": "^[0-9]+%$"}
+    thresholds = _fields({}, **dict.fromkeys(["held", "waiting", "paused"], _threshold()))
+    name_or_empty = _matching(f"({DNS_LABEL})?")
     values = _fields(
         {
             "image": image,
@@ -58,11 +65,12 @@ def schema():
             "rbac": _fields({"create": FLAG, "userRoles": FLAG}),
             "serviceAccount": _fields({"create": FLAG}, name=TEXT, annotations=TEXTS),
             "serviceMonitor": _fields({"enabled": FLAG, "interval": _matching("([0-9]+(ms|s|m|h))+")}, labels=TEXTS),
-            "prometheusRule": _fields({"enabled": FLAG}, labels=TEXTS),
+            "prometheusRule": _fields({"enabled": FLAG}, labels=TEXTS, thresholds=thresholds),
         },
+        grafanaDashboard=_fields({"enabled": FLAG}, labels=TEXTS, annotations=TEXTS, namespace=name_or_empty),
         namespaces={"type": "array", "items": _matching(DNS_LABEL), "uniqueItems": True},
         ttlAfterFinished=_duration(or_empty=True),
-        fullnameOverride=_matching(f"({DNS_LABEL})?"),
+        fullnameOverride=name_or_empty,
         priorityClassName=TEXT,
         **dict.fromkeys(["podLabels", "podAnnotations", "nodeSelector"], TEXTS),
         **dict.fromkeys(["resources", "podSecurityContext", "securityContext", "affinity"], OBJECT),

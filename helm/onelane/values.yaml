@@ -78,6 +78,23 @@ serviceMonitor:
 prometheusRule:
   enabled: false
   labels: {}
+  # How long is too long, as in 90m or 1h30m. 0 leaves the alert out.
+  thresholds:
+    # For one member to hold a declared group, or a group of a pattern.
+    held: 1h
+    # For a member to wait for any group. Time that is lost to a pause does not count.
+    waiting: 1h
+    # For any group to stay paused.
+    paused: 24h
+
+# A ConfigMap with the dashboard, for Grafana's sidecar. The labels are those by which the sidecar selects it.
+grafanaDashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+  annotations: {}
+  # Where the sidecar looks. Default: the release's namespace.
+  namespace: ""
 
 # Together they satisfy Pod Security "restricted". Where the platform assigns users, set the two ids to null.
 podSecurityContext:

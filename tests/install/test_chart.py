@@ -30,6 +30,7 @@ EVERYTHING = {
     "serviceAccount": {"name": "robot", "annotations": {"team": "platform"}},
     "serviceMonitor": {"enabled": True, "labels": {"release": "prometheus"}},
     "prometheusRule": {"enabled": True, "labels": {"release": "prometheus"}},
+    "grafanaDashboard": {"enabled": True, "labels": {"team": "platform"}, "annotations": {"grafana_folder": "CI"}},
     "podSecurityContext": {"runAsUser": None, "runAsGroup": None},
     "podLabels": {"team": "platform", "app.kubernetes.io/name": "other"},
     "podAnnotations": {"note": "a: b\n{{ c }}"},
@@ -151,6 +152,9 @@ def test_the_api_server_accepts_every_option(api_server, namespace):
         ({"namespaces": [""]}, "/namespaces/0"),
         ({"namespaces": ["ci,ml"]}, "/namespaces/0"),
         ({"image": {"tag": 1.10}}, "/image/tag"),
+        ({"prometheusRule": {"thresholds": {"held": 3600}}}, "/prometheusRule/thresholds/held"),
+        ({"prometheusRule": {"thresholds": {"paused": "1.5h"}}}, "/prometheusRule/thresholds/paused"),
+        ({"prometheusRule": {"thresholds": {"waiting": ""}}}, "/prometheusRule/thresholds/waiting"),
         ({"mutatingPolicy": False}, "/mutatingPolicy"),
         ({"leaderElection": {"enabled": False}}, "leaderElection.enabled"),
     ],
@@ -263,6 +267,35 @@ def test_prometheus_finds_the_pods_and_the_alerts(everything):
     assert container_of(everything)["ports"] == [{"name": port["targetPort"], "containerPort": 9000}]
     assert rule["spec"] == yaml.safe_load((CHART / "files/alerts.yaml").read_text())
     assert monitor["metadata"]["labels"]["release"] == rule["metadata"]["labels"]["release"] == "prometheus"
+
+
+def alerts_with(**thresholds):
+    [rule] = of_kind(render({"prometheusRule": {"enabled": True, "thresholds": thresholds}}), "PrometheusRule")
+    return {each["alert"]: each for each in rule["spec"]["groups"][0]["rules"]}
+
+
+def test_each_threshold_reaches_its_alerts_and_no_other():
+    usual, own = alerts_with(), alerts_with(held="1h30m", waiting="600s", paused="72h")
+    assert {name: (rule["expr"].split()[-1], rule["for"]) for name, rule in own.items() if rule != usual[name]} == {
+        "OnelaneGroupHeldTooLong": ("5400", "5m"),
+        "OnelaneGroupWaitTooLong": ("600", "5m"),
+        "OnelaneLongWait": ("600", "5m"),
+        "OnelaneGroupPausedTooLong": ("1", "72h"),
+    }
+    left = alerts_with(held=0, paused="0s", waiting=None)
+    assert usual.keys() - left.keys() == {"OnelaneGroupHeldTooLong", "OnelaneGroupPausedTooLong"}
+    assert left.items() <= usual.items()
+
+
+def test_grafanas_sidecar_finds_the_dashboard(default, everything):
+    [found] = of_kind(everything, "ConfigMap")
+    metadata = found["metadata"]
+    assert {"grafana_dashboard": "1", "team": "platform"}.items() <= metadata["labels"].items()
+    assert (metadata["namespace"], metadata["annotations"]) == ("onelane", {"grafana_folder": "CI"})
+    assert found["data"] == {"onelane.json": (CHART / "files/dashboard.json").read_text()}
+    [elsewhere] = of_kind(render({"grafanaDashboard": {"enabled": True, "namespace": "123"}}), "ConfigMap")
+    assert elsewhere["metadata"]["namespace"] == "123"
+    assert of_kind(default, "ConfigMap") == []
 
 
 def test_the_manifests_hold_what_the_chart_does_and_take_the_manuals_overlay(default, tmp_path):

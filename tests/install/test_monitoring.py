@@ -8,15 +8,22 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from prometheus_client import generate_latest
 
 from hack.cluster import tools, wait_until
 from hack.codegen.chart import CHART
 from hack.harness.metrics import samples_in
+from hack.harness.space import NEVER_SCHEDULED
+from onelane.api.names import group_key
+from onelane.api.objects import Key
 from onelane.api.status import RunStatus
 from onelane.controller import logs
+from onelane.controller.group_metrics import Figures
 from onelane.controller.metrics import Metrics
+from onelane.kube.kinds import GROUPS
 
 ALERTS = CHART / "files/alerts.yaml"
+DASHBOARD = CHART / "files/dashboard.json"
 GROUP = 'déploy "prod" phase=x'
 
 
@@ -29,6 +36,59 @@ def test_the_alerts_are_valid_and_fire_when_they_should(promtool):
     assert "SUCCESS" in promtool("test", "rules", Path(__file__).with_name("alert_cases.yaml")).stdout
     documented = re.findall(r"^\| `(Onelane\w+)`", (tools.CHECKOUT / "docs/monitoring.md").read_text(), re.M)
     assert documented == re.findall(r"alert: (\w+)", ALERTS.read_text())
+
+
+def test_the_alerts_the_dashboard_and_the_manual_name_only_metrics_that_are_served(promtool):
+    metrics = Metrics()
+    metrics.reset_gauges()
+    metrics.groups.figures = {Key("ci", "prod"): Figures()}
+    text = generate_latest(metrics.registry).decode()
+    promtool("check", "metrics", input=text)
+    served = {name for name, *_ in series_of(text) if name.startswith("onelane_")}
+    manual = (tools.CHECKOUT / "docs/monitoring.md").read_text()
+
+    for source in (ALERTS.read_text(), DASHBOARD.read_text(), manual.partition("```promql")[2].partition("```")[0]):
+        assert set() < set(re.findall(r"onelane_\w+", source)) <= served
+    documented = set(re.findall(r"^\| `(onelane_\w+)`", manual, re.M))
+    assert documented == {re.sub("_(bucket|count|sum)$", "", name) for name in served if not name.endswith("_created")}
+
+
+def test_the_dashboards_queries_are_valid(promtool, tmp_path):
+    queries = [target["expr"] for panel in json.loads(DASHBOARD.read_text())["panels"] for target in panel["targets"]]
+    rules = [{"record": f"q{n}", "expr": query.replace("$__rate_interval", "5m")} for n, query in enumerate(queries)]
+    (file := tmp_path / "queries.yaml").write_text(json.dumps({"groups": [{"name": "dashboard", "rules": rules}]}))
+    assert f"SUCCESS: {len(queries)} rules" in promtool("check", "rules", file).stdout
+
+
+def test_declarations_and_patterns_have_series_for_as_long_as_they_exist(start_operator, space):
+    space.declare("gpus", limit=8, queue="max")
+    space.declare("previews", pattern="preview-*")
+    operator = start_operator(http=True)
+
+    def shown(figure):
+        samples = (each for each in samples_in(operator.fetch("/metrics")[1]) if each.name == f"onelane_group_{figure}")
+        return {(each.labels["group_namespace"], each.labels["concurrency_group"]): each.value for each in samples}
+
+    gpus, previews = (space.namespace, "gpus"), (space.namespace, "previews")
+    assert (shown("limit"), shown("places_held")) == ({gpus: 8, previews: 1}, {gpus: 0, previews: 0})
+    heavy = {"group": "gpus", "weight": 5}
+    for name, group in {"a": heavy, "b": heavy, "c": "preview-1", "d": "preview-2", "e": "preview-2", "f": "x"}.items():
+        space.create(name, concurrency=group, podTemplate=NEVER_SCHEDULED)
+    for name in "acdf":
+        space.wait(name, grantedAt=bool)
+    for name in "be":
+        space.wait_for_queue(name)
+    assert (shown("places_held"), shown("waiting")) == ({gpus: 5, previews: 2}, {gpus: 1, previews: 1})
+    assert min(*shown("longest_hold_seconds").values(), *shown("longest_unpaused_wait_seconds").values()) > 0
+
+    space.change_policy(group_key("preview-2"), paused=True)
+    wait_until(lambda: shown("longest_unpaused_wait_seconds")[previews] == 0, "the pause to explain the wait")
+    assert shown("paused") == {gpus: 0, previews: 1}
+    assert shown("longest_wait_seconds")[previews] > 0
+
+    space.delete("previews", GROUPS)
+    wait_until(lambda: shown("limit") == {gpus: 8}, "the pattern's series to go")
+    assert operator.metric("onelane_undeclared_paused") == 1
 
 
 @pytest.mark.usefixtures("cluster")
@@ -59,10 +119,6 @@ def test_metrics_and_logs_tell_what_a_group_went_through(start_operator, space, 
     text = operator.fetch("/metrics")[1]
     promtool("check", "metrics", input=text)
     assert series_of(text) == series_at_start
-    served = {name for name, *_ in series_at_start if name.startswith("onelane_")}
-    assert set(re.findall(r"onelane_\w+", ALERTS.read_text())) <= served
-    documented = set(re.findall(r"^\| `(onelane_\w+)`", (tools.CHECKOUT / "docs/monitoring.md").read_text(), re.M))
-    assert documented == {re.sub("_(bucket|count|sum)$", "", name) for name in served if not name.endswith("_created")}
 
     lines = [json.loads(line) for line in operator.log.splitlines()]
     stories = [line for line in lines if "run" in line]

@@ -1,4 +1,5 @@
 # A Prometheus rule file. `namespace` and `job` are those of the scraped operator, so each release alerts by itself.
+# The chart replaces the last number of an expression, or a `for`, with one of prometheusRule.thresholds.
 groups:
   - name: onelane
     rules:
@@ -45,12 +46,56 @@ groups:
             Abandon it only once you know that its work has stopped.
 
       - alert: OnelaneLongWait
-        expr: max by (namespace, job) (onelane_longest_wait_seconds) > 3600
+        # The second metric stands in for an older operator, which lacks the first and has no series for groups.
+        expr: |
+          (
+            max by (namespace, job) (onelane_undeclared_longest_unpaused_wait_seconds)
+            or max by (namespace, job) (onelane_longest_wait_seconds)
+          ) > 3600
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: A run, Job or lock has waited {{ $value | humanizeDuration }} for its group.
           description: "`kubectl get concurrencygroups -A -o wide` shows who holds each group, and whether it is paused."
+
+      - alert: OnelaneGroupWaitTooLong
+        expr: |
+          max by (namespace, job, group_namespace, concurrency_group) (
+            onelane_group_longest_unpaused_wait_seconds
+          ) > 3600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            A run, Job or lock has waited {{ $value | humanizeDuration }} for
+            {{ $labels.group_namespace }}/{{ $labels.concurrency_group }}.
+          description: >-
+            `kubectl get concurrencygroups -n {{ $labels.group_namespace }} -o wide` shows who holds the group.
+
+      - alert: OnelaneGroupHeldTooLong
+        expr: max by (namespace, job, group_namespace, concurrency_group) (onelane_group_longest_hold_seconds) > 3600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            One member has held {{ $labels.group_namespace }}/{{ $labels.concurrency_group }} for
+            {{ $value | humanizeDuration }}.
+          description: >-
+            `kubectl get concurrencygroups -n {{ $labels.group_namespace }} -o wide` names the holder.
+
+      - alert: OnelaneGroupPausedTooLong
+        # Looking back bridges a change of leader, which would otherwise start the count again.
+        expr: |
+          max by (namespace, job, group_namespace, concurrency_group) (max_over_time(onelane_group_paused[5m])) == 1
+          or max by (namespace, job) (max_over_time(onelane_undeclared_paused[5m])) == 1
+        for: 24h
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ with $labels.concurrency_group }}{{ $labels.group_namespace }}/{{ . }}{{ else }}An undeclared group{{ end }}
+            is still paused.
+          description: >-
+            `kubectl get concurrencygroups -A -o wide` shows which groups are paused. `kubectl onelane resume` ends a pause.
 
       - alert: OnelaneRunsLost
         expr: |

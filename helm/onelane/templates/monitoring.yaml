@@ -33,5 +33,19 @@ kind: PrometheusRule
 metadata:
   {{- include "onelane.metadataWith" (list . .Values.prometheusRule.labels) | nindent 2 }}
 spec:
-  {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
+  {{- include "onelane.alerts" . | nindent 2 }}
+{{- end }}
+{{- if (.Values.grafanaDashboard).enabled }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- $metadata := include "onelane.metadataWith" (list . .Values.grafanaDashboard.labels) | fromYaml }}
+  {{- $_ := set $metadata "name" (printf "%s-dashboard" $metadata.name) }}
+  {{- $_ = set $metadata "namespace" (.Values.grafanaDashboard.namespace | default $metadata.namespace) }}
+  {{- $_ = set $metadata "annotations" (.Values.grafanaDashboard.annotations | default dict) }}
+  {{- toYaml $metadata | nindent 2 }}
+data:
+  onelane.json: |
+    {{- .Files.Get "files/dashboard.json" | trim | nindent 4 }}
 {{- end }}

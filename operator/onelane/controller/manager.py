@@ -13,6 +13,7 @@ from onelane.api.status import Progress, RunStatus
 from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.resync import Resync
 from onelane.controller.events import EventPoster
+from onelane.controller.group_metrics import survey_groups
 from onelane.controller.log_saver import LogSaver
 from onelane.controller.metrics import Metrics
 from onelane.controller.reconcile import Observer, ReconcileRequest, Subject
@@ -127,6 +128,12 @@ class Manager:
         metrics.overdue_pods.set(own_pods + sum(tracked.overdue_pods for tracked in self._tracker))
         metrics.silent_locks.set(sum(is_silent(tracked.run.status) for tracked in self._tracker))
         metrics.queue_depth.set(sum(map(len, self._queues.values())))
+        # Until the Leases are listed, every group would look idle.
+        if self.started:
+            survey = survey_groups(self._cache, moment)
+            metrics.groups.figures = survey.declared
+            metrics.undeclared_wait.set(survey.undeclared.longest_unpaused_wait_seconds)
+            metrics.undeclared_paused.set(survey.undeclared.paused)
 
     def _changed(self, run: Run, old: RunStatus) -> None:
         self._metrics.record(run, old)

@@ -1,4 +1,4 @@
-"""Prometheus metrics. No label grows with the names of runs, groups or namespaces."""
+"""Prometheus metrics. No label grows with the names of runs, or of the groups that they compute."""
 
 from datetime import datetime
 from functools import partial
@@ -10,6 +10,7 @@ from onelane.api.ledger import State
 from onelane.api.objects import Key, Run, groups_of
 from onelane.api.spec import RetryReason
 from onelane.api.status import Phase, Progress, Reason, RunStatus, failure_reason_of
+from onelane.controller.group_metrics import GroupCollector
 from onelane.controller.reconcile import Subject
 from onelane.runs.events import newly_retried
 
@@ -29,6 +30,15 @@ class Metrics:
         self.members = gauge("onelane_members", "Members of all groups, by state.", ["state"])
         self.longest_wait = gauge(
             "onelane_longest_wait_seconds", "How long the longest-waiting member of any group has waited."
+        )
+        self.groups = GroupCollector()
+        self.registry.register(self.groups)
+        self.undeclared_wait = gauge(
+            "onelane_undeclared_longest_unpaused_wait_seconds",
+            "The longest wait that no pause explains, in the groups that no declaration or pattern covers.",
+        )
+        self.undeclared_paused = gauge(
+            "onelane_undeclared_paused", "1 while a group is paused that no declaration or pattern covers."
         )
         self.overdue_pods = gauge(
             "onelane_overdue_pods", "Deleted pods that are past their grace period, and may keep a group held."
@@ -63,7 +73,10 @@ class Metrics:
                 finished.labels(Phase.FAILED, failure_reason_of(reason), reason)
 
     def reset_gauges(self) -> None:
-        """A standby reports zeros, so that a sum over the replicas is the leader's figure."""
+        """A standby reports zeros and no groups, so that a sum over the replicas is the leader's figure."""
+        self.groups.figures = {}
+        self.undeclared_wait.set(0)
+        self.undeclared_paused.set(0)
         for state in (State.WAITING, State.HOLDING, State.STOPPING):
             self.members.labels(state).set(0)
         for gauge in (self.leader, self.longest_wait, self.overdue_pods, self.silent_locks, self.queue_depth):
