@@ -9,6 +9,7 @@ import shlex
 import signal
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -16,7 +17,7 @@ from hack.cluster import tools, wait_until
 from hack.harness.accounts import grant, shipped_rules
 from hack.harness.journal import one_after_another
 from hack.harness.space import NEVER_SCHEDULED, Space
-from onelane.client import Client
+from onelane.client import Client, InvalidRequest
 from tests.support.locks import ONELANE, BadLine, Locker, local_work, submitters_kubeconfig
 from tests.support.samples import TRAIN
 from tests.unit.cli.program import in_process
@@ -121,6 +122,30 @@ def test_a_lock_by_hand_holds_until_it_is_unlocked(start_operator, space, onelan
             refused = onelane("unlock", reference, "--yes")
             assert refused.code == 2
             assert "unlock ends only a lock by hand" in refused.err
+
+
+def test_a_lock_takes_several_groups_with_a_weight_and_a_priority(operator, space, onelane, kubeconfig):
+    space.declare("pools", pattern="gpu-*", limit=3)
+    client = Client(kubeconfig=kubeconfig)
+    assert onelane("lock", "model", "gpu-a", "--weight", "2", "--name", "train").code == 0
+    assert onelane("lock", "spare", "gpu-a", "--weight", "2", "--queue", "none").code == 3
+    with client.lock("spare", "gpu-a"), pytest.raises(InvalidRequest, match="on the group 'gpu-a', and would wait"):
+        client.lock(["other", "GPU-A"]).acquire()
+
+    def work(lock):
+        with lock:
+            order.append(lock.name)
+
+    order = []
+    with ThreadPoolExecutor() as threads:
+        for name, priority in (("usual", None), ("urgent", 5)):
+            lock = client.lock(f"for-{name}", "gpu-a", weight="all", priority=priority, name=name, timeout=120)
+            threads.submit(work, lock)
+            wait_until(lambda name=name: name in str([each["status"].get("queue") for each in space.groups()]), name)
+        unlocked = onelane("unlock", "gpu-a", "--yes")
+
+    assert "train has held the groups 'model' and 'gpu-a'" in unlocked.err
+    assert order == ["urgent", "usual"]
 
 
 class Shell:

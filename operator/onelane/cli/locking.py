@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
+from onelane.api.fields import the_groups
 from onelane.api.objects import Run
 from onelane.cli import terminal
 from onelane.cli.process_group import ProcessGroup
@@ -38,7 +39,7 @@ class _Signals:
 
 async def hold(space: Namespace, target: Target, request: LockRequest, command: Sequence[str] | None) -> int:
     """Returns the exit code."""
-    await refuse_nesting(space, request.group_key(space.name))
+    await refuse_nesting(space, request.group_keys(space.name))
     session, signals = LockSession(space, target, request, _note, _note), _Signals()
     try:
         lock = await _acquire(session, signals)
@@ -46,7 +47,8 @@ async def hold(space: Namespace, target: Target, request: LockRequest, command: 
             session.detach()
             print(lock.name, flush=True)
             until = f"for {request.hold_for}, or until" if request.hold_for else "until"
-            _note(f"the group is held {until} you run: {session.command('unlock')}")
+            held = "the group is" if len(request.groups) == 1 else f"{the_groups(request.groups)} are"
+            _note(f"{held} held {until} you run: {session.command('unlock')}")
             return 0
         child = _start(command, lock) if lock and command else EXIT_CANCELED
     except BaseException:

@@ -3,7 +3,7 @@
 import json
 import logging
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal
 
 from onelane.api.fields import InvalidSpec, printable
@@ -40,26 +40,31 @@ class Client:
 
     def lock(
         self,
-        group: str,
-        *,
+        group: str | Sequence[str],
+        *more_groups: str,
         reason: str | None = None,
         queue: Literal["max", "single", "none"] | None = None,
         cancel_in_progress: bool = False,
+        weight: int | Literal["all"] | None = None,
+        priority: int | None = None,
         group_namespace: str | None = None,
         timeout: float | None = None,
         name: str | None = None,
         on_cancel: Callable[[], object] | None = None,
     ) -> Lock:
-        """A lock on a concurrency group, for a `with` block. It joins the queue when the block is entered.
+        """A lock on one concurrency group or several, for a `with` block. It queues when the block is entered.
 
         `timeout` limits the wait, in seconds. `on_cancel` is called in a thread of its own if the lock is canceled
         while it holds. The others are the flags of `onelane lock`.
         """
+        first = group if isinstance(group, Sequence) and not isinstance(group, str) else [group]
         request = LockRequest(
-            group=group,
+            groups=(*first, *more_groups),
             reason=reason,
             queue=queue,
             cancel_in_progress=cancel_in_progress,
+            weight=weight,
+            priority=priority,
             group_namespace=group_namespace,
             timeout=timeout,
             name=name,

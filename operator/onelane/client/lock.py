@@ -22,7 +22,7 @@ _held: dict["Lock", threading.Thread] = {}
 
 
 class Lock:
-    """A place in a concurrency group, as `Client.lock` returns it. It can be held once."""
+    """A place in one concurrency group or several, as `Client.lock` returns it. It can be held once."""
 
     def __init__(self, background: Background, request: LockRequest, on_cancel: Callable[[], object] | None) -> None:
         self._background, self._request, self._on_cancel = background, request, on_cancel
@@ -85,7 +85,7 @@ class Lock:
 
     async def _acquire(self, space: Namespace, around: list["Lock"]) -> None:
         outer = [lock._session.run for lock in around if lock._session and lock._session.run]
-        await refuse_nesting(space, self._request.group_key(space.name), outer)
+        await refuse_nesting(space, self._request.group_keys(space.name), outer)
         self._session = LockSession(space, self._background.destination, self._request, _note, _warn)
         await self._session.acquire()
         self._relay = asyncio.create_task(self._relay_cancel(self._session))
@@ -93,7 +93,7 @@ class Lock:
     async def _relay_cancel(self, session: LockSession) -> None:
         await session.canceled.wait()
         self._canceled.set()
-        _warn(f"{session.cancellation} Its group stays held until it is released.")
+        _warn(f"{session.cancellation} Its {self._request.stays_held} until it is released.")
         if self._on_cancel:
             # On the loop's thread, a slow callback would stop the heartbeats.
             threading.Thread(target=self._on_cancel, name="onelane-cancel", daemon=True).start()

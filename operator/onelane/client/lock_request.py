@@ -1,25 +1,35 @@
 """What a lock asks for, checked before any cluster is asked."""
 
 import socket
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, has_surrogate, printable
 from onelane.api.objects import Body, Key
+from onelane.api.spec import parse_priority, parse_weight
 from onelane.api.stand_in import MAX_LOCK_TEXT, Lock
 from onelane.client.find import check_name
 from onelane.client.new_runs import random_name, run_body
 from onelane.plan.stand_in import read_stand_in
 
-_ARGUMENTS = {"namespace": "group_namespace", "cancelInProgress": "cancel_in_progress", "holdFor": "for"}
+_ARGUMENTS = {
+    "concurrency": "group",
+    "namespace": "group_namespace",
+    "cancelInProgress": "cancel_in_progress",
+    "holdFor": "for",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class LockRequest:
-    group: str
+    groups: tuple[str, ...]
     reason: str | None = None
+    # These five count for each of the groups.
     queue: str | None = None
     cancel_in_progress: bool = False
+    weight: int | str | None = None
+    priority: int | str | None = None
     group_namespace: str | None = None
     name: str | None = None
     # How many seconds to wait for the group.
@@ -30,9 +40,9 @@ class LockRequest:
 
     def check(self) -> None:
         """Raises InvalidSpec with the name of the argument that is wrong."""
-        if not isinstance(self.group, str):
-            raise InvalidSpec("group", "a lock takes one group, whose name is text")
-        for argument, text in (("group", self.group), ("reason", self.reason or "")):
+        if not all(isinstance(group, str) for group in self.groups):
+            raise InvalidSpec("group", "the name of a group is text")
+        for argument, text in (("group", "".join(self.groups)), ("reason", self.reason or "")):
             if has_surrogate(text):
                 raise InvalidSpec(argument, "this is not text in your locale's encoding; use a UTF-8 locale")
         if self.timeout is not None and not self.timeout > 0:
@@ -45,12 +55,16 @@ class LockRequest:
             field = error.field.rpartition(".")[2]
             raise InvalidSpec(_ARGUMENTS.get(field, field), error.cause) from None
 
-    def group_key(self, own_namespace: str) -> Key:
-        return Key((self.group_namespace or own_namespace).strip(), names.group_key(self.group))
+    @property
+    def stays_held(self) -> str:
+        return "group stays held" if len(self.groups) == 1 else "groups stay held"
+
+    def group_keys(self, own_namespace: str) -> set[Key]:
+        return {Key((self.group_namespace or own_namespace).strip(), names.group_key(each)) for each in self.groups}
 
     def body(self, user: str | None, heartbeat: str) -> Body:
         metadata = {"annotations": {names.HEARTBEAT_ANNOTATION: heartbeat}}
-        return run_body(self.name or random_name(f"lock-{self.group}"), metadata, self._spec(user))
+        return run_body(self.name or random_name(f"lock-{self.groups[0]}"), metadata, self._spec(user))
 
     def _spec(self, user: str | None) -> Body:
         host = printable(socket.gethostname())[:MAX_LOCK_TEXT]
@@ -59,13 +73,22 @@ class LockRequest:
             byHand=self.by_hand or None,
             holdFor=self.hold_for,
         )
-        concurrency = _given(
-            group=self.group,
+        settings = _given(
             queue=self.queue,
             cancelInProgress=self.cancel_in_progress or None,
             namespace=self.group_namespace,
+            weight=_parsed("weight", self.weight, parse_weight),
+            priority=_parsed("priority", self.priority, parse_priority),
         )
-        return {"lock": terms, "concurrency": concurrency}
+        blocks = [{"group": group, **settings} for group in self.groups]
+        return {"lock": terms, "concurrency": blocks[0] if len(blocks) == 1 else blocks}
+
+
+def _parsed(argument: str, value: object, parse: Callable[[object], object]) -> object:
+    try:
+        return None if value is None else parse(value)
+    except ValueError as error:
+        raise InvalidSpec(argument, str(error)) from None
 
 
 def _given(**fields: object) -> Body:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from onelane.api import names
-from onelane.api.fields import format_duration, quoted
+from onelane.api.fields import format_duration, the_groups
 from onelane.api.objects import Body, Run
 from onelane.api.stand_in import HEARTBEAT_INTERVAL, signal
 from onelane.api.status import Reason
@@ -118,7 +118,8 @@ class LockSession:
     @property
     def way_out(self) -> str:
         command = self.command("unlock") if self._request.by_hand else f"{self.command('cancel')} --abandon"
-        return f"Its work has ended, but the group {quoted(self._request.group)} stays held until you run: {command}"
+        stay = "stays" if len(self._request.groups) == 1 else "stay"
+        return f"Its work has ended, but {the_groups(self._request.groups)} {stay} held until you run: {command}"
 
     @property
     def _current(self) -> Run:
@@ -238,7 +239,7 @@ class LockSession:
                     self._see(await self._annotate({names.HEARTBEAT_ANNOTATION: next(self._beats)}))
             except (ApiError, TimeoutError) as error:
                 if not is_cut_off:
-                    outlook = "; the work goes on and the group stays held" if self._holds else ""
+                    outlook = f"; the work goes on and the {self._request.stays_held}" if self._holds else ""
                     self._warn(f"{self.name} has lost touch ({str(error) or 'no answer in time'}){outlook}")
                 is_cut_off = True
             else:
@@ -264,13 +265,13 @@ class LockSession:
 
     def _refusal(self) -> LockNotAcquired:
         reason, message = self._cause()
-        group = quoted(self._request.group)
-        return LockNotAcquired(f"{self.name} did not get the group {group} ({reason}). {message}", reason)
+        groups = the_groups(self._request.groups)
+        return LockNotAcquired(f"{self.name} did not get {groups} ({reason}). {message}", reason)
 
     def _timed_out(self) -> Exception:
         if self.run is None:
             return ClusterError("the cluster did not answer in time")
         limit = format_duration(timedelta(seconds=self._request.timeout or 0))
         cause = "" if self.run.status.phase else f": {waiting.no_operator(self._space.name)}"
-        message = f"{self.name} did not get the group {quoted(self._request.group)} within {limit}{cause}"
+        message = f"{self.name} did not get {the_groups(self._request.groups)} within {limit}{cause}"
         return LockTimeout(message, Reason.QUEUE_TIMEOUT)

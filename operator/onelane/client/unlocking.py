@@ -6,11 +6,11 @@ from typing import NamedTuple
 from onelane.api import names
 from onelane.api.fields import quoted
 from onelane.api.ledger import Kind
-from onelane.api.objects import Key, Run, group_of
+from onelane.api.objects import GroupName, Key, Run, groups_of
 from onelane.api.stand_in import signal
 from onelane.client.errors import InvalidRequest
 from onelane.client.find import find_run
-from onelane.client.waiting import find_group, name_members
+from onelane.client.waiting import name_members, showing_members
 from onelane.errors import CommandError
 from onelane.kube.errors import Refused
 from onelane.kube.namespace import Namespace
@@ -32,8 +32,8 @@ async def find_lock(space: Namespace, reference: str, group_namespace: str | Non
     if named and is_by_hand(named) and not named.status.final:
         return Found(named, by_group=False)
 
-    group = Key(group_namespace or space.name, names.group_key(reference))
-    locks = [run for run in await space.unfinished_runs() if is_by_hand(run) and _holds(run, group)]
+    group = GroupName(group_namespace or space.name, reference)
+    locks = [run for run in await space.unfinished_runs() if is_by_hand(run) and _holds(run, group.key)]
     if len(locks) > 1:
         choice = ", ".join(lock.name for lock in locks)
         raise InvalidRequest(f"several locks by hand hold the group {quoted(reference)}; name one of {choice}")
@@ -41,7 +41,7 @@ async def find_lock(space: Namespace, reference: str, group_namespace: str | Non
         return Found(locks[0], by_group=True)
     if named and is_by_hand(named):
         return Found(named, by_group=False)
-    raise InvalidRequest(_not_by_hand(named) if named else await _no_lock_on(space, group, reference))
+    raise InvalidRequest(_not_by_hand(named) if named else await _no_lock_on(space, group))
 
 
 async def unlock(space: Namespace, lock: Run) -> None:
@@ -49,7 +49,8 @@ async def unlock(space: Namespace, lock: Run) -> None:
 
 
 def _holds(lock: Run, group: Key) -> bool:
-    return bool(lock.client.accepted) and not lock.client.released and group_of(lock.namespace, lock.status) == group
+    is_named = any(each.key == group for each in groups_of(lock.namespace, lock.status))
+    return is_named and bool(lock.client.accepted) and not lock.client.released
 
 
 def _not_by_hand(run: Run) -> str:
@@ -61,10 +62,10 @@ def _not_by_hand(run: Run) -> str:
     return f"{run.name} {what[run.kind]}, and unlock ends only a lock by hand; onelane cancel stops it"
 
 
-async def _no_lock_on(space: Namespace, key: Key, title: str) -> str:
-    group = None
+async def _no_lock_on(space: Namespace, name: GroupName) -> str:
+    group, title = None, name.title
     with suppress(Refused):
-        group = await find_group(space, key)
+        group = showing_members(await space.beside(name.namespace).groups(), name)
     if group and group.status.holders:
         return (
             f"the group {quoted(title)} is held by {name_members(group.status.holders)}, and unlock ends only a lock "

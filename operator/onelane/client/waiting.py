@@ -1,13 +1,15 @@
 """Tells the user of a lock that waits whom it waits for."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 
 from onelane.api.fields import quoted
-from onelane.api.group import MemberRef
-from onelane.api.objects import GroupObject, Key, Run, group_of
-from onelane.groups.policy import effective_object
+from onelane.api.group import MemberRef, Policy
+from onelane.api.ledger import places
+from onelane.api.objects import GroupName, GroupObject, Key, Run, groups_of
+from onelane.api.status import Ask
+from onelane.groups.policy import effective_object, effective_policy
 from onelane.kube.errors import ApiError
 from onelane.kube.namespace import Namespace
 
@@ -23,34 +25,52 @@ async def report(space: Namespace, current: Callable[[], Run], note: Callable[[s
     pause, said = _FIRST_PAUSE, None
     while True:
         await asyncio.sleep(pause)
-        run, group = current(), None
-        if run.status.group and not run.status.granted_at:
+        run, objects = current(), list[GroupObject]()
+        homes = {each.namespace for each in groups_of(run.namespace, run.status) if not run.status.granted_at}
+        for home in homes:
             # A guest may have no rights where the group lives.
             with suppress(ApiError):
-                group = await find_group(space, group_of(run.namespace, run.status))
-        line = describe(run, group, is_settled=pause >= _SETTLED)
+                objects += await space.beside(home).groups()
+        line = describe(run, objects, is_settled=pause >= _SETTLED)
         if line and line != said:
             note(line if said or not run.status.phase else f"{line} For more, run: onelane why {run.name}{flags}")
             said = line
         pause = min(2 * pause, _LONGEST_PAUSE)
 
 
-async def find_group(space: Namespace, key: Key) -> GroupObject | None:
-    return effective_object(each for each in await space.beside(key.namespace).groups() if each.group == key)
+def showing_members(objects: Iterable[GroupObject], group: GroupName) -> GroupObject | None:
+    """The one whose status lists the group's holders and queue, which a pattern's never does."""
+    return effective_object(each for each in objects if each.covers(group) and not each.is_pattern)
 
 
-def describe(run: Run, group: GroupObject | None, *, is_settled: bool) -> str | None:
+def describe(run: Run, objects: Collection[GroupObject], *, is_settled: bool) -> str | None:
     if run.status.phase is None:
         return f"{run.name} is waiting, but {no_operator(run.namespace)}" if is_settled else None
     if run.status.granted_at or run.status.final:
         return None
-    holders = group.status.holders if group and not group.policy.paused else []
-    if not (group and holders) or any(_is(run, group, each) for each in holders):
-        return f"{run.name}: {run.status.message}" if is_settled else None
-    queue = group.status.queue
+    obstacles = (_obstacle(run, ask, objects) for ask in run.status.asks)
+    is_paused = any(_policy(each, objects).paused for each in groups_of(run.namespace, run.status))
+    if not is_paused and (obstacle := next(filter(None, obstacles), None)):
+        return obstacle
+    return f"{run.name}: {run.status.message}" if is_settled else None
+
+
+def _obstacle(run: Run, ask: Ask, objects: Collection[GroupObject]) -> str | None:
+    name = GroupName.of(run.namespace, ask)
+    group, limit = showing_members(objects, name), _policy(name, objects).limit
+    if not (group and group.status.holders) or any(_is(run, group, each) for each in group.status.holders):
+        return None
+    holders, queue = group.status.holders, group.status.queue
     ahead = next((place for place, each in enumerate(queue) if _is(run, group, each)), len(queue))
-    line = f"{run.name} waits for the group {quoted(run.status.group)}, which is held by {name_members(holders)}"
+    weights = [ask.claim.weight, *(each.weight for each in (*holders, *queue[:ahead]))]
+    if sum(places(weight, limit) for weight in weights) <= limit:
+        return None
+    line = f"{run.name} waits for the group {quoted(ask.group)}, which is held by {name_members(holders)}"
     return line + (f", with {ahead} more ahead in the queue." if ahead else ".")
+
+
+def _policy(group: GroupName, objects: Iterable[GroupObject]) -> Policy:
+    return effective_policy([each for each in objects if each.covers(group)])
 
 
 def name_members(members: list[MemberRef]) -> str:

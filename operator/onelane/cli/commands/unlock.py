@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from onelane.api.fields import quoted
+from onelane.api.fields import the_groups
 from onelane.api.objects import Run
 from onelane.cli import options, terminal
 from onelane.cli.completion import lock_names
@@ -29,7 +29,8 @@ def unlock(
 ) -> None:
     """End a lock that was taken by hand.
 
-    Given a group, it shows whose lock that is and asks first. It refuses every other kind of holder.
+    Given a group, it shows whose lock that is and asks first. The lock then frees all its groups. It refuses every
+    other kind of holder.
 
     \b
     Examples:
@@ -54,7 +55,8 @@ def unlock(
 
 def _whose(lock: Run) -> str:
     age = words.span(lock.status.granted_at or lock.created, datetime.now(UTC))
-    return f"{lock.name} has held the group {quoted(lock.status.group)} for {age}, {stand_ins.about(lock)}"
+    groups = the_groups([ask.group for ask in lock.status.asks])
+    return f"{lock.name} has held {groups} for {age}, {stand_ins.about(lock)}"
 
 
 def _is_confirmed(lock: Run) -> bool:
