@@ -86,8 +86,14 @@ def environment(source: Node) -> Node:
     return source.holding({name: node if node else "" for name, node in source.mapping().items()})
 
 
-def concurrency(block: Node) -> Node:
-    """The block in Onelane's own spelling. Two spellings stay, for validation to refuse."""
+def concurrency(setting: Node) -> Node:
+    """The block, or each of a list, in Onelane's own spelling. Two spellings stay, for validation to refuse."""
+    if isinstance(setting.content, list):
+        return setting.holding([_respelled(block) for block in setting.content])
+    return _respelled(setting)
+
+
+def _respelled(block: Node) -> Node:
     used = [spelling for spelling in CANCEL_SPELLINGS if spelling in block]
     if len(used) != 1:
         return block

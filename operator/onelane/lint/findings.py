@@ -15,6 +15,8 @@ class Rule(StrEnum):
     MATRIX_EVICTION = "matrix-eviction"
     CANCELABLE_DEPLOY = "cancelable-deploy"
     HELM_HOOK = "helm-hook"
+    UNUSED_PRIORITY = "unused-priority"
+    LITERAL_STAR = "literal-star"
 
 
 @dataclass(frozen=True)

@@ -3,22 +3,24 @@
 import graphlib
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json
 from onelane.api.group import Policy
-from onelane.api.objects import Key
-from onelane.api.spec import QueueMode
+from onelane.api.ledger import places
+from onelane.api.objects import GroupName
+from onelane.api.spec import Concurrency, QueueMode
 from onelane.expressions import ExpressionError, is_truthy, parse_condition
-from onelane.groups.policy import DEFAULT_POLICY, queue_mode
+from onelane.groups.policy import DEFAULT_POLICY, effective_policy, queue_mode
 from onelane.importers.dialects import Dialect
+from onelane.lint.declarations import Declaration
 from onelane.lint.events import Event, placeholder
 from onelane.lint.unknowns import Values
 from onelane.lint.workflow import Block, Job, Workflow
 from onelane.plan import matrix
-from onelane.plan.concurrency import evaluate_concurrency
+from onelane.plan.concurrency import evaluate_concurrency, listed_twice
 from onelane.plan.preview import AFTER_A_FAILURE, ALL_IS_WELL
 from onelane.plan.scope import Scope
 from onelane.plan.templates import map_strings
@@ -30,6 +32,8 @@ _MAX_LEGS = 2000
 _UNKNOWN_LEGS = 3
 # A group that takes a guest is a shared one, whether or not its declaration is among the files.
 _UNDECLARED_SHARED = Policy.model_validate({"allowedNamespaces": ["unknown"]})
+# What a setting counts as if it reads a value that lint made up.
+_HARMLESS = {"cancel_in_progress": False, "weight": 1, "priority": 0}
 _OWN_REPOSITORY = re.compile(r"github\.(repository|repository_owner)\s*==\s*'([^']*)'")
 
 
@@ -68,6 +72,11 @@ class Member:
     home: str
     cancels: bool
     queue: QueueMode
+    # How many of the group's places it takes, and how many there are.
+    places: int
+    limit: int
+    # Whether a ConcurrencyGroup among the files sets the group's policy.
+    declared: bool
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -89,7 +98,7 @@ class Rehearsal:
     """All that the runs of one repository, or of none, would do."""
 
     callable: Mapping[str, Workflow]
-    policies: Mapping[Key, Policy]
+    declarations: Sequence[Declaration]
     members: list[Member] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     deploys: list[tuple[Job, Position]] = field(default_factory=list)
@@ -102,14 +111,14 @@ class Rehearsal:
 
     def _play_workflow(self, workflow: Workflow, starts: list[tuple[Position, Values]], depth: int) -> None:
         starts = [(at, replace(values, env=(workflow.env,))) for at, values in starts]
-        starts = [(self._join(workflow.block, at, values), values) for at, values in starts]
+        starts = [(self._join(workflow.blocks, at, values), values) for at, values in starts]
         passed: dict[str, set[int]] = {}
         for job in _in_order(workflow):
             scoped = [(at, _job_values(job, values)) for at, values in starts]
             held = {index for index, (_, values) in enumerate(scoped) if _may_run(job, values, passed, index)}
             passed[job.id] = held
             chosen = [scoped[i] for i in sorted(held)] or [(replace(at, certain=False), v) for at, v in scoped]
-            if job.block or job.calls or job.environment:
+            if job.blocks or job.calls or job.environment:
                 self._play_job(job, chosen, depth)
 
     def _play_job(self, job: Job, starts: list[tuple[Position, Values]], depth: int) -> None:
@@ -118,7 +127,7 @@ class Rehearsal:
         calls = []
         for at, values in itertools.islice(legs, max(self._legs_left, 0)):
             self._legs_left -= 1
-            inside = self._join(job.block, at, values)
+            inside = self._join(job.blocks, at, values)
             if job.environment:
                 self.deploys.append((job, inside))
             if callee:
@@ -126,35 +135,53 @@ class Rehearsal:
         if callee and calls:
             self._play_workflow(callee, calls, depth + 1)
 
-    def _join(self, block: Block | None, at: Position, values: Values) -> Position:
-        if block is None:
-            return at
-        settings = block.settings
-        cancel = settings.cancel_in_progress
-        if isinstance(cancel, str) and "<" in str(values.evaluate(cancel)):
-            settings = settings.model_copy(update={"cancel_in_progress": False})
-        if settings.namespace and "<" in (unknown := str(values.evaluate(settings.namespace))):
-            settings = settings.model_copy(update={"namespace": f"unknown-{names.digest(unknown, 12)}"})
-        contexts = values.for_texts([settings.group, str(cancel), settings.namespace or ""])
-        own = at.run.workflow.namespace
+    def _join(self, blocks: list[Block], at: Position, values: Values) -> Position:
+        """A list is taken whole or not at all, so none of its groups is held around another."""
+        joined: dict[tuple[str, str, str], Member] = {}
+        for block in blocks:
+            member = self._member(block, at, values)
+            if member and joined.setdefault(member.key, member) is not member:
+                self.failures.append(Failure(at, block, listed_twice(member.group, "")))
+        self.members += joined.values()
+        return replace(at, holders=(*at.holders, *joined.values()))
+
+    def _member(self, block: Block, at: Position, values: Values) -> Member | None:
+        settings, own = _without_guesses(block.settings, values), at.run.workflow.namespace
+        texts = [str(text) for text in block.settings.model_dump().values()]
         try:
-            joined = evaluate_concurrency(settings, Scope(contexts, {}), "", own)
+            joined = evaluate_concurrency(settings, Scope(values.for_texts(texts), {}), "", own)
         except InvalidSpec as fault:
             # fromJSON of a value that lint made up proves nothing.
-            if "fromjson" not in f"{settings.group}{cancel}{settings.namespace}".lower():
+            if "fromjson" not in "".join(texts).lower():
                 self.failures.append(Failure(at, block, fault))
-            return at
-        key, home = joined.key(own), joined.claim.namespace
-        policy = self.policies.get(key, _UNDECLARED_SHARED if home else DEFAULT_POLICY)
-        if home and own and key in self.policies and own not in policy.allowed_namespaces:
+            return None
+        claim, home = joined.claim, joined.claim.namespace
+        declared = self._declared_policy(GroupName(home or own, joined.group), for_guest=bool(home))
+        if home and own and declared and own not in declared.allowed_namespaces:
             cause = f"the group {joined.group!r} of the namespace {home} does not list {own} in its allowedNamespaces"
             self.failures.append(Failure(at, block, InvalidSpec(".namespace", cause)))
-            return at
-        queue = queue_mode(policy, joined.claim.queue)
-        cancels = joined.claim.cancel_in_progress and queue is QueueMode.SINGLE and not policy.protected
-        member = Member(at, block, joined.group, key.namespace, cancels, queue)
-        self.members.append(member)
-        return replace(at, holders=(*at.holders, member))
+            return None
+        policy = declared or (_UNDECLARED_SHARED if home else DEFAULT_POLICY)
+        queue = queue_mode(policy, claim.queue)
+        cancels = claim.cancel_in_progress and queue is QueueMode.SINGLE and not policy.protected
+        taken = places(claim.weight, policy.limit)
+        return Member(at, block, joined.group, home or own, cancels, queue, taken, policy.limit, declared is not None)
+
+    def _declared_policy(self, group: GroupName, *, for_guest: bool) -> Policy | None:
+        """A pattern takes no guests, so their group must be declared by its name, if not in these files."""
+        objects = (each.object for each in self.declarations if not each.object.automatic)
+        covering = [each for each in objects if each.covers(group) and not (for_guest and each.is_pattern)]
+        return effective_policy(covering) if covering else None
+
+
+def _without_guesses(settings: Concurrency, values: Values) -> Concurrency:
+    def is_made_up(text: object) -> bool:
+        return isinstance(text, str) and "<" in str(values.evaluate(text))
+
+    update: dict[str, Json] = {name: value for name, value in _HARMLESS.items() if is_made_up(getattr(settings, name))}
+    if settings.namespace and is_made_up(settings.namespace):
+        update["namespace"] = f"unknown-{names.digest(str(values.evaluate(settings.namespace)), 12)}"
+    return settings.model_copy(update=update)
 
 
 def _values(workflow: Workflow, event: Event) -> Values:

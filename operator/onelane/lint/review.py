@@ -6,17 +6,12 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from pydantic import ValidationError
-
-from onelane.api import names
-from onelane.api.fields import InvalidSpec
-from onelane.api.group import Policy
-from onelane.api.objects import Key
 from onelane.errors import CommandError
 from onelane.importers.dialects import Dialect, dialect_of, is_stand_in
 from onelane.importers.helm import hook_outlines, needs_rendering
 from onelane.importers.node import Node
 from onelane.importers.parse import parse_documents
+from onelane.lint.declarations import Declaration, read_declaration
 from onelane.lint.events import sample_events
 from onelane.lint.findings import Finding, Rule
 from onelane.lint.refs import default_branch
@@ -40,7 +35,7 @@ class _Realm:
     """The workflows that can meet in a group: a repository's, or all that are in none."""
 
     workflows: list[Workflow] = field(default_factory=list)
-    policies: dict[Key, Policy] = field(default_factory=dict)
+    declarations: list[Declaration] = field(default_factory=list)
 
 
 def review(files: Mapping[str, bytes], ignored: Collection[Rule] = ()) -> Report:
@@ -78,15 +73,9 @@ def _admit(document: Node, realms: dict[str, _Realm]) -> list[Finding]:
         return []
     folders = PurePath(document.file).parts
     repository = "/".join(folders[: folders.index(".github") + 1]) if ".github" in folders else ""
-    realm, namespace = realms[repository], document["metadata"]["namespace"].text()
+    realm = realms[repository]
     if dialect is None:
-        try:
-            policy = Policy.model_validate(document["spec"].value or {})
-        except ValidationError as error:
-            fault = InvalidSpec.from_pydantic(error, "")
-            raise document["spec"].closest(fault.field).error(fault.cause) from None
-        key = Key(namespace, names.group_key(policy.group or document["metadata"]["name"].text()))
-        realm.policies.setdefault(key, policy)
+        realm.declarations.append(read_declaration(document, len(realm.declarations)))
         return []
     workflow, findings = read_workflow(document, dialect)
     realm.workflows.append(workflow)
@@ -96,7 +85,7 @@ def _admit(document: Node, realms: dict[str, _Realm]) -> list[Finding]:
 def _judge(realm: _Realm, errors: list[str]) -> Iterator[Finding]:
     on_github = [workflow for workflow in realm.workflows if workflow.dialect is Dialect.GITHUB]
     callable_ones = {workflow.file_name: workflow for workflow in on_github if "workflow_call" in workflow.triggers}
-    rehearsal = Rehearsal(callable_ones, realm.policies)
+    rehearsal = Rehearsal(callable_ones, realm.declarations)
     default = default_branch(on_github)
     for workflow in realm.workflows:
         try:

@@ -7,7 +7,8 @@ from pathlib import PurePath
 from typing import TypeVar
 
 from onelane.api import names
-from onelane.api.objects import is_helm_hook
+from onelane.api.fields import quoted
+from onelane.api.objects import GroupName, is_helm_hook
 from onelane.api.spec import QueueMode
 from onelane.importers.dialects import Dialect
 from onelane.importers.helm import HELM_HOOK
@@ -59,7 +60,7 @@ def jobs_in_their_own_group(rehearsal: Rehearsal) -> Iterator[Finding]:
 def groups_shared_by_workflows(rehearsal: Rehearsal) -> Iterator[Finding]:
     members = (member for member in rehearsal.members if _competes(member))
     for sharing in _grouped(members, lambda member: member.key):
-        distinct = [same[0] for same in _grouped(sharing, lambda m: (m.at.run.workflow, m.block, m.cancels))]
+        distinct = [same[0] for same in _grouped(sharing, lambda m: (m.at.run.workflow, m.block, m.cancels, m.places))]
         for member in sorted(distinct, key=lambda member: not member.cancels):
             if victim := next((other for other in distinct if _displaces_by_accident(member, other)), None):
                 yield _shared_group(member, victim)
@@ -67,11 +68,12 @@ def groups_shared_by_workflows(rehearsal: Rehearsal) -> Iterator[Finding]:
 
 def groups_that_cancel_other_branches(rehearsal: Rehearsal) -> Iterator[Finding]:
     members = (member for member in rehearsal.members if member.at.certain and member.at.run.event.branch)
-    for sharing in _grouped(members, lambda m: (m.key, m.block.node.field, _lineage(m.at.run.workflow))):
+    for sharing in _grouped(members, lambda m: (m.key, m.block.job, _lineage(m.at.run.workflow))):
         # The default branch comes first, and is the loss that hurts most.
         for victim in (same[0] for same in _grouped(sharing, lambda member: member.at.run.event.branch)):
             lost = victim.at.run.event
-            if member := next((m for m in sharing if m.cancels and m.at.run.event.branch != lost.branch), None):
+            rivals = (m for m in sharing if m.cancels and m.at.run.event.branch != lost.branch)
+            if member := next((rival for rival in rivals if not _fit_together([rival, victim])), None):
                 yield _blind_to_branches(member, victim)
                 break
 
@@ -82,11 +84,16 @@ def legs_that_evict_each_other(rehearsal: Rehearsal) -> Iterator[Finding]:
         first = sharing[0]
         levels = zip(*(member.at.legs for member in sharing), strict=True)
         legs = next((distinct for level in levels if len(distinct := list(dict.fromkeys(level))) > 1), None)
-        # With queue: single, one leg holds and one waits, so it takes a third to supersede.
-        room = 1 if any(member.cancels for member in sharing) or first.queue is QueueMode.NONE else 2
-        if legs and min(len(legs), legs[0].parallel) > room:
-            harm = "all but one are canceled" if room == 1 else "those that wait supersede each other"
-            yield _evicting_legs(first, legs, harm)
+        if not legs:
+            continue
+        at_once = sorted(sharing, key=lambda member: -member.places)[: max(min(len(legs), legs[0].parallel), 0)]
+        if any(member.cancels for member in sharing) or first.queue is QueueMode.NONE:
+            if not _fit_together(at_once):
+                harm = "all but one" if first.limit == 1 else f"those beyond its {first.limit} places"
+                yield _evicting_legs(first, legs, f"{harm} are canceled")
+        # With queue: single, one leg may wait, so it takes one more to supersede.
+        elif not _fit_together(at_once[:-1]):
+            yield _evicting_legs(first, legs, "those that wait supersede each other")
 
 
 def deploys_that_can_be_canceled(rehearsal: Rehearsal) -> Iterator[Finding]:
@@ -112,6 +119,25 @@ def deploys_that_can_be_canceled(rehearsal: Rehearsal) -> Iterator[Finding]:
             yield Finding(Rule.CANCELABLE_DEPLOY, held.block.place, message, f"deploy-{job.environment}", advice)
 
 
+def priorities_without_a_queue(rehearsal: Rehearsal) -> Iterator[Finding]:
+    """A block that names no queue may count on a ConcurrencyGroup that is not among the files."""
+    for members in _grouped((m for m in rehearsal.members if m.block.settings.priority), lambda m: m.block):
+        first = members[0]
+        if all(m.queue is not QueueMode.MAX and (m.declared or "queue" in m.block.node) for m in members):
+            message = f"The priority has no effect, as the group {_shown(first)} has queue: {first.queue}."
+            advice = "Drop it, or set queue: max. A queue in the ConcurrencyGroup overrules the block's."
+            yield Finding(Rule.UNUSED_PRIORITY, first.block.node["priority"], message, "", advice)
+
+
+def stars_in_declared_names(rehearsal: Rehearsal) -> Iterator[Finding]:
+    joined = {GroupName(member.home, member.group).key for member in rehearsal.members}
+    for each in rehearsal.declarations:
+        place = each.document["spec"]["group"]
+        if "*" in place.text() and not each.object.automatic and each.object.group not in joined:
+            message = f"A * in group is an ordinary character, so this covers only the group {quoted(place.text())}."
+            yield Finding(Rule.LITERAL_STAR, place, message, "", "To cover many groups, use pattern instead of group.")
+
+
 RULES = (
     failing_blocks,
     jobs_in_their_own_group,
@@ -119,7 +145,13 @@ RULES = (
     groups_that_cancel_other_branches,
     legs_that_evict_each_other,
     deploys_that_can_be_canceled,
+    priorities_without_a_queue,
+    stars_in_declared_names,
 )
+
+
+def _fit_together(members: list[Member]) -> bool:
+    return not members or sum(member.places for member in members) <= members[0].limit
 
 
 def _competes(member: Member) -> bool:
@@ -132,7 +164,7 @@ def _competes(member: Member) -> bool:
 def _displaces_by_accident(member: Member, other: Member) -> bool:
     if member.at.run.workflow.is_same_as(other.at.run.workflow) or member.queue is not QueueMode.SINGLE:
         return False
-    if member.block is other.block and not member.cancels:
+    if (member.block is other.block and not member.cancels) or _fit_together([member, other]):
         return False
     # A name that never changes is a lock on one thing, which workflows share on purpose.
     return member.cancels or not (is_fixed(member.block.settings.group) or is_fixed(other.block.settings.group))
@@ -175,7 +207,7 @@ def _evicting_legs(member: Member, legs: list[Leg], harm: str) -> Finding:
     count = f"{len(legs)} legs" if legs[0].values else "The legs"
     message = f"{count} of the job {job.id} get the one group {_shown(member)}, so {harm}."
     advice = "Or set queue: max without canceling, to run them one at a time."
-    if member.block is not job.block:
+    if member.block not in job.blocks:
         parts = ["inputs.leg"]
         advice = f"Pass an input such as leg from the matrix in {job.node.file}:{job.matrix.line}."
     else:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from pydantic import ValidationError
 
 from onelane.api.fields import InvalidSpec
-from onelane.api.spec import Concurrency
+from onelane.api.spec import Concurrency, parse_concurrency
 from onelane.expressions import Expression, ExpressionError, Reference, parse_template
 from onelane.importers.dialects import Dialect, identity_of, triggers_of
 from onelane.importers.node import Node
@@ -37,7 +37,7 @@ class Block:
 class Job:
     id: str
     node: Node
-    block: Block | None
+    blocks: list[Block]
     needs: list[str]
     condition: str
     env: dict[str, str]
@@ -55,7 +55,7 @@ class Workflow:
     identity: str | None
     triggers: dict[str, Node]
     pushed_branches: list[str]
-    block: Block | None
+    blocks: list[Block]
     env: dict[str, str]
     jobs: dict[str, Job]
 
@@ -71,9 +71,9 @@ class Workflow:
     @property
     def texts(self) -> list[str]:
         """Every template that lint may evaluate."""
-        texts = [str(self.block.node.value) if self.block else "", *self.env.values()]
+        texts = [*(str(block.node.value) for block in self.blocks), *self.env.values()]
         for job in self.jobs.values():
-            texts += [str(job.block.node.value) if job.block else "", job.condition]
+            texts += [*(str(block.node.value) for block in job.blocks), job.condition]
         return texts
 
     def is_same_as(self, other: "Workflow") -> bool:
@@ -88,7 +88,7 @@ def read_workflow(document: Node, dialect: Dialect) -> tuple[Workflow, list[Find
     root = document["spec"] if dialect is Dialect.RUN else document
     findings: list[Finding] = []
     env = _env(root)
-    block = _block(root, None, Rules(RUN_CONTEXTS, secret_env=_secret_names(env)), findings)
+    blocks = _blocks(root, None, Rules(RUN_CONTEXTS, secret_env=_secret_names(env)), findings)
     jobs = {}
     matrices = frozenset(job_id.lower() for job_id, node in root["jobs"].mapping().items() if _matrix(node, dialect))
     for job_id, node in root["jobs"].mapping().items():
@@ -99,7 +99,7 @@ def read_workflow(document: Node, dialect: Dialect) -> tuple[Workflow, list[Find
         jobs[job_id] = Job(
             id=job_id,
             node=node,
-            block=_block(node, job_id, rules, findings),
+            blocks=_blocks(node, job_id, rules, findings),
             needs=needs,
             condition=node["if"].text(),
             env=_env(node),
@@ -109,7 +109,7 @@ def read_workflow(document: Node, dialect: Dialect) -> tuple[Workflow, list[Find
         )
     triggers = triggers_of(document) if dialect is Dialect.GITHUB else {}
     branches = document["on"]["push"]["branches"].texts()
-    return Workflow(document, dialect, identity_of(document, dialect), triggers, branches, block, env, jobs), findings
+    return Workflow(document, dialect, identity_of(document, dialect), triggers, branches, blocks, env, jobs), findings
 
 
 def references(texts: Iterable[str]) -> list[Reference]:
@@ -128,26 +128,39 @@ def usual_group(job: str | None) -> str:
     return f"{USUAL_GROUP}-{job}" if job else USUAL_GROUP
 
 
-def _block(owner: Node, job: str | None, rules: Rules, findings: list[Finding]) -> Block | None:
-    if not owner["concurrency"]:
-        return None
-    node = concurrency(owner["concurrency"])
-    try:
-        settings = Concurrency.model_validate(node.value)
-        check_concurrency(settings, "", rules)
-        return Block(node, settings, job)
-    except ValidationError as error:
-        fault = InvalidSpec.from_pydantic(error, "")
-    except InvalidSpec as error:
-        fault = error
+def _blocks(owner: Node, job: str | None, rules: Rules, findings: list[Finding]) -> list[Block]:
+    setting = concurrency(owner["concurrency"])
+    if not setting:
+        return []
+    blocks: list[Block] = []
+    for node in setting.content if isinstance(setting.content, list) else [setting]:
+        try:
+            settings = Concurrency.model_validate(node.value)
+            check_concurrency(settings, "", rules)
+            blocks.append(Block(node, settings, job))
+        except ValidationError as error:
+            findings.append(_invalid(node, job, InvalidSpec.from_pydantic(error, "")))
+        except InvalidSpec as fault:
+            findings.append(_invalid(node, job, fault))
+    if isinstance(setting.content, list) and len(blocks) == len(setting.content):
+        try:
+            check_concurrency(parse_concurrency(setting.value), "", rules)
+        except ValueError as error:
+            place = setting.closest(error.field) if isinstance(error, InvalidSpec) else setting
+            cause = error.cause if isinstance(error, InvalidSpec) else error
+            findings.append(Finding(Rule.INVALID_BLOCK, place, f"{place.field}: {cause}.", ""))
+            return []
+    return blocks
+
+
+def _invalid(node: Node, job: str | None, fault: InvalidSpec) -> Finding:
     place = node.closest(fault.field)
     message = f"{node.field if place is node else place.field}: {fault.cause}."
     if fault.code == "missing":
         message = f"{node.field}: it has no group."
     keeps_group = node["group"] and place is not node["group"]
     better = str(node["group"].value) if keeps_group else usual_group(job)
-    findings.append(Finding(Rule.INVALID_BLOCK, place, message, better))
-    return None
+    return Finding(Rule.INVALID_BLOCK, place, message, better)
 
 
 def _matrix(job: Node, dialect: Dialect) -> Node:

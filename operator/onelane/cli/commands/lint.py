@@ -33,12 +33,12 @@ def lint(
     files, unreadable = read_all(paths)
     report = review(files, ignore or ())
     errors = unreadable + report.errors
-    if not (report.workflows or errors):
+    if not (report.workflows or report.findings or errors):
         raise CommandError(f"there is no workflow file or WorkflowRun in {', '.join(paths)}")
     if output:
         findings = [finding.to_json() for finding in report.findings]
         print_data({"workflows": report.workflows, "findings": findings, "errors": errors}, output)
-    elif report.workflows:
+    elif report.workflows or report.findings:
         summary = _summary(len(report.findings), report.workflows)
         terminal.console().print(Text("\n\n").join([*map(_describe, report.findings), summary]))
     terminal.complain(*errors)
