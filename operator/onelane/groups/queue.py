@@ -84,6 +84,7 @@ def decide(
     remaining = replace(ledger, entries=entries, grants=tuple(filter(has_older_run, ledger.grants)))
     queue = Queue(remaining, policy, terminating, now, standings, promotions)
     queue.take_back(given_back)
+    queue.renew_tickets()
     arriving = sorted((each for each in newcomers if not guests.bars(policy, each.guest)), key=lambda each: each.order)
     while arriving and arriving[0].granted:
         # Only a Lease that was stripped of its finalizer forgets a holder. This limits the harm.
@@ -162,6 +163,13 @@ class Queue:
             self.holders.remove(holder)
             waiter = replace(holder, state=State.WAITING, since=int(holder.arrived.seconds))
             self.waiters = line.with_waiter(self.waiters, waiter, waiter.arrived)
+
+    def renew_tickets(self) -> None:
+        """If someone else raises the ticket of a member that has started, it would keep its places and never go on."""
+        for index, holder in enumerate(self.holders):
+            standing = self._standings.get(holder.member)
+            if standing and standing.request.has_started and standing.request.ticket > holder.ticket:
+                self.holders[index] = replace(holder, ticket=standing.request.ticket)
 
     def refuse_strangers(self) -> None:
         """For waiters whose namespace was taken off the list."""

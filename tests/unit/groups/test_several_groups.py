@@ -122,3 +122,11 @@ def test_an_old_commit_that_was_passed_while_it_waited_elsewhere_does_not_follow
     ledger = decide(EMPTY, old, new, standings=standing(old, Turn.BLOCKED), limit=2)
     assert shown(ledger) == ["new holding", "old waiting"]
     assert shown(decide(ledger, ended=["new"], standings=standing(old), limit=2)) == ["old refused Superseded by new"]
+
+
+def test_a_member_that_has_started_keeps_its_place_when_someone_else_raises_its_ticket():
+    member = listing("list", 1, "max")
+    ledger = decide(EMPTY, member, request("later", 2, "max"), standings=standing(member))
+    forged = replace(member, ticket=1, has_started=True)
+    assert [(each.run, each.ticket) for each in decide(ledger, standings=standing(forged)).holders] == [("list", 1)]
+    assert decide(ledger, standings=standing(replace(forged, has_started=False))) == ledger
