@@ -3,13 +3,16 @@
 import pytest
 
 from hack.harness.accounts import grant, kubeconfig_of, shipped_rules
-from hack.harness.journal import one_after_another
 from hack.harness.space import NEVER_SCHEDULED, script
 from onelane.api.names import group_key
+from onelane.api.objects import GroupObject
 from onelane.kube.kinds import GROUPS
+from tests.support.samples import EXAMPLES
 from tests.unit.cli.program import in_process
 
 pytestmark = pytest.mark.usefixtures("operator")
+FREEZE = EXAMPLES / "release-freeze"
+IDLE = {"main": script("true", podTemplate=NEVER_SCHEDULED)}
 
 
 @pytest.fixture
@@ -25,49 +28,56 @@ def paused_column(space, name):
     return row[heading.index("PAUSED") : heading.index("AGE")].strip()
 
 
-def test_a_freeze_a_hotfix_and_a_resume_from_the_commands_alone(space, journal, submit, onelane):
-    alice, group = f"system:serviceaccount:{space.namespace}:alice", group_key("prod-eu")
-    space.declare("production", pattern="prod-*", queue="max")
-    submit("holder", "prod-eu", hold=True)
-    journal.wait_for("start holder")
-    submit("feature", "prod-eu")
+def test_a_freeze_a_hotfix_and_a_resume_from_the_commands_alone(space, onelane):
+    alice = f"system:serviceaccount:{space.namespace}:alice"
+    space.kubectl("apply", "-f", FREEZE / "group.yaml")
+
+    assert onelane("pause", "storefront", "--reason", "holiday freeze").code == 0
+    assert space.event("storefront", "Paused")["message"] == f"Paused by {alice}: holiday freeze."
+    change = space.status("storefront", kind=GROUPS)["lastChange"]
+    assert (change["user"], change["reason"], paused_column(space, "storefront")) == (alice, "holiday freeze", "true")
+
+    onelane("submit", FREEZE / "release.yaml", "--name", "feature")
     space.wait_for_queue("feature")
-
-    paused = onelane("pause", "prod-eu", "--reason", "release freeze")
-    assert paused.out == "Paused the group 'prod-eu'. holder may finish, and nobody starts; 1 waiting.\n"
-    assert space.event(group, "Paused")["message"] == f"Paused by {alice}: release freeze."
-    status = space.status(group, kind=GROUPS)
-    assert (status["lastChange"]["user"], status["lastChange"]["reason"]) == (alice, "release freeze")
-    assert (status["ruledBy"], paused_column(space, group)) == ("production", "true")
-
-    submit("hotfix", "prod-eu")
-    assert f"is paused by {alice}: release freeze" in onelane("promote", "hotfix").err
+    hotfix = onelane("submit", FREEZE / "release.yaml", "-i", "version=1.9.1", "--name", "hotfix", "-o", "name").out
+    assert f"is paused by {alice}: holiday freeze" in onelane("promote", hotfix.strip()).err
     promoted = onelane("promote", "hotfix", "--through-pause", "--reason", "checkout is down")
-    space.wait_for_queue("hotfix", "feature")
     assert "1 older run will now follow it: feature." in promoted.out
-    space.wait(group, kind=GROUPS, promotions=lambda each: each[0].get("reason") == "checkout is down")
-    journal.release()
-    assert onelane("wait", "holder", "hotfix").out == "2 runs: 2 succeeded.\n"
+    assert onelane("wait", "hotfix").out == "1 run: 1 succeeded.\n"
     promotion = space.status("hotfix")["promotion"]
     assert (promotion["user"], promotion["reason"], promotion["throughPause"]) == (alice, "checkout is down", True)
     assert alice in space.event("hotfix", "Promoted")["message"]
 
-    space.wait(group, kind=GROUPS, holder=None, waiting=1)
+    space.wait("storefront", kind=GROUPS, holder=None, waiting=1)
     assert onelane("wait", "feature", "--timeout", "100ms").code == 4
-    assert (journal.started, paused_column(space, group)) == (["holder", "hotfix"], "true")
+    assert (space.pods("feature"), paused_column(space, "storefront")) == ([], "true")
 
-    assert onelane("resume", "prod-eu").out == "Resumed the group 'prod-eu'; 1 waiting.\n"
-    assert onelane("wait", "feature").code == 0
-    assert journal.lines == one_after_another("holder", "hotfix", "feature")
-    assert space.event(group, "Resumed")["message"] == f"Resumed by {alice}."
-    assert paused_column(space, group) == "false"
-    assert list(space.get(group, GROUPS)["metadata"]["annotations"]) == ["onelane.dev/pause"]
+    assert onelane("resume", "storefront").out == "Resumed the group 'storefront'; 1 waiting.\n"
+    assert onelane("wait", "feature", "hotfix").code == 0
+    assert [space.logs(run, "deploy").strip() for run in ("hotfix", "feature")] == ["releasing 1.9.1", "releasing 2.0"]
+    assert space.event("storefront", "Resumed")["message"] == f"Resumed by {alice}."
+    assert paused_column(space, "storefront") == "false"
+    assert not GroupObject.read(space.get("storefront", GROUPS)).promotions
+
+
+def test_a_pause_under_a_pattern_keeps_its_policy_and_spares_its_other_groups(space, onelane):
+    space.declare("previews", pattern="preview-*", limit=2)
+    onelane("pause", "preview-1", "--reason", "debugging")
+    for name in ("preview-1", "preview-2"):
+        space.create(name, concurrency=name, jobs=IDLE)
+
+    space.wait("preview-2", grantedAt=bool)
+    space.wait("preview-1", grantedAt=None, pausedSince=bool)
+    space.wait(group_key("preview-1"), kind=GROUPS, ruledBy="previews", limit=2, waiting=1)
+    assert paused_column(space, group_key("preview-1")) == "true"
+    onelane("resume", "preview-1")
+    space.wait("preview-1", grantedAt=bool)
 
 
 def test_a_sweep_is_canceled_and_awaited_by_its_label(space, onelane):
-    sweep, idle = {"labels": {"sweep": "a"}}, {"main": script("true", podTemplate=NEVER_SCHEDULED)}
+    sweep = {"labels": {"sweep": "a"}}
     for name, metadata in {"first": sweep, "second": sweep, "other": None}.items():
-        space.create(name, metadata, concurrency={"group": "gpu", "queue": "max"}, jobs=idle)
+        space.create(name, metadata, concurrency={"group": "gpu", "queue": "max"}, jobs=IDLE)
     space.wait_for_queue("second", "other")
 
     canceled = onelane("cancel", "-l", "sweep=a", "--reason", "wrong data")

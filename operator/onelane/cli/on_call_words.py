@@ -42,7 +42,7 @@ def pause_notes(group: Group, objects: Collection[GroupObject], named: Collectio
         yield earlier.told("this replaces an earlier pause") if earlier else "it was paused already"
     if exempt := [quoted(each.name.title) for each in groups_matching(group, objects) if not is_ruled_by(each, group)]:
         yield f"a declaration or a longer pattern wins, so this does not pause {listed(exempt)}"
-    if group.is_in_use:
+    if group.is_in_use or any(each.key == group.name.key for each in named):
         return
     abroad = {each.namespace for each in named if each.key.name == group.name.key.name} - {group.name.namespace}
     for home in sorted(abroad):

@@ -60,6 +60,11 @@ def test_a_pause_that_stops_nothing_says_what_may_be_meant(text, hint):
     assert hint in note
 
 
+def test_a_name_that_runs_have_used_is_not_taken_for_a_typo():
+    group = find_group(OBJECTS, "ci", "preview-2")
+    assert [len(list(pause_notes(group, OBJECTS, named))) for named in ([], [group.name])] == [1, 0]
+
+
 def waiting_for(*groups):
     claims = [CLAIM | {"namespace": group.rpartition("/")[0] or None} for group in groups]
     titles = [group.rpartition("/")[2] for group in groups]
