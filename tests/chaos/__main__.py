@@ -28,6 +28,11 @@ def main():
     print(f"Faults that hit: {dict(report.faults.most_common())}")
     print(f"Endings: {dict(report.endings.most_common())}")
     print(f"Work that executed, by kind of member: {dict(report.started.most_common())}")
+    for claim, kinds in report.claims.items():
+        print(f"Of that, with {claim}: {dict(kinds.most_common())}")
+    print(f"Done on call: {dict(report.deeds.most_common())}")
+    print(f"Starts beside another member of a group: {report.crowds}")
+    print(f"Members that gave back their places: {report.gave_back}")
     print(f"Attempts that were retried: {dict(report.retried.most_common())}")
     print(f"Attempts that executed after a job's first: {report.later_attempts}")
     print(f"Locks that were abandoned after a killed client: {report.abandoned}")

@@ -79,6 +79,9 @@ class Faults:
         # Silence takes long to show, so it is started first.
         return [*self._dice.sample(faults, len(faults)), self.kill_lock_client]
 
+    def end_after(self, seconds, end):
+        self._lasting[end] = time.monotonic() + seconds
+
     def relent(self, until):
         self._locks.tend()
         for end, due in list(self._lasting.items()):
@@ -95,7 +98,7 @@ class Faults:
     def freeze_operator(self):
         operator = self._dice.choice(self._operators)
         operator.freeze()
-        self._lasting[operator.thaw] = time.monotonic() + self._dice.uniform(1, 12)
+        self.end_after(self._dice.uniform(1, 12), operator.thaw)
         return True
 
     def restart_api_server(self):
@@ -121,7 +124,7 @@ class Faults:
     def strip_gates(self):
         if self._admission.close not in self._lasting:
             self._admission.enter_context(mutating_pods(self._space.cluster, self._space.namespace, _STRIP_GATES))
-        self._lasting[self._admission.close] = time.monotonic() + self._dice.uniform(3, 10)
+        self.end_after(self._dice.uniform(3, 10), self._admission.close)
         return True
 
     def tamper_with_pod(self):
@@ -187,7 +190,7 @@ class Faults:
 
     def delete_group(self):
         """A declaration comes back after a while, or its guests would be turned away for the rest of the storm."""
-        self._lasting[self._namespaces.declare] = time.monotonic() + self._dice.uniform(3, 20)
+        self.end_after(self._dice.uniform(3, 20), self._namespaces.declare)
         return self._delete(GROUPS, bool)
 
     def kill_lock_client(self):
@@ -207,7 +210,7 @@ class Faults:
 
     def unlist_namespace(self):
         self._namespaces.unlist(self._dice.choice(self._namespaces.spaces))
-        self._lasting[self._namespaces.unlist] = time.monotonic() + self._dice.uniform(3, 10)
+        self.end_after(self._dice.uniform(3, 10), self._namespaces.unlist)
         return True
 
     def delete_namespace(self):

@@ -19,6 +19,7 @@ _OVERTIME = 4
 _COMMAND = """WHO="{who}"
 if mv /journal/mark /journal/marked-{name} 2>/dev/null; then {held}else {timed}fi
 """
+_FLAGS = {"queue": "--queue", "namespace": "--group-namespace", "weight": "--weight", "priority": "--priority"}
 
 
 @dataclass
@@ -49,14 +50,14 @@ class Locks:
         with suppress(TimeoutError):
             wait_until(lambda: not any(map(self._executes, self.clients)), "the commands to end", timeout=10)
 
-    def start(self, space, work, concurrency, **timing):
+    def start(self, space, work, groups, settings, **timing):
+        """`settings` are the fields of a block, and hold in all its groups."""
         who = f"{work.who} 1 {work.run} {OUTSIDE}"
         scripts = {"held": noted_work(hold=True), "timed": noted_work(exit_code=int(work.fails), **timing)}
         command = _COMMAND.format(who=who, name=work.run, **scripts).replace("/journal/", f"{self._journal.folder}/")
-        argv = ["onelane", "lock", concurrency["group"], "-n", space.namespace, "--name", work.run]
-        argv += ["--cancel-in-progress"] if concurrency.get("cancelInProgress") else []
-        for field, flag in {"queue": "--queue", "namespace": "--group-namespace"}.items():
-            argv += [flag, concurrency[field]] if field in concurrency else []
+        argv = ["onelane", "lock", *groups, "-n", space.namespace, "--name", work.run]
+        argv += ["--cancel-in-progress"] if settings.get("cancelInProgress") else []
+        argv += [f"{flag}={settings[field]}" for field, flag in _FLAGS.items() if field in settings]
         with self._log_of(work.run).open("w") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             process = subprocess.Popen(

@@ -1,10 +1,13 @@
 """The namespaces of a storm, and the groups that live in them."""
 
+import collections
 import itertools
+import time
 from dataclasses import dataclass
 
 from hack.harness.space import new_space
 from onelane.kube.kinds import GROUPS
+from tests.chaos.verdict import Limit
 
 _PREFIX = "chaos-"
 _COUNT = 3
@@ -18,26 +21,33 @@ class Group:
     is_shared: bool = False
     policy: dict | None = None
 
+    @property
+    def usual_limit(self):
+        return (self.policy or {}).get("limit", 1)
+
 
 _SORTS = [
     {"is_shared": True, "policy": {"protected": True}},
-    {"is_shared": True, "policy": {"limit": 2}, "home": 1},
+    {"is_shared": True, "policy": {"limit": 3}, "home": 1},
     {},
     {"is_shared": True, "policy": {}},
     {"policy": {"protected": True}},
     {"is_shared": True, "policy": {"queue": "max"}, "home": 1},
     {},
-    {"policy": {"limit": 2}},
+    {"policy": {"limit": 4}},
     {"is_shared": True, "policy": {"queue": "single"}},
     {},
 ]
 
 
 class Namespaces:
-    def __init__(self, cluster, group_count):
+    def __init__(self, cluster, group_count, journal):
         self.groups = [Group(f"group-{number}", **_SORTS[number % len(_SORTS)]) for number in range(group_count)]
-        # By `key`, for every group that there has been.
-        self.limits = {}
+        # By `key`, for every group that there has been, each limit that it has had.
+        self.limits = collections.defaultdict(list)
+        # By a group's name, a limit that it has for a while.
+        self.edited_limits = {}
+        self._journal = journal
         self._cluster = cluster
         self._names = (f"{_PREFIX}{number}" for number in itertools.count())
         self._unlisted = set()
@@ -51,13 +61,15 @@ class Namespaces:
     def declare(self):
         """Makes each declaration what it should be, also one that was deleted."""
         for group in self.groups:
-            self.limits[self.key(group)] = (group.policy or {}).get("limit", 1)
+            limit = self.edited_limits.get(group.name, group.usual_limit)
+            self._record(self.limits[self.key(group)], limit)
             if group.policy is None:
                 continue
             home = self.spaces[group.home]
             guests = sorted({space.namespace for space in self.spaces} - self._unlisted - {home.namespace})
             write = home.change_policy if home.get(group.name, GROUPS) else home.declare
-            write(group.name, **group.policy, **({"allowedNamespaces": guests} if group.is_shared else {}))
+            policy = group.policy | {"limit": limit} | ({"allowedNamespaces": guests} if group.is_shared else {})
+            write(group.name, **policy)
 
     def unlist(self, *spaces):
         """Takes these off every group's list, and puts all others back."""
@@ -78,6 +90,13 @@ class Namespaces:
         """From all of them, also those that are being deleted."""
         items = self.api.items(kind.path(None), **query)
         return [item for item in items if item["metadata"]["namespace"].startswith(_PREFIX)]
+
+    def _record(self, history, places):
+        if history and history[-1].places == places:
+            return
+        if history:
+            history[-1] = history[-1]._replace(replaced_at=time.monotonic())
+        history.append(Limit(places, len(self._journal.lines)))
 
 
 def path_of(kind, item):

@@ -4,6 +4,11 @@ from hack.harness.space import is_unfinished
 from onelane.kube.kinds import JOBS, RUNS
 
 
+def member_name(run):
+    """An ordinary Job goes by its own name, not by that of the run that stands for it."""
+    return run["spec"].get("forJob", run["metadata"])["name"]
+
+
 class Results:
     def __init__(self, namespaces):
         # By member, the status of its run.
@@ -18,7 +23,7 @@ class Results:
         """What was gathered earlier is kept, as a namespace takes its results with it."""
         for run in self._namespaces.items(RUNS):
             if not (finished_only and is_unfinished(run)):
-                self.statuses[run["spec"].get("forJob", run["metadata"])["name"]] = run["status"]
+                self.statuses[member_name(run)] = run["status"]
                 if "deletionTimestamp" in run["metadata"]:
                     self.deleted_runs.add(run["metadata"]["name"])
         for job in self._namespaces.items(JOBS):

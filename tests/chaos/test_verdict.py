@@ -1,7 +1,7 @@
 """The verdict tells each violation from its near miss."""
 
 from tests.chaos import verdict
-from tests.chaos.verdict import Work
+from tests.chaos.verdict import STALENESS, Limit, Work
 
 WORK = [
     Work("a", "x", {"g": "a"}, fails=False),
@@ -14,6 +14,11 @@ WORK = [
     Work("h", "x", {"elsewhere/g": "h"}, fails=True, kind="lock"),
     Work("r", "x", {"g": "r"}, fails=False, retries=2, retry_reasons=("PodLost",)),
     Work("d", "x", {"g": "d"}, fails=False, steps=2, retries=1, retry_reasons=("StepFailed",), doomed_attempts=1),
+    Work("two", "x", {"g": "two"}, fails=False, weights={"g": 2}),
+    Work("all", "x", {"g": "all"}, fails=False, weights={"g": "all"}),
+    Work("list", "x", {"g": "list", "elsewhere/g": "list"}, fails=False, weights={"elsewhere/g": 2}),
+    Work("nested", "x", {"g": "nested", "elsewhere/g": "nested.x"}, fails=False),
+    Work("late", "x", {"g": "late"}, fails=False, submitted_at=100),
 ]
 
 
@@ -30,8 +35,9 @@ def notes(story, reboots=()):
     return verdict.with_reboots(verdict.read(whole(*line.split()) for line in story.split(",") if line), reboots)
 
 
-def overlaps(story, reboots=(), limit=1):
-    return list(verdict.overlaps(notes(story, reboots), WORK, {"g": limit, "elsewhere/g": 1}))
+def overlaps(story, reboots=(), limit=1, limits=None):
+    limits = {"g": limits or [Limit(limit)], "elsewhere/g": [Limit(2)]}
+    return list(verdict.overlaps(notes(story, reboots), WORK, limits))
 
 
 def double_starts(story):
@@ -78,6 +84,56 @@ def test_an_ordinary_job_is_one_member_through_its_parallel_pods_and_retries():
 
 def test_groups_of_one_name_in_two_namespaces_are_two():
     assert overlaps("start h.x, start b.x") == []
+
+
+def test_a_member_takes_as_many_places_as_it_weighs():
+    assert overlaps("start two.x, start b.x", limit=3) == []
+    assert overlaps("start two.x, start b.x", limit=2) == ["['two', 'b'] in g"]
+    assert overlaps("start a.x, start b.x, start two.x", limit=3) == ["['a', 'b', 'two'] in g"]
+
+
+def test_all_and_a_weight_above_the_limit_execute_alone():
+    assert overlaps("start two.x, end two.x, start all.x, end all.x, start b.x") == []
+    assert overlaps("start two.x, start b.x") == ["['two', 'b'] in g"]
+    assert overlaps("start b.x, start all.x", limit=100) == ["['b', 'all'] in g"]
+
+
+def test_a_list_counts_in_each_of_its_groups_with_the_weight_that_it_has_there():
+    assert overlaps("start list.x, start b.x", limit=2) == []
+    assert overlaps("start list.x, start b.x") == ["['list', 'b'] in g"]
+    assert overlaps("start list.x, start h.x", limit=2) == ["['list', 'h'] in elsewhere/g"]
+
+
+def test_a_lowered_limit_excuses_only_those_who_may_have_been_granted_before():
+    def lowered(at):
+        return [Limit(2, replaced_at=at), Limit(1)]
+
+    assert overlaps("start a.x, start b.x", limits=lowered(at=1)) == []
+    assert overlaps("start a.x, start b.x, start c.x", limits=lowered(at=1)) == ["['a', 'b', 'c'] in g"]
+    assert overlaps("start a.x, start late.x", limits=lowered(at=100 - STALENESS)) == []
+    assert overlaps("start a.x, start late.x", limits=lowered(at=99 - STALENESS)) == ["['a', 'late'] in g"]
+    assert overlaps("start late.x, start a.x", limits=lowered(at=99 - STALENESS)) == ["['late', 'a'] in g"]
+
+
+def test_a_raised_limit_excuses_nothing_that_started_before():
+    story = "start c.x, start a.x, start b.x"
+    assert overlaps(story, reboots=[1], limits=[Limit(1), Limit(2, since_line=2)]) == []
+    assert overlaps(story, reboots=[1], limits=[Limit(1), Limit(2, since_line=3)]) == ["['a', 'b'] in g"]
+
+
+def test_a_deadlock_takes_a_run_that_holds_a_group_while_its_job_waits():
+    def needless(victim, status):
+        return list(verdict.needless_deadlocks(WORK, {victim: status}))
+
+    def cycle(others):
+        return {"reason": "Deadlock", "message": f"It and {others} waited."}
+
+    assert needless("list", cycle("a, nested")) == []
+    assert needless("nested", {"jobs": {"x": cycle("list")}}) == []
+    assert needless("list", {"reason": "Superseded", "message": "By a."}) == []
+    assert needless("list", cycle("nested-2")) == ["list: It and nested-2 waited."]
+    assert needless("a", {"jobs": {"x": cycle("list")}}) == ["a: It and list waited."]
+    assert needless("a", {"reason": "CanceledByUser", "stop": cycle("list")}) == ["a: It and list waited."]
 
 
 def test_a_step_or_a_command_starts_once_in_whichever_pod():

@@ -2,12 +2,16 @@
 
 import collections
 import itertools
-from dataclasses import dataclass
+import math
+import re
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hack.harness.space import FINAL
 
 OUTSIDE = "outside"
+# For how many seconds an operator that was frozen or cut off may still go by a limit that has been replaced.
+STALENESS = 30
 
 
 @dataclass(frozen=True)
@@ -29,10 +33,32 @@ class Work:
     retry_reasons: tuple[str, ...] = ()
     # How many of the first attempts are written to fail or to hang.
     doomed_attempts: int = 0
+    # By group, the weights other than 1.
+    weights: dict[str, int | str] = field(default_factory=dict)
+    has_priority: bool = False
+    # By the monotonic clock, and no later than its creation.
+    submitted_at: float = 0
 
     @property
     def who(self):
         return f"{self.run}.{self.job}"
+
+    @property
+    def has_list(self):
+        return len(set(self.members.values())) < len(self.members)
+
+    @property
+    def is_nested(self):
+        """Whether it waits for groups of its own while its run holds others."""
+        return len(set(self.members.values())) > 1
+
+
+class Limit(NamedTuple):
+    places: int
+    # How many lines the journal had just before it was written.
+    since_line: int = 0
+    # By the monotonic clock.
+    replaced_at: float = math.inf
 
 
 class Note(NamedTuple):
@@ -47,13 +73,15 @@ class Note(NamedTuple):
     born: str
     # As the step read it from its environment.
     attempt: int = 1
+    # How many lines the journal had before it.
+    line: int = 0
 
 
 def read(lines):
     """Only the steps of a run note their attempt."""
     return [
-        Note(what, who, int(step), pod, born, *map(int, attempt))
-        for what, who, step, pod, born, *attempt in map(str.split, lines)
+        Note(what, who, int(step), pod, born, *map(int, attempt), line=line)
+        for line, (what, who, step, pod, born, *attempt) in enumerate(map(str.split, lines))
     ]
 
 
@@ -79,13 +107,42 @@ def ungated_replacements(notes, tampered):
 
 
 def overlaps(notes, work, limits):
-    """A member executes from the first start of its steps until the last of them has ended, also between attempts."""
+    """`limits` has every `Limit` that each group has had.
+
+    Lowering one stops nobody. But the last of those who execute together was granted after they had all been
+    submitted, so they must fit a limit from between then and now.
+    """
+    for group, line, together in crowds(notes, work):
+        submitted_at = max(each.submitted_at for each in together.values())
+        recent = (each for each in limits[group] if submitted_at <= each.replaced_at + STALENESS)
+        limit = max(each.places for each in recent if each.since_line <= line)
+        weights = (each.weights.get(group, 1) for each in together.values())
+        # Where a weight counts as the whole limit, it leaves no room for a second member either.
+        if sum(math.inf if weight == "all" else weight for weight in weights) > limit:
+            yield f"{list(together)} in {group}"
+
+
+def crowds(notes, work):
+    """Each start beside others: the group, the journal's line, and by member the work of all who then execute.
+
+    A member executes from the first start of its steps until the last of them has ended, also between attempts.
+    """
     by_who = {each.who: each for each in work}
     for group, members in _spans(notes, lambda note: by_who[note.who].members).items():
         for start, _ in members.values():
-            executing = [member for member, (first, last) in members.items() if first <= start <= last]
-            if len(executing) > limits[group]:
-                yield f"{executing} in {group}"
+            firsts = {member: first for member, (first, last) in members.items() if first <= start <= last}
+            if len(firsts) > 1:
+                yield group, notes[start].line, {member: by_who[notes[at].who] for member, at in firsts.items()}
+
+
+def needless_deadlocks(work, statuses):
+    """A true cycle passes through a run that holds groups while its job waits. The message names the cycle's runs."""
+    nested = {each.run for each in work if each.is_nested}
+    for name, status in statuses.items():
+        ends = [end for each in (status, *status.get("jobs", {}).values()) for end in (each, each.get("stop", {}))]
+        messages = [end.get("message", "") for end in ends if end.get("reason") == "Deadlock"]
+        if messages and not nested & {name, *re.findall(r"[\w-]+", " ".join(messages))}:
+            yield f"{name}: {messages[0]}"
 
 
 def overlapping_attempts(notes):

@@ -1,6 +1,7 @@
 """The runs, ordinary Jobs and locks that chaos is done to."""
 
 import json
+import time
 from dataclasses import replace
 
 from hack.harness.journal import noted_work
@@ -11,6 +12,9 @@ from tests.chaos.verdict import Work
 BORN_ANNOTATION = "chaos.onelane.test/born"
 KINDS = ("lock", "run", "job", "run", "run")
 _SETTINGS = [{"queue": "max"}] * 5 + [{}, {}, {"cancelInProgress": True}, {"cancelInProgress": True}, {"queue": "none"}]
+_LENGTHS = [1, 1, 1, 2, 2, 3]
+_WEIGHTS = [{}] * 7 + [{"weight": weight} for weight in (2, 2, 3, "all")]
+_PRIORITIES = [{}] * 7 + [{"priority": priority} for priority in (-5, 1, 10)]
 # The first pod to start fails, and notes itself as step 0.
 _FIRST_FAILS = "if mkdir /journal/failed-{name} 2>/dev/null; then step=0 code=1; fi"
 # Two in five jobs of runs have none. For the others: the block, what the first attempts do, and how many do that.
@@ -41,35 +45,40 @@ class Workload:
         groups = [group for group in self._namespaces.groups if group.is_shared or group.home == home]
         barred = [group for group in self._namespaces.groups if group not in groups]
         is_stranger = bool(barred) and self._dice.random() < 0.06
-        chosen = [self._dice.choice(barred)] if is_stranger else self._dice.sample(groups, min(2, len(groups)))
-        basics = {"run": f"{kind}-{number}", "kind": kind, "is_stranger": is_stranger}
+        # The first is always taken.
+        offered = ([self._dice.choice(barred)] if is_stranger else []) + self._dice.sample(groups, len(groups))
+        basics = {"run": f"{kind}-{number}", "kind": kind, "is_stranger": is_stranger, "submitted_at": time.monotonic()}
         add = {"run": self._add_run, "job": self._add_job, "lock": self._add_lock}[kind]
-        self.work += add(self._namespaces.spaces[home], chosen, basics)
+        self.work += add(self._namespaces.spaces[home], offered, basics)
 
     def _add_run(self, space, groups, basics):
-        name, dice, (one, other, *_) = basics["run"], self._dice, [*groups, None]
-        run_group, job_group = dice.choice([(one, None), (one, None), (None, one), (None, one), (one, other)])
+        name, dice, one = basics["run"], self._dice, self._blocks(space, groups)
+        other = self._blocks(space, groups[len(one) :])
+        of_run, of_job = dice.choice([(one, {}), (one, {}), ({}, one), ({}, one), (one, other)])
 
-        def concurrency(group):
-            return {"concurrency": self._concurrency(space, group)} if group else {}
+        def concurrency(blocks):
+            return {"concurrency": _written(blocks)} if blocks else {}
 
-        def add_job(job, members, fails):
-            plain = Work(job=job, members=members, fails=fails, steps=dice.choice([1, 1, 2, 3]), **basics)
+        def add_job(job, own, fails):
+            members = dict.fromkeys(of_run, name) | dict.fromkeys(own, f"{name}.{job}")
+            steps = dice.choice([1, 1, 2, 3])
+            plain = Work(job=job, members=members, fails=fails, steps=steps, **_claims(of_run | own), **basics)
             each, jobs[job] = self._perhaps_retried(plain)
+            jobs[job] |= concurrency(own)
             work.append(each)
 
-        work, jobs, as_run = [], {}, self._member(run_group, name)
-        add_job("ship", as_run | self._member(job_group, f"{name}.ship"), self._fails())
-        jobs["ship"] |= concurrency(job_group)
+        work, jobs = [], {}
+        add_job("ship", of_job, self._fails())
         if not basics["is_stranger"] and dice.random() < 0.15:
-            add_job("test", as_run, fails=False)
+            add_job("test", {}, fails=False)
             jobs["ship"]["needs"] = "test"
-        space.create(name, jobs=jobs, **concurrency(run_group))
+        space.create(name, jobs=jobs, **concurrency(of_run))
         return work
 
     def _add_job(self, space, groups, basics):
         parallelism, completions = self._dice.choice([(1, 1), (1, 1), (1, 2), (2, 2), (2, 3)])
-        work = self._sole_work(groups[0], basics, completions=completions)
+        blocks = self._blocks(space, groups)
+        work = self._sole_work(blocks, basics, completions=completions)
         # Kubernetes waits 10 seconds before a retry, so few have one by design. Faults cause the others.
         retries = _FIRST_FAILS.format(name=work.run) if self._dice.random() < 0.25 else ""
         script = f'step=1 code={int(work.fails)}\n{retries}\nWHO="{work.who} $step $(hostname) gated"'
@@ -78,7 +87,7 @@ class Workload:
             work.run,
             groups[0].name,
             self._journal.script(script + noted_work(exit_code="$code", **self._timing(completions))),
-            block=json.dumps(self._concurrency(space, groups[0])),
+            block=json.dumps(_written(blocks)),
             pod={"restartPolicy": self._dice.choice(["Never", "Never", "OnFailure"])},
             parallelism=parallelism,
             completions=completions,
@@ -87,20 +96,27 @@ class Workload:
         return [work]
 
     def _add_lock(self, space, groups, basics):
-        work = self._sole_work(groups[0], basics)
-        self._locks.start(space, work, self._concurrency(space, groups[0]), **self._timing())
+        """Its flags hold for all its groups, so those live in one namespace."""
+        blocks = self._blocks(space, [group for group in groups if group.home == groups[0].home])
+        settings, *_ = blocks.values()
+        work = self._sole_work(dict.fromkeys(blocks, settings), basics)
+        self._locks.start(space, work, [block["group"] for block in blocks.values()], settings, **self._timing())
         return [work]
 
-    def _sole_work(self, group, basics, **more):
-        return Work(job="main", members=self._member(group, basics["run"]), fails=self._fails(), **basics, **more)
+    def _sole_work(self, blocks, basics, **more):
+        members = dict.fromkeys(blocks, basics["run"])
+        return Work(job="main", members=members, fails=self._fails(), **_claims(blocks), **basics, **more)
 
-    def _member(self, group, name):
-        return {self._namespaces.key(group): name} if group else {}
+    def _blocks(self, space, groups):
+        """By the group's key, blocks for the first few of these groups, in any order."""
+        taken = groups[: self._dice.choice(_LENGTHS)]
+        self._dice.shuffle(taken)
+        return {self._namespaces.key(group): self._block(space, group) for group in taken}
 
-    def _concurrency(self, space, group):
+    def _block(self, space, group):
         home = self._namespaces.spaces[group.home]
-        elsewhere = {} if home is space else {"namespace": home.namespace}
-        return {"group": group.name, **elsewhere, **self._dice.choice(_SETTINGS)}
+        block = {"group": group.name} | ({} if home is space else {"namespace": home.namespace})
+        return block | self._dice.choice(_SETTINGS) | self._dice.choice(_WEIGHTS) | self._dice.choice(_PRIORITIES)
 
     def _fails(self):
         return self._dice.random() < 0.05
@@ -135,3 +151,14 @@ class Workload:
         born = {"fieldRef": {"fieldPath": f"metadata.annotations['{BORN_ANNOTATION}']"}}
         job["stepTemplate"]["env"] = [{"name": "BORN", "valueFrom": born}]
         return job
+
+
+def _written(blocks):
+    first, *others = blocks.values()
+    return [first, *others] if others else first
+
+
+def _claims(blocks):
+    """What the verdict must know of them."""
+    weights = {key: block["weight"] for key, block in blocks.items() if "weight" in block}
+    return {"weights": weights, "has_priority": any("priority" in block for block in blocks.values())}
