@@ -1,6 +1,7 @@
 """why, timeline, logs and cancel for ordinary Jobs, locks and guests, with the submitter's rights alone."""
 
 import json
+import shlex
 
 import pytest
 
@@ -122,3 +123,28 @@ def test_a_guest_and_its_host_see_and_free_a_group_without_rights_in_each_other_
     assert team.endings("same") == ["CanceledByUser"]
     space.wait("db", kind=GROUPS, holder="same")
     assert "drop --group" in editor("cancel", "same", "--abandon", "--group", "db").err
+
+
+def test_why_follows_the_chain_to_a_pause_and_its_advice_ends_the_wait(operator, space, onelane, monkeypatch, capsys):
+    admin = in_process(monkeypatch, capsys, "--kubeconfig", space.cluster.kubeconfig, "-n", space.namespace)
+    space.declare("stages", pattern="prod-*", queue="max")
+    admin("pause", "prod-eu", "--reason", "release freeze")
+    idle = script("true", podTemplate=NEVER_SCHEDULED)
+    space.create("ship", concurrency="release", jobs={"deploy": idle | {"concurrency": "prod-eu"}})
+    space.wait(names.group_key("prod-eu"), kind=GROUPS, waiting=1)
+    space.create("both", concurrency=["release", "db"], jobs={"main": idle})
+    space.wait(names.group_key("db"), kind=GROUPS, holder="both")
+    space.create("last", concurrency="db", jobs={"main": idle})
+    space.wait("last", pausedSince=bool)
+
+    *_, first, second, clock, _, advice = onelane("why", "last").out.splitlines()
+
+    assert first == "The group 'db' is held by both, which also needs the group 'release'."
+    assert second.startswith("The group 'release' is held by ship, whose job deploy waits for the group 'prod-eu'")
+    assert second.endswith(" ago: release freeze.")
+    assert clock == "Its queue clock is stopped while that pause holds it up."
+    groups = json.loads(onelane("why", "both", "-o", "json").out)["groups"]
+    assert [(each["held"], each["chainEnd"]) for each in groups] == [(False, "pause"), (True, None)]
+    assert "prod-eu (pattern prod-*, limit 1)" in onelane("timeline", "stages").out
+    admin(*shlex.split(advice.partition("kubectl onelane ")[2].partition(" --kubeconfig")[0]))
+    space.wait("ship", "deploy", grantedAt=bool)

@@ -9,9 +9,9 @@ from onelane.api.objects import GroupObject, Key, Pod, Run
 from onelane.api.status import Reason, failure_reason_of
 from onelane.cli.reports import progress
 from onelane.cli.reports.advice import next_step
+from onelane.cli.reports.directory import Directory
 from onelane.cli.reports.facts import Facts
 from onelane.cli.reports.picture import draw
-from onelane.cli.reports.standing import standings_of
 from onelane.cli.reports.timeline import group_key_for, timeline_of
 from onelane.cli.reports.why import explain
 from onelane.client.new_runs import copy_of
@@ -57,14 +57,18 @@ def group(holders=(), queue=(), title="deploy", **policy):
     return GroupObject.read({"metadata": identity("lane"), "spec": {"group": title, **policy}, "status": status})
 
 
-def why(subject, *others, groups=(), now=600, stranded=(), homes=("ci",)):
+def facts_of(subject, *others, groups=(), now=600, stranded=(), homes=("ci",)):
     """`homes` are the namespaces whose groups the user may read."""
-    visible = {home: [each for each in groups if each.namespace == home] for home in homes}
+    directory = Directory([each for each in groups if each.namespace in homes], homes)
     pod = Pod(
         namespace="ci", name="p", uid="p", version=1, run_name="", run_uid="", job_name=None, containers=(), node="n1"
     )
     lost = {Key("ci", name): pod for name in stranded}
-    facts = Facts(subject, standings_of(subject, visible), {each.key: each for each in others}, lost, at(now))
+    return Facts(subject, directory, {each.key: each for each in others}, lost, at(now))
+
+
+def why(*runs, **circumstances):
+    facts = facts_of(*runs, **circumstances)
     told = explain(facts)
     return [told.headline, *told.to_json()["details"], next_step(facts, " -n {}".format)]
 
@@ -125,7 +129,7 @@ STOP = {"reason": "CanceledInProgress", "message": "Canceled.", "canceledBy": "m
 @pytest.mark.parametrize(
     ("policy", "holder", "fact", "advice"),
     [
-        ({"paused": True}, {}, "The ConcurrencyGroup lane is paused", "kubectl patch concurrencygroup lane"),
+        ({"paused": True}, {}, "The ConcurrencyGroup lane is paused", "kubectl onelane resume deploy -n ci"),
         ({"protected": True}, {}, "The group is protected", "logs -f old"),
         ({"limit": 2}, {}, "1 of the group's 2 places", "cancel old"),
         ({}, {"stop": STOP, "message": "Waiting for pod p."}, "is stopping. Waiting for pod p.", "handed over"),

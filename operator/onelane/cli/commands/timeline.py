@@ -11,7 +11,7 @@ from rich.text import Text
 
 from onelane.api.objects import GroupObject, Run
 from onelane.cli import options, terminal
-from onelane.cli.reports.facts import if_allowed
+from onelane.cli.reports.gathering import if_allowed
 from onelane.cli.reports.picture import draw
 from onelane.cli.reports.timeline import Timeline, group_key_for, timeline_of
 from onelane.cli.target import Target
@@ -34,8 +34,8 @@ def timeline(
 ) -> None:
     """Draw who waited, who held and who canceled whom.
 
-    Each run, job, ordinary Job or lock that joined a group gets one row, for as long as its run is stored. A member
-    from another namespace gets one while it waits or holds. Earlier attempts are drawn below their member.
+    Each run, job, ordinary Job or lock gets a row in each group that it joined, for as long as its run is stored. A
+    member from another namespace gets one while it waits or holds. Earlier attempts are drawn below their member.
 
     \b
     Example:

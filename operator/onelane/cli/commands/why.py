@@ -6,9 +6,9 @@ from rich.text import Text
 
 from onelane.api.objects import Run
 from onelane.cli import options, terminal
-from onelane.cli.reports import attempts, stand_ins
+from onelane.cli.reports import attempts, stand_ins, why_data
 from onelane.cli.reports.advice import next_step
-from onelane.cli.reports.facts import gather
+from onelane.cli.reports.gathering import gather
 from onelane.cli.reports.why import Explanation, explain
 from onelane.cli.target import Target
 from onelane.client.find import find_run
@@ -44,10 +44,11 @@ def why(
 
         state = run.status.model_dump(mode="json", by_alias=True, include={"phase", "reason", "canceled_by"})
         identity = {"run": run.name, "namespace": run.namespace, "kind": str(run.kind), "about": stand_ins.about(run)}
-        groups = [standing.to_json() for standing in facts.standings]
         earlier = [each.to_json() for each in attempts.earlier(run.status.jobs)]
-        more = {"next": advice, "groups": groups, "earlierAttempts": earlier}
-        print_data({**identity, **state, **explanation.to_json(), **more}, output)
+        more = {"next": advice, "groups": why_data.groups_of(facts), "earlierAttempts": earlier}
+        promotion = run.status.promotion.to_json() if run.status.promotion else None
+        notes = {"promotion": promotion, "cancels": why_data.cancels_of(facts)}
+        print_data({**identity, **state, **explanation.to_json(), **more, **notes}, output)
 
     target.run(answer)
 

@@ -1,23 +1,27 @@
 """What to do next about a run. Where there is a command, it ends the sentence, so that it is easy to copy."""
 
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from onelane.api import names
 from onelane.api.group import MemberRef
 from onelane.api.ledger import Kind
-from onelane.api.objects import Run
+from onelane.api.objects import GroupObject, Run
 from onelane.api.stand_in import SILENCE_LIMIT
 from onelane.api.status import CancelMode, Phase, Reason, RunStatus
-from onelane.cli.reports import origin, stand_ins
+from onelane.cli.reports import chain, endings, line, origin, stand_ins
+from onelane.cli.reports.chain import End
+from onelane.cli.reports.directory import run_of
 from onelane.cli.reports.facts import Facts
-from onelane.cli.reports.standing import MAX_HOLDERS, Standing
+from onelane.cli.reports.standing import MAX_HOLDERS, Standing, obstacles_of
 from onelane.client.states import is_delayed, is_waiting
 from onelane.runs.integrity import has_given_up
 from onelane.runs.ordinary_job import leaves_orphans
 from onelane.runs.outcome import job_to_blame
 
 _LET_IN = "Add its namespace to the group's allowedNamespaces, and have one release serve both namespaces"
+_ONE_LIST = "Have the run whose job waited list that job's groups with its own, so that it takes them together"
 _AFTER_ENDING: dict[str, tuple[str, str]] = {
     Reason.QUEUE_TIMEOUT: ("If waits this long are normal, raise maxQueuedDuration. To try again", "rerun"),
     Reason.QUEUE_FULL: ("Once the group has room, try again", "rerun"),
@@ -36,6 +40,7 @@ _TO_MEND: dict[str, str] = {
     Reason.WORKFLOW_NOT_ALLOWED: "Use another group, or add its status.workflow to the group's allowedWorkflows.",
     Reason.NAMESPACE_NOT_ALLOWED: f"{_LET_IN}.",
     Reason.INVALID_SPEC: "Correct that.",
+    Reason.DEADLOCK: f"{_ONE_LIST}.",
 }
 _TO_MEND_FOR_A_JOB = _TO_MEND | {
     Reason.QUEUE_TIMEOUT: "If waits this long are normal, raise maxQueuedDuration on the ConcurrencyGroup.",
@@ -56,6 +61,11 @@ def next_step(facts: Facts, flags_for: Callable[[str], str]) -> str:
 def _has_work_to_keep(status: RunStatus) -> bool:
     """A job with retry is likely to have a checkpoint, which only a rerun with the same run_id finds."""
     return not has_given_up(status) and any(job.phase is Phase.SUCCEEDED or job.attempt for job in status.jobs.values())
+
+
+def _argument(name: str, stored: GroupObject) -> str:
+    """The name of the group's object serves where its own would pass for a flag, or cannot be printed."""
+    return stored.name if name.startswith("-") or not name.isprintable() else shlex.quote(name)
 
 
 @dataclass(frozen=True)
@@ -82,7 +92,7 @@ class _Adviser:
         if run.status.stop:
             return f"Wait: it ends as soon as {'its work has' if run.kind is Kind.LOCK else 'its pods have'} stopped."
         if waiting := next((each for each in self.facts.standings if is_waiting(each.member)), None):
-            return self._while_waiting(waiting)
+            return self._while_waiting(next(iter(obstacles_of(waiting.peers)), waiting))
         return self._while_locked(run) if run.kind is Kind.LOCK else self._while_under_way(run)
 
     def _way_out(self, run: Run) -> str | None:
@@ -114,26 +124,54 @@ class _Adviser:
         return f"Nothing: it ends with its work. To stop that: {self._command('cancel', run)}"
 
     def _while_waiting(self, standing: Standing) -> str:
-        declaration, flags = standing.declaration, self.flags_for(standing.home)
-        if not standing.is_visible:
+        followed = chain.follow(standing, self.facts)
+        if followed is None or not followed.is_only_way(self.facts):
+            return self._in_group(standing)
+        end = followed.end(self.facts)
+        if end is End.TOO_LONG:
+            return f"Follow the chain further: {self._command('why', followed.last.run)}"
+        if end is End.CYCLE:
+            return "Wait: Onelane ends one member of the cycle, and the others go on."
+        return self._in_group(followed.last)
+
+    def _in_group(self, standing: Standing) -> str:
+        """The standing is that of the run, or of the last waiter in its chain."""
+        declaration, flags = standing.view.declaration, self.flags_for(standing.home)
+        if not standing.view.is_visible:
             return f"Wait for its turn. Whoever has rights there can see the queue: kubectl onelane timeline{flags}"
         if declaration and declaration.unreadable:
             return f"Mend the group's policy: kubectl edit concurrencygroup {declaration.name}{flags}"
-        if declaration and standing.policy.paused:
-            patch = """--type merge -p '{"spec":{"paused":false}}'"""
-            return f"When the group may go on: kubectl patch concurrencygroup {declaration.name} {patch}{flags}"
-        refs = [each for each in standing.holders[:MAX_HOLDERS] if standing.run_of(each) != standing.run]
+        if standing.is_paused:
+            return f"If {standing.run.name} cannot wait, promote it with --through-pause. {self._resume(standing)}"
+        refs = [each for each in standing.holders[:MAX_HOLDERS] if run_of(each) != standing.run.key]
         if not refs:
             return f"Wait for its turn, and watch: kubectl onelane timeline --watch{flags}"
-        holders = [standing.look_up(each, self.facts.others) for each in refs]
+        holders = [self.facts.look_up(each) for each in refs]
         if way_out := next(filter(None, map(self._way_out, filter(None, holders))), None):
             return way_out
+        if not (standing.is_plain or standing.is_held_back) and line.contenders(standing, self.facts):
+            return f"Wait for its turn, or, to move {standing.run.name} to the front: {self._promote(standing)}"
         return self._behind(holders[0], standing) if holders[0] else self._behind_unseen(refs[0], standing)
+
+    def _resume(self, standing: Standing) -> str:
+        pausing, flags = standing.view.pausing[0], self.flags_for(standing.home)
+        if pausing.is_pattern:
+            pattern = _argument(pausing.title, pausing)
+            return f"When all groups under the pattern may go on: kubectl onelane resume {pattern}{flags}"
+        group = _argument(standing.group, pausing)
+        return f"When the group may go on: kubectl onelane resume {group}{flags}"
+
+    def _promote(self, standing: Standing) -> str:
+        groups = {each.view.name.key for own in self.facts.members_of(standing.run).values() for each in own}
+        which = f" --group {shlex.quote(standing.group)}" if len(groups) > 1 else ""
+        if sum(each.name == standing.view.name.key.name for each in groups) > 1:
+            which += f" --group-namespace {standing.home}"
+        return f"kubectl onelane promote {standing.run.name}{which}{self.flags_for(standing.run.namespace)}"
 
     def _behind(self, holder: Run, standing: Standing) -> str:
         if holder.status.stop or holder.status.final:
             return f"Wait: the group is handed over as soon as {holder.name} has stopped."
-        must_wait = standing.policy.protected or standing.ahead
+        must_wait = standing.view.policy.protected or line.contenders(standing, self.facts)
         if holder.kind is Kind.LOCK and stand_ins.terms_of(holder).by_hand:
             return f"Ask whoever took the lock. Once it is no longer needed: {self._command('unlock', holder)}"
         if holder.kind is Kind.LOCK:
@@ -150,11 +188,13 @@ class _Adviser:
     def _behind_unseen(self, holder: MemberRef, standing: Standing) -> str:
         """Its run is gone, or the user may not read it."""
         flags = self.flags_for(standing.home)
-        if holder.uid and standing.declaration:
+        if holder.uid and standing.member.paused_since and not names.is_leg(standing.job or ""):
+            return f"Ask those who work in the namespace {holder.namespace} about the pause that holds up {holder.run}."
+        if holder.uid and (group := standing.view.own_object):
             return (
                 f"Wait for its turn, or ask those who work in the namespace {holder.namespace}. Only once you know "
                 f"that its work has stopped, and if you may edit the group: kubectl onelane cancel {holder.run} "
-                f"--abandon --group {standing.declaration.name} --from {holder.namespace}{flags}"
+                f"--abandon --group {group.name} --from {holder.namespace}{flags}"
             )
         return f"Wait for its turn, and watch: kubectl onelane timeline --watch{flags}"
 
@@ -176,6 +216,8 @@ class _Adviser:
                 )
             return f"Nothing, if {status.canceled_by} does this run's work. If not: {rerun}"
         advice, verb = _AFTER_ENDING.get(status.reason or "", ("To try again", "rerun"))
+        if status.reason == Reason.DEADLOCK and any(map(endings.is_deadlock_with_a_list, status.members.values())):
+            advice = f"{_ONE_LIST}. To try again"
         blamed = status.jobs.get(job_to_blame(status) or "")
         if status.reason == Reason.POD_LOST and blamed and blamed.is_retried:
             advice = f"Its retries did not suffice; if that is common, raise retry.limit. {advice}"

@@ -2,12 +2,13 @@
 
 import json
 from contextlib import suppress
+from itertools import islice
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json, quoted
 from onelane.api.objects import Run
 from onelane.api.spec import blocks_of
-from onelane.cli.reports import stand_ins
+from onelane.cli.reports import stand_ins, words
 from onelane.expressions import Expression, parse_template
 from onelane.plan.plan import Plan
 from onelane.plan.validate import read_plan
@@ -30,11 +31,12 @@ def provenance(run: Run) -> str:
     return f" ({known})" if known else ""
 
 
-def derivation(run: Run, job: str | None) -> tuple[str, dict[str, Json]] | None:
-    """The template of a member's group, and the value of each expression in it."""
+def derivation(run: Run, job: str | None, index: int) -> tuple[str, dict[str, Json]] | None:
+    """The template of the group at that position in a member's list, and the value of each expression in it."""
     plan = plan_of(run)
     owner = plan and (plan.spec.jobs[names.job_id_of(job)] if job else plan.spec)
-    block = next(iter(blocks_of(owner.concurrency).values()), None) if owner else None
+    blocks = blocks_of(owner.concurrency).values() if owner else ()
+    block = next(islice(blocks, index, None), None)
     if plan and block:
         with suppress(InvalidSpec):
             scope = Graph(plan, run.status).job_scope(job) if job else plan.scope()
@@ -44,11 +46,13 @@ def derivation(run: Run, job: str | None) -> tuple[str, dict[str, Json]] | None:
     return None
 
 
-def describe_derivation(template: str, values: dict[str, Json]) -> str:
+def describe_derivation(template: str, values: dict[str, Json], group: str | None = None) -> str:
+    """`group` tells which of several is meant."""
     if not values:
         return "The group's name is fixed in the spec, so every run and job that writes it shares the group."
-    *first, last = (f"{source} is {_describe(value)}" for source, value in values.items())
-    return f"The group's name comes from {template}, where {', '.join(first)}{' and ' if first else ''}{last}."
+    parts = [f"{source} is {_describe(value)}" for source, value in values.items()]
+    name = f"The name {quoted(group)}" if group else "The group's name"
+    return f"{name} comes from {template}, where {words.series(parts)}."
 
 
 def collision(group: str, winner: Run, loser: Run) -> str | None:

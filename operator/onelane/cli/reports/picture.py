@@ -10,7 +10,7 @@ from onelane.api.objects import Key
 from onelane.api.spec import MAX_RETRIES
 from onelane.cli.reports import attempts, words
 from onelane.cli.reports.axis import Axis
-from onelane.cli.reports.timeline import Row, Timeline
+from onelane.cli.reports.timeline import Row, Timeline, heading_of
 from onelane.cli.terminal import plain
 from onelane.client.states import ending
 
@@ -56,7 +56,7 @@ def draw(timeline: Timeline, now: datetime, width: int) -> list[Text]:
     for row in rows:
         groups.setdefault(row.group_key, []).append(row)
     for members in groups.values():
-        title = plain(members[0].heading, "bold")
+        title = plain(heading_of(members), "bold")
         title.truncate(width, overflow="ellipsis")
         lines.append(title)
         for row in members:

@@ -1,65 +1,134 @@
-"""Gathers where a run, or one of its jobs, stands in its group."""
+"""Gathers where a run, or one of its jobs, stands in each of its groups."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from onelane.api.fields import Json, quoted
-from onelane.api.group import GroupStatus, MemberRef, Policy
-from onelane.api.objects import GroupObject, Key, Run, group_of
+from onelane.api.group import MemberRef
+from onelane.api.ledger import places
+from onelane.api.objects import GroupName, Key, Run
+from onelane.api.on_call import Promotion
 from onelane.api.spec import QueueMode
-from onelane.api.status import Progress
-from onelane.cli.reports import origin, sweeps, words
+from onelane.api.status import Claim, Progress
+from onelane.cli.reports import endings, origin, sweeps, words
+from onelane.cli.reports.directory import Directory, GroupView, is_of
 from onelane.client.states import is_waiting, state_of
-from onelane.groups.policy import effective_object, queue_mode
+from onelane.groups import turns
+from onelane.groups.policy import queue_mode
 
 MAX_HOLDERS = 3
-# By namespace, its ConcurrencyGroups, or None if the user may not read them.
-Groups = Mapping[str, Sequence[GroupObject] | None]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Standing:
-    run: Key
+    run: Run
     job: str | None
     member: Progress
-    group: str
-    # The namespace that the group lives in, and whether the user may read its ConcurrencyGroups.
-    home: str
-    is_visible: bool
-    derivation: tuple[str, dict[str, Json]] | None
-    # The ConcurrencyGroup in force. An idle group's may be gone, and a new group's not there yet.
-    declaration: GroupObject | None
-    # Each of these has its namespace, also where that is the group's.
-    holders: list[MemberRef]
-    ahead: list[MemberRef]
-    behind: list[MemberRef]
-    is_held_back: bool
+    # The group's position in the member's list.
+    index: int
+    claim: Claim
+    view: GroupView
+    # The member's standings in all its groups, this one too.
+    peers: Sequence["Standing"] = field(repr=False)
+
+    @property
+    def group(self) -> str:
+        return self.view.name.title
+
+    @property
+    def home(self) -> str:
+        return self.view.name.namespace
+
+    @property
+    def title(self) -> str:
+        return self.view.title_from(self.run.namespace)
+
+    @property
+    def is_one_of_several(self) -> bool:
+        return len(self.peers) > 1
+
+    @cached_property
+    def derivation(self) -> tuple[str, dict[str, Json]] | None:
+        return origin.derivation(self.run, self.job, self.index)
+
+    @cached_property
+    def is_held_back(self) -> bool:
+        return sweeps.is_held_back(self.run, self.job, self.claim, self.view)
 
     @property
     def state(self) -> str:
-        return sweeps.HELD_BACK if self.is_held_back else state_of(self.member)
-
-    @property
-    def policy(self) -> Policy:
-        return self.declaration.policy if self.declaration else Policy()
-
-    @property
-    def asked(self) -> QueueMode:
-        return self.member.claim.queue if self.member.claim else QueueMode.SINGLE
+        return sweeps.HELD_BACK if any(each.is_held_back for each in self.peers) else state_of(self.member)
 
     @property
     def queue(self) -> QueueMode | None:
         """None where the policy, which can override the member's own, cannot be seen."""
-        return queue_mode(self.policy, self.asked) if self.is_visible else None
+        return queue_mode(self.view.policy, self.claim.queue) if self.view.is_visible else None
 
     @property
+    def places(self) -> int:
+        return places(self.claim.weight, self.view.policy.limit)
+
+    @cached_property
+    def holders(self) -> list[MemberRef]:
+        """The others. Who is there now says nothing about a member that has ended."""
+        return [] if self.member.final else [each for each in self.view.holders if not self._is_own(each)]
+
+    @property
+    def ahead(self) -> list[MemberRef]:
+        return [] if self.member.final else self.view.queue[: self._position]
+
+    @property
+    def behind(self) -> list[MemberRef]:
+        return [] if self.member.final else [ref for ref in self.view.queue[self._position :] if not self._is_own(ref)]
+
+    @cached_property
+    def is_held(self) -> bool:
+        """A member that waits for one of its groups may hold another."""
+        if is_waiting(self.member):
+            return self.is_one_of_several and any(map(self._is_own, self.view.holders))
+        return bool(self.member.granted_at) and not self.member.final
+
+    @property
+    def promotion(self) -> Promotion | None:
+        return self.view.promotions.get(self.run.uid)
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self.view.pausing) and not (self.promotion and self.promotion.through_pause)
+
+    @cached_property
+    def waits_for(self) -> "Standing | None":
+        """The other group on whose account this one passes the member over."""
+        if self.is_held or not is_waiting(self.member) or self in (obstacles := obstacles_of(self.peers)):
+            return None
+        return next(iter(obstacles), None)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the member takes one place, and all wait in the order of their arrival."""
+        is_own_plain = (self.claim.weight, self.claim.priority, self.promotion) == (1, 0, None)
+        are_plain = not any(each.priority or each.promoted or each.several for each in self.ahead)
+        return is_own_plain and are_plain and not (self.is_one_of_several or self.has_weights)
+
+    @property
+    def has_weights(self) -> bool:
+        return self.claim.weight != 1 or any(each.weight != 1 for each in (*self.holders, *self.ahead))
+
+    @cached_property
     def is_shared(self) -> bool:
         """A holder finishes even after its namespace was taken off the list."""
         present = {self.run.namespace, *(each.namespace for each in (*self.holders, *self.ahead, *self.behind))}
-        return bool(self.policy.allowed_namespaces) or present != {self.home}
+        return bool(self.view.policy.allowed_namespaces) or present != {self.home}
+
+    @property
+    def has_refused(self) -> bool:
+        return endings.refusing_group(self.member) == self.index
 
     @property
     def canceled_by(self) -> str | None:
+        if self.index != (endings.refusing_group(self.member) or 0):
+            return None
         return self.member.canceled_by or (self.member.stop.canceled_by if self.member.stop else None)
 
     @property
@@ -67,84 +136,46 @@ class Standing:
         """Nobody displaces a member of another namespace."""
         return Key(self.run.namespace, self.canceled_by) if self.canceled_by else None
 
-    def run_of(self, member: MemberRef) -> Key:
-        return Key(member.namespace or self.home, member.run)
+    @cached_property
+    def _position(self) -> int:
+        # One that the group does not list yet will be admitted at the back.
+        back = len(self.view.queue) if is_waiting(self.member) and not self.is_held else 0
+        return next((index for index, ref in enumerate(self.view.queue) if self._is_own(ref)), back)
 
-    def look_up(self, member: MemberRef, others: Mapping[Key, Run]) -> Run | None:
-        """A guest's namespace may have been made anew, with another run of that name."""
-        run = others.get(self.run_of(member))
-        return run if run and member.uid in (None, run.uid) else None
-
-    def to_json(self) -> dict[str, Json]:
-        template, values = self.derivation or (None, {})
-        lists = {"holders": self.holders, "ahead": self.ahead, "behind": self.behind}
-        return {
-            "job": self.job,
-            "group": self.group,
-            "namespace": self.home,
-            "visible": self.is_visible,
-            "queue": self.queue and str(self.queue),
-            "template": template,
-            "values": values,
-            "waiting": is_waiting(self.member),
-            "heldBack": self.is_held_back,
-            **{name: [each.to_json() | {"kind": str(each.kind)} for each in refs] for name, refs in lists.items()},
-            **self.member.model_dump(mode="json", by_alias=True, include={"queue_deadline"}),
-            "canceledBy": self.canceled_by,
-        }
+    def _is_own(self, ref: MemberRef) -> bool:
+        return ref.job == self.job and is_of(self.run, ref)
 
 
-def group_title(member: Progress) -> str:
-    home = member.claim and member.claim.namespace
-    return f"the group {quoted(member.group)}" + (f" of the namespace {home}" if home else "")
+def obstacles_of(standings: Sequence[Standing]) -> list[Standing]:
+    """Of all the groups of one waiter, those that it waits for now. Any that cannot be seen may be among them."""
+    if closed := [each for each in standings if each.is_paused or each.is_held_back]:
+        return closed
+    lacking = {each.view.name.key: each for each in standings if each.view.is_visible and not each.is_held}
+    order = turns.in_order(turns.Footing(key, each.view.policy.limit, False, None) for key, each in lacking.items())
+    first = [lacking[each.group] for each in order[:1]]
+    hidden = [each for each in standings if not each.view.is_visible]
+    # A group that has room would have granted it, unless a hidden one comes before it.
+    has_room = all(each.places <= each.view.free and not each.ahead for each in first)
+    return hidden if hidden and has_room else first + hidden
+
+
+def groups_title(member: Progress) -> str:
+    """All that it has named."""
+    homes = (f" of the namespace {ask.claim.namespace}" if ask.claim.namespace else "" for ask in member.asks)
+    titles = [quoted(ask.group) + home for ask, home in zip(member.asks, homes, strict=True)]
+    return f"the group{'s' * (len(titles) > 1)} {words.series(titles)}"
 
 
 def homes_of(run: Run) -> set[str]:
     """The namespaces that its groups live in."""
-    return {group_of(run.namespace, member).namespace for member in run.status.members.values() if member.group}
+    return {ask.claim.namespace or run.namespace for member in run.status.members.values() for ask in member.asks}
 
 
-def standings_of(run: Run, groups: Groups) -> list[Standing]:
-    """The run's own comes first."""
-    members = words.members_of(run.status)
-    return [_standing(run, job, member, member.group, groups) for job, member in members if member.group]
-
-
-def runs_involved(standings: Sequence[Standing]) -> set[Key]:
-    """The other runs that an explanation speaks of."""
-    holders = {standing.run_of(holder) for standing in standings for holder in standing.holders[:MAX_HOLDERS]}
-    return holders | {standing.rival for standing in standings if standing.rival}
-
-
-def _standing(run: Run, job: str | None, member: Progress, group: str, groups: Groups) -> Standing:
-    key = group_of(run.namespace, member)
-    objects = groups.get(key.namespace)
-    declaration = effective_object(each for each in objects or () if each.group == key)
-    # Who is there now says nothing about a member that has ended.
-    status = declaration.status if declaration and not member.final else GroupStatus()
-
-    def is_own(ref: MemberRef) -> bool:
-        is_namesake = (ref.namespace or key.namespace, ref.run, ref.job) == (*run.key, job)
-        return is_namesake and ref.uid in (None, run.uid)
-
-    def others(refs: Sequence[MemberRef]) -> list[MemberRef]:
-        return [ref.model_copy(update={"namespace": ref.namespace or key.namespace}) for ref in refs if not is_own(ref)]
-
-    queue = others(status.queue)
-    # One that the group does not list yet will be admitted at the back.
-    back = len(queue) if is_waiting(member) else 0
-    place = next((index for index, ref in enumerate(status.queue) if is_own(ref)), back)
-    return Standing(
-        run=run.key,
-        job=job,
-        member=member,
-        group=group,
-        home=key.namespace,
-        is_visible=objects is not None,
-        derivation=origin.derivation(run, job),
-        declaration=declaration,
-        holders=others(status.holders),
-        ahead=queue[:place],
-        behind=queue[place:],
-        is_held_back=sweeps.is_held_back(run, job, declaration),
-    )
+def standings_of(run: Run, directory: Directory) -> dict[str | None, list[Standing]]:
+    """By job, for each member that has named a group. The run's own come first."""
+    found: dict[str | None, list[Standing]] = {}
+    for job, member in words.members_of(run.status):
+        for index, ask in enumerate(member.asks):
+            peers, view = found.setdefault(job, []), directory.view(GroupName.of(run.namespace, ask))
+            peers.append(Standing(run, job, member, index, ask.claim, view, peers))
+    return found

@@ -1,4 +1,4 @@
-"""The rows of a timeline: one for each run, job, ordinary Job or lock that has joined a group."""
+"""The rows of a timeline: one for each run, job, ordinary Job or lock, in each group that it has joined."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,13 +6,15 @@ from datetime import datetime
 from itertools import chain
 
 from onelane.api import names
-from onelane.api.fields import Json
+from onelane.api.fields import Json, quoted
 from onelane.api.ledger import Kind
-from onelane.api.objects import GroupObject, Key, Run, group_of
+from onelane.api.objects import GroupObject, Key, Run
+from onelane.api.spec import Weight
 from onelane.api.status import JobStatus, Phase, Progress
-from onelane.cli.reports import attempts, stand_ins, sweeps, words
-from onelane.client.states import state_of
-from onelane.groups.policy import effective_object
+from onelane.cli.reports import attempts, endings, stand_ins, sweeps, words
+from onelane.cli.reports.directory import Directory, GroupView
+from onelane.cli.reports.standing import Standing, standings_of
+from onelane.client.states import is_waiting, state_of
 
 _FIELDS = {"phase", "failure_reason", "reason", "canceled_by", "queued_at", "granted_at", "started_at", "finished_at"}
 _KINDS = {Kind.JOB: "Job", Kind.LOCK: "lock"}
@@ -22,17 +24,20 @@ _KINDS = {Kind.JOB: "Job", Kind.LOCK: "lock"}
 class Row:
     run: str
     job: str | None
-    group: str
+    view: GroupView
     since: datetime
     member: Progress
-    # The run's namespace, and the group's.
+    # The run's.
     namespace: str
-    home: str
     kind: Kind
     about: str | None
+    weight: Weight
+    priority: int
     # A member from another namespace. Its group only tells since when it has waited, or held.
     is_guest: bool = False
     is_held_back: bool = False
+    # What the member's other groups have to do with its state here.
+    elsewhere: str = ""
     # The jobs whose attempts are shown here: the member itself or, for a run, all its jobs.
     jobs: Mapping[str, JobStatus] = field(default_factory=dict)
     # How many jobs its run took over from an earlier one. They joined no group, and so have no rows.
@@ -40,22 +45,23 @@ class Row:
 
     @property
     def group_key(self) -> Key:
-        return Key(self.home, names.group_key(self.group))
-
-    @property
-    def heading(self) -> str:
-        return self.group if self.is_guest or self.home == self.namespace else f"{self.group} (namespace {self.home})"
+        return self.view.name.key
 
     @property
     def title(self) -> str:
-        known = ", ".join(filter(None, [_KINDS.get(self.kind), self.namespace if self.is_guest else None]))
+        weight = None if self.weight == 1 else f"weight {self.weight}"
+        known = ", ".join(filter(None, [_KINDS.get(self.kind), self.namespace if self.is_guest else None, weight]))
         return words.member_title(self.run, self.job) + (f" ({known})" if known else "")
 
     @property
     def state(self) -> str:
         if self.is_held_back:
             return sweeps.HELD_BACK
-        return "holding" if self.is_guest and self.member.granted_at else state_of(self.member)
+        return "holding" if self.is_guest and self.member.granted_at else state_of(self.member) + self.elsewhere
+
+    def is_selected(self, key: str | None) -> bool:
+        pattern = self.view.pattern
+        return key in (None, self.group_key.name) or (pattern is not None and pattern.group.name == key)
 
     def stages(self, now: datetime) -> list[tuple[words.Mark, datetime, datetime]]:
         """Waiting, starting and running, as far as it got. They never run backwards, whatever the clocks did."""
@@ -76,13 +82,32 @@ class Row:
 
     def to_json(self) -> dict[str, Json]:
         times = self.member.model_dump(mode="json", by_alias=True, include=_FIELDS)
-        more = {"namespace": self.namespace, "groupNamespace": self.home, "kind": str(self.kind), "about": self.about}
+        home, group = self.view.name
+        more = {"namespace": self.namespace, "groupNamespace": home, "kind": str(self.kind), "about": self.about}
         tries: dict[str, Json] = {
             "heldBack": self.is_held_back,
             "attempt": self.member.attempt if isinstance(self.member, JobStatus) else None,
             "earlierAttempts": [each.to_json() for each in attempts.earlier(self.jobs)],
         }
-        return {"group": self.group, "run": self.run, "job": self.job, **times, **more, **tries}
+        claim: dict[str, Json] = {
+            "weight": self.weight,
+            "priority": self.priority,
+            "groups": [ask.group for ask in self.member.asks],
+            "pattern": self.view.pattern.title if self.view.pattern else None,
+        }
+        return {"group": group, "run": self.run, "job": self.job, **times, **more, **tries, **claim}
+
+
+def heading_of(rows: Sequence[Row]) -> str:
+    """For the rows of one group. The limit is today's, and is told only beside weights or a pattern."""
+    first, view = rows[0], rows[0].view
+    is_away = not first.is_guest and view.name.namespace != first.namespace
+    known = [f"namespace {view.name.namespace}"] if is_away else []
+    if view.pattern:
+        known.append(f"pattern {view.pattern.title}")
+    if view.declaration and (view.pattern or any(row.weight != 1 for row in rows)):
+        known.append(f"limit {view.policy.limit}")
+    return view.name.title + (f" ({', '.join(known)})" if known else "")
 
 
 @dataclass(frozen=True)
@@ -92,21 +117,27 @@ class Timeline:
     omitted: int = 0
 
     def without_oldest(self, count: int) -> "Timeline":
-        """Only members that have ended are left out."""
-        ended = sorted((row for row in self.rows if row.member.final), key=lambda r: r.member.finished_at or r.since)
-        gone = {id(row) for row in ended[: max(count, 0)]}
-        return Timeline([row for row in self.rows if id(row) not in gone], self.omitted + len(gone))
+        """Only members that have ended are left out, each with all its rows."""
+        gone = set(self.ended[: max(count, 0)])
+        return Timeline([row for row in self.rows if id(row.member) not in gone], self.omitted + len(gone))
+
+    @property
+    def ended(self) -> list[int]:
+        """The identities of the members that have ended, in that order."""
+        rows = sorted((row for row in self.rows if row.member.final), key=lambda r: r.member.finished_at or r.since)
+        return list(dict.fromkeys(id(row.member) for row in rows))
 
     def to_json(self) -> dict[str, Json]:
         return {"members": [row.to_json() for row in self.rows], "omitted": self.omitted}
 
 
 def group_key_for(name: str, groups: Sequence[GroupObject], runs: Iterable[Run]) -> str:
-    """A user may name a group by what runs call it, or by the name of its ConcurrencyGroup."""
+    """A user may name a group by what runs call it, or by its ConcurrencyGroup. A pattern stands for its groups."""
     key = names.group_key(name)
     if timeline_of(runs, key, groups=groups).rows:
         return key
-    return next((group.group.name for group in groups if group.name == name), key)
+    patterns = (group for group in groups if group.is_pattern and names.group_key(group.title) == key)
+    return next((each.group.name for each in chain((each for each in groups if each.name == name), patterns)), key)
 
 
 def timeline_of(
@@ -114,44 +145,49 @@ def timeline_of(
 ) -> Timeline:
     """With `last`, only so many of the members that have ended. `groups` add the guests that they have now."""
     ordered = sorted(runs, key=lambda run: (run.status.arrived_at or run.created, run.status.arrival or 0))
-    by_group: dict[Key, list[GroupObject]] = {}
-    for group in groups:
-        by_group.setdefault(group.group, []).append(group)
-    in_force = {key: effective_object(objects) for key, objects in by_group.items()}
-    everyone = chain(*(_rows_of(run, in_force) for run in ordered), *map(_guests_of, chain(*by_group.values())))
-    rows = [row for row in everyone if group_key in (None, row.group_key.name)]
-    timeline = Timeline(sorted(rows, key=lambda row: row.since))
-    return timeline.without_oldest(sum(row.member.final for row in rows) - last) if last else timeline
+    directory = Directory(groups := list(groups), {each.namespace for each in groups})
+    everyone = chain(*(_rows_of(run, directory) for run in ordered), *map(_guests_of, directory.views()))
+    timeline = Timeline(sorted((row for row in everyone if row.is_selected(group_key)), key=lambda row: row.since))
+    return timeline.without_oldest(len(timeline.ended) - last) if last else timeline
 
 
-def _rows_of(run: Run, groups: Mapping[Key, GroupObject | None]) -> Iterator[Row]:
+def _rows_of(run: Run, directory: Directory) -> Iterator[Row]:
     jobs = run.status.jobs
     reused = sum(job.reused for job in jobs.values())
-    for job, member in words.members_of(run.status):
-        if member.group and member.queued_at:
-            group = group_of(run.namespace, member)
+    for each in chain(*standings_of(run, directory).values()):
+        if each.member.queued_at:
             yield Row(
                 run=run.name,
-                job=job,
-                group=member.group,
-                since=member.queued_at,
-                member=member,
+                job=each.job,
+                view=each.view,
+                since=each.member.queued_at,
+                member=each.member,
                 namespace=run.namespace,
-                home=group.namespace,
                 kind=run.kind,
                 about=stand_ins.about(run),
-                is_held_back=sweeps.is_held_back(run, job, groups.get(group)),
-                jobs={job: jobs[job]} if job else jobs,
+                weight=each.claim.weight,
+                priority=each.claim.priority,
+                is_held_back=each.is_held_back,
+                elsewhere=_elsewhere(each) if each.is_one_of_several else "",
+                jobs={each.job: jobs[each.job]} if each.job else jobs,
                 reused=reused,
             )
 
 
-def _guests_of(group: GroupObject) -> Iterator[Row]:
-    holding = ((ref, Progress(group=group.title, granted_at=ref.since)) for ref in group.status.holders)
-    waiting = (
-        (ref, Progress(group=group.title, phase=Phase.QUEUED, queued_at=ref.since)) for ref in group.status.queue
-    )
+def _elsewhere(standing: Standing) -> str:
+    if is_waiting(standing.member) and standing.is_held:
+        return ", holds this group"
+    if standing.waits_for:
+        return f" for {quoted(standing.waits_for.group)}"
+    index = endings.refusing_group(standing.member)
+    return "" if index is None or index == standing.index else f" in {quoted(standing.peers[index].group)}"
+
+
+def _guests_of(view: GroupView) -> Iterator[Row]:
+    home, title = view.name
+    holding = ((ref, Progress(group=title, granted_at=ref.since)) for ref in view.holders)
+    waiting = ((ref, Progress(group=title, phase=Phase.QUEUED, queued_at=ref.since)) for ref in view.queue)
     for ref, member in chain(holding, waiting):
-        if ref.namespace:
-            where = ref.namespace, group.namespace
-            yield Row(ref.run, ref.job, group.title, ref.since, member, *where, ref.kind, ref.about, is_guest=True)
+        if ref.namespace and ref.namespace != home:
+            known = ref.namespace, ref.kind, ref.about, ref.weight, ref.priority
+            yield Row(ref.run, ref.job, view, ref.since, member, *known, is_guest=True)

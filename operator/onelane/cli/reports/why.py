@@ -6,19 +6,16 @@ from datetime import datetime
 
 from onelane.api import names
 from onelane.api.fields import Json
-from onelane.api.group import MemberRef
 from onelane.api.ledger import Kind
-from onelane.api.objects import Key, Run, group_of
-from onelane.api.spec import QueueMode
+from onelane.api.objects import Run
 from onelane.api.status import FailureReason, Phase, Progress, Reason
-from onelane.cli.reports import attempts, holders, origin, stand_ins, sweeps, words
+from onelane.cli.reports import attempts, endings, holders, line, origin, stand_ins, sweeps, waits, words
 from onelane.cli.reports.facts import Facts
-from onelane.cli.reports.standing import MAX_HOLDERS, Standing, group_title
+from onelane.cli.reports.standing import Standing, groups_title
 from onelane.client.states import is_delayed, is_waiting, state_of
 from onelane.runs.outcome import job_to_blame
 
-_MAX_LISTED = 5
-_MAX_GROUPS = 3
+_MAX_MEMBERS = 3
 _NOT_STARTED = {
     Kind.RUN: "none of its steps has started",
     Kind.JOB: "no pod of its Job has started",
@@ -38,19 +35,21 @@ class Explanation:
 
 def explain(facts: Facts) -> Explanation:
     run, now = facts.run, facts.now
-    # Matrix legs that fare alike in one group have one story.
-    alike: dict[tuple[str, Key, str], Standing] = {}
-    for each in facts.standings:
-        story = (names.job_id_of(each.job or ""), group_of(run.namespace, each.member), each.state)
-        alike.setdefault(story, each)
-    told = sorted(alike.values(), key=lambda each: not (is_waiting(each.member) or each.canceled_by))
+    # Matrix legs that fare alike in the same groups have one story.
+    alike: dict[tuple[object, ...], list[Standing]] = {}
+    for job, own in facts.members_of(run).items():
+        story = (names.job_id_of(job or ""), own[0].state, *((each.view.name.key, each.is_held) for each in own))
+        alike.setdefault(story, own)
+    told = sorted(alike.values(), key=lambda own: not any(is_waiting(each.member) or each.rival for each in own))
     work = list(_about_jobs(facts) if run.kind is Kind.RUN else stand_ins.describe(run, now))
     if pod := facts.stranded.get(run.key):
         work += holders.describe_stranded(pod, " ".join(work))
     overview = [*_about_matrices(facts), *_about_reuse(run)]
     history = list(attempts.describe(run.status.jobs, now))
-    paragraphs = [overview + work, history, *(list(_about_group(each, facts)) for each in told[:_MAX_GROUPS])]
-    return Explanation(_headline(run, now), [each for each in paragraphs if each])
+    groups = [paragraph for own in told[:_MAX_MEMBERS] for paragraph in _about_groups(own, facts)]
+    headline = _headline(run, now)
+    work += [*endings.describe_cancels(run, " ".join([headline, *work])), *_about_promotion(facts), *_about_cycle(run)]
+    return Explanation(headline, [each for each in (overview + work, history, *groups) if each])
 
 
 def _headline(run: Run, now: datetime) -> str:
@@ -63,7 +62,7 @@ def _headline(run: Run, now: datetime) -> str:
         return f"{run.name} is stopping. {status.stop.message}"
     waited = words.span(status.queued_at or run.created, now)
     if is_waiting(status):
-        return f"{run.name} has been waiting for {group_title(status)} for {waited}."
+        return f"{run.name} has been waiting for {groups_title(status)} for {waited}."
     if run.kind is Kind.LOCK and status.started_at:
         return f"{run.name} has been held for {words.span(status.started_at, now)}."
     if status.started_at:
@@ -94,7 +93,7 @@ def _ending(status: Progress, kind: Kind, now: datetime) -> str:
 
 def _about_matrices(facts: Facts) -> Iterator[str]:
     jobs, in_groups = facts.run.status.jobs, {each.job: each.state for each in facts.standings}
-    for job_id, legs in list(sweeps.matrices(jobs).items())[:_MAX_LISTED]:
+    for job_id, legs in list(sweeps.matrices(jobs).items())[: words.MAX_LISTED]:
         states = (in_groups.get(key) or state_of(jobs[key]) for key in legs)
         yield f"Job {job_id} has {words.count(len(legs), 'leg')}: {sweeps.tally(states)}."
 
@@ -103,7 +102,20 @@ def _about_reuse(run: Run) -> Iterator[str]:
     if reused := sorted((key for key, job in run.status.jobs.items() if job.reused), key=names.job_order):
         plan = origin.plan_of(run)
         source = plan.spec.rerun_of.name if plan and plan.spec.rerun_of else "an earlier run"
-        yield f"Reused from {source}, and not executed again: {_first_few(reused)}."
+        yield f"Reused from {source}, and not executed again: {words.first_few(reused)}."
+
+
+def _about_promotion(facts: Facts) -> Iterator[str]:
+    """A group that it still waits for tells of its own promotion."""
+    waiting = (each for each in facts.standings if is_waiting(each.member) and not (each.is_held or each.waits_for))
+    if facts.run.status.promotion and not any(each.promotion for each in waiting):
+        yield words.promoted(facts.run.status.promotion, facts.now)
+
+
+def _about_cycle(run: Run) -> Iterator[str]:
+    if any(map(endings.is_deadlock_with_a_list, run.status.members.values())):
+        yield "Lists alone never deadlock, so the order in which a list is written is not the cause."
+        yield "The cycle ran through a run that held a group while one of its jobs waited for another."
 
 
 def _about_jobs(facts: Facts) -> Iterator[str]:
@@ -118,14 +130,14 @@ def _about_jobs(facts: Facts) -> Iterator[str]:
             lines.append(f"Job {key}: attempt {job.attempt} {attempts.next_start(job, now)}.{keeps}")
         elif is_waiting(job) and job.queued_at:
             waited = words.span(job.queued_at, now)
-            lines.append(f"Job {key} has been waiting for {group_title(job)} for {waited}.")
+            lines.append(f"Job {key} has been waiting for {groups_title(job)} for {waited}.")
         elif job.message and job.phase is not Phase.SUCCEEDED and key != in_headline:
             deadline = None if job.final else job.queue_deadline
             limit = f" It gives up in {words.span(now, deadline)}." if deadline else ""
             lines.append(f"Job {key}: {job.message.rstrip('.')}.{limit}")
-    yield from lines[:_MAX_LISTED]
-    if len(lines) > _MAX_LISTED:
-        yield f"kubectl describe shows {len(lines) - _MAX_LISTED} more jobs."
+    yield from lines[: words.MAX_LISTED]
+    if len(lines) > words.MAX_LISTED:
+        yield f"kubectl describe shows {len(lines) - words.MAX_LISTED} more jobs."
 
 
 def _rank(key: str, job: Progress) -> int:
@@ -135,75 +147,37 @@ def _rank(key: str, job: Progress) -> int:
     return int(job.final)
 
 
-def _about_group(standing: Standing, facts: Facts) -> Iterator[str]:
-    member, group, now = standing.member, group_title(standing.member), facts.now
-    who = f"Job {standing.job}" if standing.job else "It"
-    if standing.is_held_back:
-        yield f"{who} is held back, as the queue of {group} is full. It joins when there is room."
-        yield _about_clock(standing, now)
-        return
+def _about_groups(standings: Sequence[Standing], facts: Facts) -> Iterator[list[str]]:
+    """The paragraphs for one member."""
+    if is_waiting(standings[0].member):
+        yield from waits.describe(standings, facts)
+    else:
+        yield [*_about_grant(standings[0], facts), *(text for each in standings for text in _about_group(each, facts))]
+
+
+def _about_grant(standing: Standing, facts: Facts) -> Iterator[str]:
+    member, groups, who = standing.member, groups_title(standing.member), words.subject(standing.job)
     if member.granted_at and member.queued_at:
         is_unaccepted = facts.run.kind is Kind.LOCK and not member.started_at
         held = "was granted" if is_unaccepted else "held" if member.final else "holds"
-        yield f"{who} {held} {group}, and waited {words.span(member.queued_at, member.granted_at)} for it."
+        waited = words.span(member.queued_at, member.granted_at)
+        yield f"{who} {held} {groups}, and waited {waited} for {'them' if standing.is_one_of_several else 'it'}."
     elif member.queued_at and (standing.job or member.final):
-        waited = words.span(member.queued_at, member.finished_at or now)
-        fate = f"waited {waited} for {group} in vain" if member.final else f"needs {group}"
+        waited = words.span(member.queued_at, member.finished_at or facts.now)
+        fate = f"waited {waited} for {groups} in vain" if member.final else f"needs {groups}"
         yield f"{who} {fate}."
-    if standing.derivation:
-        yield origin.describe_derivation(*standing.derivation)
-    if is_waiting(member):
-        yield from _about_wait(standing, facts)
-    elif standing.behind:
-        yield f"Waiting behind it: {_listed(standing.behind, standing, now)}."
+
+
+def _about_group(standing: Standing, facts: Facts) -> Iterator[str]:
+    if standing.is_one_of_several and standing.has_refused:
+        fate = "lost its place in" if standing.rival else "was refused by"
+        yield f"It {fate} {standing.title}, which ends it in all its groups."
+    yield from waits.describe_source(standing, facts.now)
+    if standing.behind:
+        where = f" for {standing.title}" if standing.is_one_of_several else ""
+        yield f"Waiting behind it{where}: {line.listed(standing.behind, standing, facts)}."
     if standing.rival:
         yield from _about_rival(standing, facts.run, facts.others.get(standing.rival))
-
-
-def _about_wait(standing: Standing, facts: Facts) -> Iterator[str]:
-    if standing.is_visible:
-        yield from _about_queue(standing, facts)
-    else:
-        yield f"You may not read the ConcurrencyGroups of the namespace {standing.home}, which show the queue."
-        yield f"Its status says: {standing.member.message}"
-    yield _about_clock(standing, facts.now)
-
-
-def _about_clock(standing: Standing, now: datetime) -> str:
-    if deadline := standing.member.queue_deadline:
-        return f"It gives up in {words.span(now, deadline)}." if deadline > now else "Its time to wait is up."
-    if not standing.member.paused_since:
-        return "It may wait without limit."
-    if standing.is_visible and not standing.policy.paused and names.is_leg(standing.job or ""):
-        return "Its queue clock is stopped while another leg of its matrix holds the group."
-    return "Its queue clock is stopped."
-
-
-def _about_queue(standing: Standing, facts: Facts) -> Iterator[str]:
-    policy = standing.policy
-    if standing.declaration:
-        conditions = standing.declaration.status.conditions
-        yield from (each.message for each in conditions if (each.type, each.status) == ("Stalled", "True"))
-        if policy.paused:
-            yield f"The ConcurrencyGroup {standing.declaration.name} is paused, so nobody starts."
-    for holder in standing.holders[:MAX_HOLDERS]:
-        yield from holders.describe(holder, standing, facts)
-    if policy.limit > 1:
-        yield f"{len(standing.holders)} of the group's {policy.limit} places are taken."
-    if policy.protected and standing.holders:
-        yield "The group is protected, so no newcomer cancels a holder."
-    if standing.ahead:
-        yield f"It is number {len(standing.ahead) + 1} in line, behind {_listed(standing.ahead, standing, facts.now)}."
-    elif standing.holders or policy.paused:
-        yield "It is next in line."
-    else:
-        yield "The group shows no holder right now."
-        yield f"Its status says: {standing.member.message}"
-    if standing.queue is QueueMode.SINGLE:
-        whence = " from its namespace" if standing.is_shared else ""
-        yield f"Under queue: single, the next to arrive{whence} takes its place."
-    elif standing.asked is QueueMode.SINGLE and not policy.queue:
-        yield "The group is shared between namespaces, so queue: single counts as max, and it keeps its place."
 
 
 def _about_rival(standing: Standing, run: Run, rival: Run | None) -> Iterator[str]:
@@ -223,17 +197,3 @@ def _present(status: Progress) -> str:
     if not status.final:
         return "is stopping" if status.stop else f"is {state_of(status)}"
     return "succeeded" if status.phase is Phase.SUCCEEDED else f"did not succeed either ({state_of(status)})"
-
-
-def _listed(members: Sequence[MemberRef], standing: Standing, now: datetime) -> str:
-    def title(member: MemberRef) -> str:
-        where = f"namespace {member.namespace}" if standing.is_shared else None
-        known = "; ".join(filter(None, [where, member.about, f"waiting {words.span(member.since, now)}"]))
-        return f"{words.member_title(member.run, member.job)} ({known})"
-
-    return _first_few([title(each) for each in members])
-
-
-def _first_few(titles: Sequence[str]) -> str:
-    more = f" and {len(titles) - _MAX_LISTED} more" if len(titles) > _MAX_LISTED else ""
-    return ", ".join(titles[:_MAX_LISTED]) + more

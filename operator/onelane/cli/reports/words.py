@@ -1,12 +1,17 @@
 """Words and marks for how a run or job is doing."""
 
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from onelane.api import names
 from onelane.api.fields import format_duration
+from onelane.api.on_call import Note, Promotion
 from onelane.api.status import FailureReason, Phase, Progress, RunStatus
 from onelane.client.states import is_delayed, is_waiting
+
+MAX_LISTED = 5
+_Item = TypeVar("_Item")
 
 
 class Mark(NamedTuple):
@@ -40,6 +45,29 @@ def members_of(status: RunStatus) -> list[tuple[str | None, Progress]]:
 
 def member_title(run: str, job: str | None) -> str:
     return f"{run}/{job}" if job else run
+
+
+def subject(job: str | None) -> str:
+    return f"Job {job}" if job else "It"
+
+
+def series(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def first_few(items: Sequence[_Item], title: Callable[[_Item], str] = str) -> str:
+    more = f" and {len(items) - MAX_LISTED} more" if len(items) > MAX_LISTED else ""
+    return ", ".join(map(title, items[:MAX_LISTED])) + more
+
+
+def deed(note: Note, what: str, time: datetime, now: datetime) -> str:
+    """As in "It was paused 5m ago by alice: release freeze."."""
+    return note.told(f"{what} {span(time, now)} ago") + "."
+
+
+def promoted(promotion: Promotion, now: datetime) -> str:
+    what = "It was promoted through the pause" if promotion.through_pause else "It was promoted"
+    return deed(promotion, what, promotion.time, now)
 
 
 def count(number: int, noun: str) -> str:
