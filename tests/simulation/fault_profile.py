@@ -373,9 +373,10 @@ def _lists(faults, dice):
             return replace(faults, **queue | sometimes_calm | {"limit_edits": 5}, lists=0.9, limits=(1, 2))
         case "tickets":
             # One operator has to start a member while the other gives back its places.
-            return replace(faults, **queue | {"upsets": 0.6}, operators=2, stall=0.15, group_count=2, limits=(1, 1, 2))
+            upset = {"upsets": 0.8, "lists": 0.8, "priorities": 0.7, "stall": dice.choice([0.01, 0.05]), "spread": 1}
+            return replace(faults, **queue | upset, operators=2, group_count=2, limits=(1, 1, 2))
         case "forged tickets":
-            return replace(faults, **queue | {"forgeries": 0.4}, group_count=2, limits=(1, 1, 2))
+            return replace(faults, **queue | {"forgeries": 0.4}, kinds=(1, 1, 1), group_count=2, limits=(1, 1, 2))
         case "weights":
             pools = {"weights": 0.6, "limits": (1, 2, 3, 3, 4), "lists": 0.4, "group_count": 2, "crowd": 5}
             return replace(faults, **undisturbed | sometimes_calm | pools | {"limit_edits": dice.choice([0, 2])})
@@ -387,7 +388,7 @@ def _lists(faults, dice):
             short = {"claims": (2, 1, 3, 3), "spread": 2, "policy": policy | {"maxPending": dice.choice([0, 1])}}
             return replace(faults, **undisturbed | short, group_count=2, limits=(1, 1, 2))
         case "rival lists":
-            rivals = {"claims": (2, 0, 1, 0), "levels": (1, 2, 0, 0), "shapes": (1, 2, 1, 0, 0), "spread": 1}
+            rivals = {"claims": (2, 0, 1, 0), "levels": (1, 2, 0, 0), "shapes": (1, 2, 1, 0, 0)}
             return replace(faults, **undisturbed | rivals, lists=1, group_count=2, limits=(1, 1, 2))
         case "pause chains":
             # A pause has to outlast the queue limit, and catch a job whose run holds another group.
@@ -399,7 +400,7 @@ def _lists(faults, dice):
         case "freezes":
             return replace(faults, **queue | sometimes_calm | {"pauses": 3, "promotions": 3, "declared": 0.4})
         case "list leases":
-            return replace(faults, **queue | {"levels": (1, 1, 0, 0)}, operators=2)
+            return replace(faults, **queue | {"levels": (1, 1, 0, 0)}, operators=2, stall=0.01)
         case "list sweeps":
             sweeps = {"sweeps": 0.5, "levels": (1, 4, 1, 0), "crowd": 1, "policy": policy | {"maxPending": 1}}
             return replace(faults, **queue | sometimes_calm | sweeps)

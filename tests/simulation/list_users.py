@@ -20,7 +20,7 @@ class ListUsers(Users):
         super().__init__(timeline, api, platform, faults)
         self._groups = (*self._groups, Key(HOME, "green"), Key(HOME, "grey"))[: faults.group_count]
         self._orders = itertools.count(1)
-        self._granted = set()
+        self._seen = set()
 
     def plan(self, duration, create_job, create_lock):
         dice, faults = self._dice, self._faults
@@ -32,6 +32,8 @@ class ListUsers(Users):
             latest = 0.5 if faults.hunt == "pause chains" else faults.spread + dice.choice([0.2, 1, 3])
             self._timeline.at(dice.uniform(0, latest), deed, dice.choice(self._groups))
         self._api.listeners.append(self._pounce_on_grant)
+        if faults.hunt == "tickets":
+            self._api.listeners.append(self._pounce_on_ticket)
 
     # Members
 
@@ -147,11 +149,12 @@ class ListUsers(Users):
     def _pounce_on_grant(self, kind, lease, gone):
         dice, timeline = self._dice, self._timeline
         for entry in lease.ledger.holders if kind == "leases" else ():
-            if not entry.several or (lease.uid, entry.member) in self._granted:
+            if not entry.several or (lease.uid, entry.member) in self._seen:
                 continue
-            self._granted.add((lease.uid, entry.member))
+            self._seen.add((lease.uid, entry.member))
             if timeline.chance(self._faults.upsets):
-                timeline.hiccup()
+                if not self._faults.is_calm:
+                    timeline.hiccup()
                 short_pause = (self._pause, dice.choice(self._groups), dice.uniform(0.01, 0.1))
                 deed = dice.choice([short_pause, short_pause, (self._edit_limit, dice.choice(self._groups))])
                 timeline.after(dice.uniform(0, 0.01), *deed)
@@ -159,6 +162,13 @@ class ListUsers(Users):
             if timeline.chance(self._faults.forgeries) and Trouble.LABELS not in self._faults.troubles:
                 run = Key(entry.namespace or lease.namespace, entry.run)
                 timeline.after(dice.uniform(0, dice.choice([0.03, 0.5, 1])), self._forge_ticket, run, entry.job)
+
+    def _pounce_on_ticket(self, kind, run, gone):
+        """The pause ends while the places are on their way back."""
+        tickets = sum(each.ticket for each in run.status.members.values()) if kind == "runs" else 0
+        if tickets and (run.uid, tickets) not in self._seen:
+            self._seen.add((run.uid, tickets))
+            self._timeline.after(self._dice.uniform(0.005, 0.03), self._unpause)
 
     def _forge_ticket(self, key, job):
         run = self._api.get_run(key)

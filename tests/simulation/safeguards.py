@@ -14,7 +14,7 @@ from onelane.kube.errors import NotFound
 from onelane.plan import pod_template
 from onelane.runs import attempt, effects
 from onelane.workload import blockers, result
-from tests.simulation import long_safeguards, mixed_safeguards
+from tests.simulation import list_safeguards, long_safeguards, mixed_safeguards
 from tests.simulation.api_model import ApiModel, lease_key
 
 _job_manifest, _has_stopped = effects.job_manifest, result.has_stopped
@@ -91,7 +91,7 @@ _REMOVALS = {
     "bearing-a-quota": (blockers, "creation_blocker", _as_a_fault),
 }
 _PATCHES = {name: [removal] for name, removal in _REMOVALS.items()} | mixed_safeguards.REMOVALS
-_PATCHES |= long_safeguards.REMOVALS
+_PATCHES |= long_safeguards.REMOVALS | list_safeguards.REMOVALS
 SAFEGUARDS = tuple(_PATCHES)
 
 
