@@ -592,6 +592,12 @@ spec:
                   canceledBy:
                     description: The run that caused the stop.
                     type: string
+                  groupIndex:
+                    description: Of several groups, the position in groups of the one that refused or canceled it.
+                    type: integer
+                  throughList:
+                    description: For a deadlock, whether a member with several groups was part of the cycle.
+                    type: boolean
               workflow:
                 description: The workflow's identity.
                 type: string
@@ -831,6 +837,12 @@ spec:
                         canceledBy:
                           description: The run that caused the stop.
                           type: string
+                        groupIndex:
+                          description: Of several groups, the position in groups of the one that refused or canceled it.
+                          type: integer
+                        throughList:
+                          description: For a deadlock, whether a member with several groups was part of the cycle.
+                          type: boolean
                     matrix:
                       description: This leg's matrix values.
                       type: object

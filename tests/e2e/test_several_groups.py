@@ -139,3 +139,15 @@ def test_a_pattern_gives_each_matching_group_its_own_limit(space, journal, submi
     journal.wait_for("start r7-c")
     assert "start rmain-b" not in journal.lines
     journal.release()
+
+
+def test_legs_that_one_group_holds_back_keep_nobody_out_of_another(space, journal, submit):
+    space.declare("model", queue="max", maxPending=1)
+    space.declare("gpus", queue="max", maxPending=1, limit=8)
+    leg = journal.job("leg", hold=True, concurrency=["model", "gpus"], strategy={"matrix": {"n": list(range(100))}})
+    space.create("sweep", jobs={"leg": leg})
+    journal.wait_for("start leg")
+    submit("plain", "gpus")
+
+    assert space.endings("plain") == ["Succeeded"]
+    space.cancel("sweep")

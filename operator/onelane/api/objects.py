@@ -58,11 +58,6 @@ def groups_of(namespace: str, member: Progress) -> list[GroupName]:
     return [GroupName.of(namespace, ask) for ask in member.asks]
 
 
-def group_of(namespace: str, member: Progress) -> Key:
-    """The first group that a member of a run in that namespace has named."""
-    return Key((member.claim and member.claim.namespace) or namespace, names.group_key(member.group or ""))
-
-
 def run_of(group: Key, entry: Entry) -> Key:
     return Key(entry.namespace or group.namespace, entry.run)
 
@@ -227,6 +222,7 @@ class GroupObject(Object):
     unreadable: bool = False
     # The UIDs of the runs whose hold is to be abandoned.
     abandoned: tuple[str, ...] = ()
+    abandon_notes: on_call.CancelNotes = field(default_factory=lambda: on_call.NO_CANCEL_NOTES)
     pause_note: on_call.PauseNote | None = None
     promotions: on_call.Promotions = field(default_factory=lambda: on_call.NO_PROMOTIONS)
 
@@ -259,6 +255,7 @@ class GroupObject(Object):
         bad_values = [fault for fault in faults if fault.code != "extra_forbidden"]
         last_known = status.group if any(fault.field == "spec.group" for fault in bad_values) else None
         annotations = metadata.get("annotations") or {}
+        abandoned = tuple(annotations.get(names.ABANDON_ANNOTATION, "").replace(",", " ").split())
         title = (policy.pattern or policy.group or "").strip() or last_known or metadata["name"]
         return cls(
             **identity_fields(metadata),
@@ -277,7 +274,8 @@ class GroupObject(Object):
             ),
             fault=next(map(str, bad_values + faults), None),
             unreadable=bool(bad_values),
-            abandoned=tuple(annotations.get(names.ABANDON_ANNOTATION, "").replace(",", " ").split()),
+            abandoned=abandoned,
+            abandon_notes=on_call.read_abandon_notes(annotations, abandoned),
             pause_note=on_call.PauseNote.decode(annotations.get(names.PAUSE_ANNOTATION)),
             promotions=on_call.read_promotions(annotations),
         )

@@ -3,7 +3,7 @@
 The client writes all of it, so it is no audit. An annotation that cannot be read counts as absent.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Annotated, Self
 
@@ -64,7 +64,7 @@ class Promotion(Note):
 # By the run's UID.
 Promotions = Mapping[str, Promotion]
 NO_PROMOTIONS: Promotions = MappingProxyType({})
-# By the id of a job or the key of a leg, or by None for the run.
+# By the id of a job or the key of a leg, or by None for the run. On a group, by the UID of a run.
 CancelNotes = Mapping[str | None, Note]
 NO_CANCEL_NOTES: CancelNotes = MappingProxyType({})
 
@@ -95,12 +95,18 @@ def canceled_jobs(annotations: Mapping[str, str]) -> dict[str, str]:
 
 
 def read_cancel_notes(annotations: Mapping[str, str]) -> CancelNotes:
-    notes: dict[str | None, Note] = {}
-    for key, suffix in [(None, ""), *canceled_jobs(annotations).items()]:
-        user, reason = (annotations.get(name) for name in cancel_annotations(_BLANK, suffix))
-        if user or reason:
+    return _notes(annotations, dict([(None, ""), *canceled_jobs(annotations).items()]))
+
+
+def read_abandon_notes(annotations: Mapping[str, str], run_uids: Iterable[str]) -> CancelNotes:
+    """Whoever abandons a guest may not write to its run, and so leaves the note on the group."""
+    return _notes(annotations, {uid: f".{uid}" for uid in run_uids})
+
+
+def _notes(annotations: Mapping[str, str], suffixes: Mapping[str | None, str]) -> CancelNotes:
+    notes = {}
+    for key, suffix in suffixes.items():
+        user = annotations.get(names.CANCEL_USER_ANNOTATION + suffix)
+        if (reason := annotations.get(names.CANCEL_REASON_ANNOTATION + suffix)) or user:
             notes[key] = Note(user=user, reason=reason)
     return notes or NO_CANCEL_NOTES
-
-
-_BLANK = Note()

@@ -127,6 +127,10 @@ class Stop(Model):
     """The message that it will end with."""
     canceled_by: str | None = None
     """The run that caused the stop."""
+    group_index: int = 0
+    """Of several groups, the position in groups of the one that refused or canceled it."""
+    through_list: bool = False
+    """For a deadlock, whether a member with several groups was part of the cycle."""
 
     @classmethod
     def invalid(cls, error: InvalidSpec) -> "Stop":

@@ -11,6 +11,7 @@ from onelane.api.fields import InvalidSpec
 from onelane.api.group import Policy
 from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Grant, Kind
 from onelane.api.objects import GroupName, Key, Pod, Run, groups_of, run_of
+from onelane.api.on_call import Note
 from onelane.api.stand_in import StandInSpec
 from onelane.api.status import RunStatus
 from onelane.controller.arrivals import Arrivals
@@ -25,6 +26,7 @@ from onelane.plan.plan import Plan
 from onelane.plan.stand_in import read_stand_in
 from onelane.runs.effects import Effect
 from onelane.runs.integrity import find_damage
+from onelane.runs.lifecycle import State, state_of
 from onelane.runs.member_kind import KINDS
 from onelane.runs.snapshot import Limits, Snapshot
 from onelane.workload.blockers import StartBlocker
@@ -82,6 +84,17 @@ class Tracked:
         status = self.run.status
         waits = (job.group and not (job.granted_at or job.final) for job in status.jobs.values())
         return status.granted_at is not None and any(waits)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether any of its jobs is past the wait for its groups, and has not ended."""
+        active = (job for job in self.run.status.jobs.values() if job.queued_at and not job.final)
+        return any(state_of(job) is not State.WAITING for job in active)
+
+    @property
+    def part_in_waits(self) -> object:
+        """All of the run that the search for deadlocks and for the reach of a pause reads."""
+        return self.requests, self.is_busy, self.run.status.has_used_grant
 
     def is_outdated_by(self, grant: Grant) -> bool:
         born = Arrival(int(self.run.created.timestamp()), self.run.status.arrival or self.first_version)
@@ -156,6 +169,11 @@ class Tracker:
         homes = {group.key for group in groups if group.namespace != run.namespace}
         return any(run.uid in each.abandoned for home in homes for each in self.cache.groups.index[home])
 
+    def _abandon_note(self, run: Run) -> Note | None:
+        groups = (group.key for member in run.status.members.values() for group in groups_of(run.namespace, member))
+        notes = (each.abandon_notes.get(run.uid) for group in groups for each in self.cache.groups.index[group])
+        return next(filter(None, notes), None)
+
     def has_recorded(self, pod: Pod) -> bool:
         """Goes by the UID alone, as anyone can change what else ties a pod to its run."""
         runs = (each.run for key, each in self._tracked.items() if key.namespace == pod.namespace)
@@ -205,7 +223,8 @@ class Tracker:
             behind_a_pause=self.findings.behind_a_pause.get(uid, ()),
             listed_in=listed_in,
             lease_refusal=self.lease_refusals.get,
-            abandoned=self._is_abandoned_anywhere(tracked.run),
+            abandoned=(abandoned := self._is_abandoned_anywhere(tracked.run)),
+            abandon_note=self._abandon_note(tracked.run) if abandoned else None,
             heard_at=tracked.heard_at,
             damage=tracked.damage,
             blockers=tracked.blockers,

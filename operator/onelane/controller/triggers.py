@@ -33,10 +33,12 @@ class Triggers:
         if new is None:
             return
         before = tracked.requests if (tracked := self._tracker.get(new.key)) else ()
+        waited = tracked and tracked.part_in_waits
         tracked = self._tracker.update(new)
         self._requests_changed(before, tracked.requests)
         self._enqueue_new_strangers(before, tracked.requests)
-        self._waits_changed()
+        if waited != tracked.part_in_waits:
+            self._waits_changed()
         if new.status.phase:
             self._stop_expecting(new.key)
         if old is None or _ended_jobs(old) != _ended_jobs(new):
@@ -59,9 +61,7 @@ class Triggers:
 
     def _requests_changed(self, old: Iterable[Request], new: Iterable[Request]) -> None:
         before, after = ({(one.member, one.group_key): one.ticket for one in each} for each in (old, new))
-        for member, group in before | after:
-            if before.get((member, group)) != after.get((member, group)):
-                self._enqueue(Subject.GROUP, group)
+        self._enqueue_groups(asked[1] for asked in before | after if before.get(asked) != after.get(asked))
 
     def _waits_changed(self) -> None:
         if self._tracker.holding_and_waiting or self._tracker.findings.runs:
@@ -108,6 +108,7 @@ class Triggers:
         terms_changed = (old.protected, old.backlog) != (new.protected, new.backlog)
         # A waiting guest's message names the first holder.
         holder_changed = old.holders[:1] != new.holders[:1]
+        siblings: list[Request] = []
         # Holders come first in a ledger, so they are enqueued ahead of a burst's refusals.
         for entry in new.entries:
             changed = old.by_member.get(entry.member) != entry or (terms_changed and entry.occupies)
@@ -115,19 +116,20 @@ class Triggers:
             if changed and self._tracker.get(run := run_of(group, entry)):
                 self._enqueue(Subject.RUN, run)
             if changed and entry.several:
-                self._enqueue_groups(self._tracker.requests_of(group, entry))
+                siblings += self._tracker.requests_of(group, entry)
         # The queue clocks of a matrix's other legs go on.
         freed = old.matrices_holding - new.matrices_holding
         for entry in old.holders:
             if matrix_of(entry.member) in freed and self._tracker.of(group, entry):
                 self._enqueue(Subject.RUN, run_of(group, entry))
-        self._enqueue(Subject.GROUP, group)
+        self._enqueue_groups([group, *(each.group_key for each in siblings)])
         self._enqueue(Subject.GROUP_STATUS, group, _STATUS_DELAY)
         self._waits_changed()
 
-    def _enqueue_groups(self, requests: Iterable[Request]) -> None:
-        for request in requests:
-            self._enqueue(Subject.GROUP, request.group_key)
+    def _enqueue_groups(self, groups: Iterable[Key]) -> None:
+        """Each only once, as choosing a group's shard reads all its requests."""
+        for group in dict.fromkeys(groups):
+            self._enqueue(Subject.GROUP, group)
 
     def _group_changed(self, old: GroupObject | None, new: GroupObject | None) -> None:
         changed = [item for item in (old, new) if item]
@@ -155,10 +157,11 @@ class Triggers:
         return {name.key: name for name in found}.values()
 
     def _terms_changed(self, group: Key) -> None:
-        self._enqueue(Subject.GROUP, group)
-        for request in self._tracker.requests(group):
-            self._enqueue(Subject.RUN, request.run)
-            self._enqueue_groups(self._tracker.requests_beside(request))
+        requests = self._tracker.requests(group)
+        siblings = (each for request in requests for each in self._tracker.requests_beside(request))
+        self._enqueue_groups([group, *(each.group_key for each in siblings)])
+        for run in dict.fromkeys(request.run for request in requests):
+            self._enqueue(Subject.RUN, run)
         self._waits_changed()
 
 

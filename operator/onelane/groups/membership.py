@@ -134,8 +134,8 @@ class Request:
     # The member lists other groups too.
     several: bool = False
     ticket: int = 0
-    # Its status has a grant, after which it gives nothing back.
-    has_started: bool = False
+    # Its status has recorded the grant, after which it gives nothing back.
+    has_grant: bool = False
 
     @property
     def member(self) -> MemberId:
@@ -191,7 +191,7 @@ def requests_of(run: Run, plan: Plan | None, status: RunStatus, work: Work | Non
                 follows_sibling=key is not None and (names.job_id_of(key), group) in begun,
                 several=bool(member.groups),
                 ticket=member.ticket,
-                has_started=member.granted_at is not None,
+                has_grant=member.granted_at is not None,
             )
             for group, claim in member.asks
         ]

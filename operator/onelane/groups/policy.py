@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from onelane.api.group import MAX_MEMBERS, Policy
-from onelane.api.objects import GroupObject
+from onelane.api.objects import GroupObject, Key
 from onelane.api.on_call import Promotions
 from onelane.api.spec import QueueMode
 
@@ -16,11 +16,11 @@ UNREADABLE_POLICY = Policy.model_validate({"paused": True, "protected": True, "m
 def effective_object(objects: Iterable[GroupObject]) -> GroupObject | None:
     """The oldest declaration by name, else the longest pattern, else the automatic object."""
 
-    def seniority(group: GroupObject) -> tuple[bool, bool, int, datetime, bool, int]:
-        # Within one second, the one already in force stays so.
+    def seniority(group: GroupObject) -> tuple[bool, bool, int, datetime, Key, bool, int]:
+        # Within one second, the one of two duplicates that is already in force stays so.
         in_force = any(condition.reason != "Duplicate" for condition in group.status.conditions)
         length = len(group.title) if group.is_pattern else 0
-        return group.automatic, group.is_pattern, -length, group.created, not in_force, group.version
+        return group.automatic, group.is_pattern, -length, group.created, group.group, not in_force, group.version
 
     return min(objects, key=seniority, default=None)
 

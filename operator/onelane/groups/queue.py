@@ -31,6 +31,8 @@ class Standing(NamedTuple):
     turn: Turn
     # Whether they have all taken it in.
     has_joined: bool
+    # Whether one has refused or canceled it. It is then on its way out, and must cost nobody a place in the queue.
+    is_turned_away: bool = False
 
 
 Standings = Mapping[MemberId, Standing]
@@ -80,9 +82,10 @@ def decide(
     if not (is_readable := policy is not UNREADABLE_POLICY):
         policy, newcomers = policy.model_copy(update={"limit": ledger.limit}), ()
         promotions = {uid: each.model_copy(update={"through_pause": False}) for uid, each in promotions.items()}
-    entries = tuple(_promoted(entry, promotions) for entry in ledger.entries if entry.member not in ended)
+    entries = tuple(entry for entry in ledger.entries if entry.member not in ended)
     remaining = replace(ledger, entries=entries, grants=tuple(filter(has_older_run, ledger.grants)))
     queue = Queue(remaining, policy, terminating, now, standings, promotions)
+    queue.note_promotions()
     queue.take_back(given_back)
     queue.renew_tickets()
     arriving = sorted((each for each in newcomers if not guests.bars(policy, each.guest)), key=lambda each: each.order)
@@ -130,8 +133,7 @@ class Queue:
         standings: Standings,
         promotions: Promotions,
     ) -> None:
-        self.holders, self._earlier_grants = ledger.holders, ledger.grants
-        self.waiters = sorted(ledger.waiters, key=line.rank)
+        self.holders, self.waiters, self._earlier_grants = ledger.holders, ledger.waiters, ledger.grants
         self.refused = [entry for entry in ledger.entries if entry.state is State.REFUSED]
         self.displacements: list[tuple[Entry, Entry]] = []
         self.policy, self._standings, self._promotions = policy, standings, promotions
@@ -150,13 +152,30 @@ class Queue:
     def grants(self) -> list[Grant]:
         return [*self._earlier_grants, *commits.grants_of(self.holders)]
 
+    @property
+    def is_full(self) -> bool:
+        waiting = self._contenders if self._standings else self.waiters
+        return len(waiting) >= queue_capacity(self.policy)
+
+    @property
+    def _contenders(self) -> list[Entry]:
+        standings = ((each, self._standings.get(each.member)) for each in self.waiters)
+        return [each for each, standing in standings if not (standing.is_turned_away if standing else each.joining)]
+
     def turn_of(self, entry: Entry) -> Turn:
-        if self.policy.paused and not entry.through_pause:
+        if self._is_paused_for(entry):
             return Turn.BLOCKED
         if not entry.several:
             return Turn.READY
         turn = standing.turn if (standing := self._standings.get(entry.member)) else Turn.BLOCKED
         return Turn.SOON if turn is Turn.READY and entry.joining else turn
+
+    def note_promotions(self) -> None:
+        self.holders = [_promoted(each, self._promotions) for each in self.holders]
+        for waiter in list(self.waiters):
+            if (changed := _promoted(waiter, self._promotions)) is not waiter:
+                others = [each for each in self.waiters if each is not waiter]
+                self.waiters = line.with_waiter(others, changed, changed.arrived)
 
     def take_back(self, given_back: Collection[MemberId]) -> None:
         for holder in [each for each in self.holders if each.member in given_back and each.state is State.HOLDING]:
@@ -168,7 +187,7 @@ class Queue:
         """If someone else raises the ticket of a member that has started, it would keep its places and never go on."""
         for index, holder in enumerate(self.holders):
             standing = self._standings.get(holder.member)
-            if standing and standing.request.has_started and standing.request.ticket > holder.ticket:
+            if standing and standing.request.has_grant and standing.request.ticket > holder.ticket:
                 self.holders[index] = replace(holder, ticket=standing.request.ticket)
 
     def refuse_strangers(self) -> None:
@@ -224,11 +243,10 @@ class Queue:
 
     def admit(self, request: Request) -> None:
         """A member with several groups is only taken in here. It displaces others once all of them have done so."""
-        entry, allowed = self.entry_for(request, State.WAITING), self.policy.allowed_workflows
-        lined_up = line.with_waiter(self.waiters, entry, request.arrival)
-        has_room = self._has_room(request, entry, lined_up)
+        has_room = self._has_room(request)
         if not has_room and self._holds_back(request):
             return
+        entry, allowed = self.entry_for(request, State.WAITING), self.policy.allowed_workflows
         self.size += self._cost(request)
         if allowed is not None and request.workflow not in allowed:
             self._refuse(entry, Reason.WORKFLOW_NOT_ALLOWED)
@@ -239,7 +257,7 @@ class Queue:
         elif (contest := self._contest(request, entry)).newer:
             self._displace(entry, contest)
         else:
-            self.waiters = lined_up
+            self.waiters = line.with_waiter(self.waiters, entry, request.arrival)
             self._matrices |= matrices_of([entry])
             if entry.joining:
                 self._settle(entry)
@@ -258,21 +276,24 @@ class Queue:
             self.waiters[self.waiters.index(waiter)] = settled = replace(waiter, joining=False)
             self._displace(settled, self._contest(standing.request, settled))
 
-    def _next_up(self, waiters: Sequence[Entry], besides: Entry | None = None) -> Iterator[Entry]:
-        """`besides` counts as ready whatever its other groups say."""
+    def _is_paused_for(self, entry: Entry) -> bool:
+        return self.policy.paused and not entry.through_pause
 
-        def is_blocked(waiter: Entry) -> bool:
-            return self.turn_of(replace(waiter, several=False) if waiter is besides else waiter) is Turn.BLOCKED
+    def _next_up(self, waiters: Sequence[Entry]) -> Iterator[Entry]:
+        return line.next_up(waiters, self.free, self.policy.limit, lambda each: self.turn_of(each) is Turn.BLOCKED)
 
-        return line.next_up(waiters, self.free, self.policy.limit, is_blocked)
-
-    def _has_room(self, request: Request, entry: Entry, lined_up: Sequence[Entry]) -> bool:
-        """A group that has a place for it turns nobody away, though others may fill its queue who wait elsewhere."""
+    def _has_room(self, request: Request) -> bool:
         mode = self.queue_mode(request)
-        if mode is QueueMode.SINGLE or (mode is QueueMode.MAX and len(self.waiters) < queue_capacity(self.policy)):
-            return True
-        has_place = entry in self._next_up(lined_up, besides=entry)
-        return has_place and not (entry.several and len(self.holders) + len(self.waiters) >= MAX_MEMBERS)
+        return mode is QueueMode.SINGLE or (mode is QueueMode.MAX and not self.is_full) or self._has_place(request)
+
+    def _has_place(self, request: Request) -> bool:
+        """Whatever its other groups say. Those who fill the queue may all be waiting elsewhere."""
+        if self.free <= 0 or (request.several and len(self.holders) + len(self.waiters) >= MAX_MEMBERS):
+            return False
+        alone = replace(self.entry_for(request, State.WAITING), several=False)
+        if self._is_paused_for(alone):
+            return False
+        return alone in self._next_up(line.with_waiter(self.waiters, alone, request.arrival))
 
     def _holds_back(self, request: Request) -> bool:
         """A matrix loses no leg to its own size. Such a leg gets no entry, and so arrives again at each decision."""
@@ -283,7 +304,7 @@ class Queue:
 
     def _awaits_earlier(self, request: Request) -> bool:
         """Its fate may turn on an earlier member, which another group may yet refuse."""
-        if self.queue_mode(request) is QueueMode.MAX and len(self.waiters) < queue_capacity(self.policy):
+        if not self._standings or (self.queue_mode(request) is QueueMode.MAX and not self.is_full):
             return False
         return any(line.seniority(each) < request.order[1:] for each in self._joining_soon())
 
@@ -297,7 +318,7 @@ class Queue:
     def _contest(self, request: Request, entry: Entry) -> displacement.Contest:
         if self.queue_mode(request) is not QueueMode.SINGLE:
             return displacement.Contest()
-        limit, waiters = self.policy.limit, [each for each in self.waiters if each.member != entry.member]
+        limit, waiters = self.policy.limit, [each for each in self._contenders if each.member != entry.member]
         if not self.policy.paused and places_taken([*waiters, entry], limit) <= self.free:
             return displacement.Contest()
         lined_up = line.with_waiter(waiters, entry, request.arrival)

@@ -58,8 +58,8 @@ class Waits:
 
     def _is_leaving(self, footings: list[Footing]) -> bool:
         """A holder that one group cancels goes on if another protects it."""
-        has_started = all(each.entry and each.entry.occupies for each in footings)
-        is_protected = has_started and any(each.is_held and self._ledgers[each.group].protected for each in footings)
+        occupies_all = all(each.entry and each.entry.occupies for each in footings)
+        is_protected = occupies_all and any(each.is_held and self._ledgers[each.group].protected for each in footings)
         return any(each.is_turned_away for each in footings) and not is_protected
 
 

@@ -10,7 +10,7 @@ from onelane.api.fields import InvalidSpec
 from onelane.api.group import Policy
 from onelane.api.ledger import Ledger
 from onelane.api.objects import GroupName, Key, Pod, Run, groups_of
-from onelane.api.on_call import NO_PROMOTIONS, Promotions
+from onelane.api.on_call import NO_PROMOTIONS, Note, Promotions
 from onelane.api.stand_in import StandInSpec
 from onelane.api.status import CancelMode, Progress, RunStatus, Stop
 from onelane.groups.deadlock import Deadlock
@@ -53,6 +53,7 @@ class Snapshot:
     turned_away: Mapping[Key, Stop] = field(default_factory=dict)
     # Whether someone who may edit a group that it holds has abandoned it there.
     abandoned: bool = False
+    abandon_note: Note | None = None
     # The ordinary Job that it stands for.
     job: BatchJob | None = None
     # When this operator first saw the heartbeat that a lock has now.

@@ -81,8 +81,7 @@ def _first(rules: tuple[Rule, ...], protection: Protection, *facts: object) -> S
 
 def cancel_annotation(snapshot: Snapshot, status: RunStatus) -> Stop | None:
     if snapshot.abandoned:
-        message = f"Canceled with the annotation {names.ABANDON_ANNOTATION} on a ConcurrencyGroup that it held."
-        return Stop(reason=Reason.CANCELED_BY_USER, message=message)
+        return _canceled(snapshot.abandon_note, f"{names.ABANDON_ANNOTATION} on a ConcurrencyGroup that it held")
     annotation = f"{names.CANCEL_ANNOTATION}={status.cancel}"
     return _canceled(snapshot.run.cancel_notes.get(None), annotation) if status.cancel else None
 
@@ -210,8 +209,10 @@ def _canceled(note: Note | None, annotation: str) -> Stop:
 
 
 def _refusal(snapshot: Snapshot, memberships: Sequence[Membership]) -> Stop | None:
-    causes = (each.refusal if each.verdict else snapshot.turned_away.get(each.group) for each in memberships)
-    return next(filter(None, causes), None)
+    for index, each in enumerate(memberships):
+        if cause := each.refusal if each.verdict else snapshot.turned_away.get(each.group):
+            return cause.model_copy(update={"group_index": index})
+    return None
 
 
 def _deadlock(deadlock: Deadlock | None, key: str | None) -> Stop | None:
@@ -221,7 +222,7 @@ def _deadlock(deadlock: Deadlock | None, key: str | None) -> Stop | None:
     if deadlock.has_list:
         why = "it had not started; list the groups of a run and of its jobs together, on the run"
     message = f"It and {', '.join(deadlock.others)} waited for each other's groups, and {why}."
-    return Stop(reason=Reason.DEADLOCK, message=brief(message))
+    return Stop(reason=Reason.DEADLOCK, message=brief(message), through_list=deadlock.has_list)
 
 
 def _sibling_failed(key: str | None, setting: str) -> Stop | None:

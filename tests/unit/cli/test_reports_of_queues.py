@@ -305,7 +305,8 @@ SUPERSEDED = "Superseded by new in the group 'prod'; use queue: max if each one 
 
 
 def test_a_refusal_is_told_in_the_group_that_gave_it():
-    mine = waiter("mine", "prod-eu", "prod", finished=120, reason="Superseded", canceledBy="new", message=SUPERSEDED)
+    cause = {"reason": "Superseded", "canceledBy": "new", "message": SUPERSEDED}
+    mine = waiter("mine", "prod-eu", "prod", finished=120, stop=cause | {"groupIndex": 1}, **cause)
 
     said = why(mine, waiter("new", "prod"))
 
@@ -323,7 +324,7 @@ def test_a_deadlock_through_a_list_is_not_blamed_on_the_order(has_list):
     cycle = Deadlock(SimpleNamespace(job=None), ("other",), has_list=has_list)
     stop = run_in_deadlock(SimpleNamespace(deadlock=cycle), None)
 
-    *details, advice = why(waiter("mine", "a", finished=120, reason="Deadlock", message=stop.message))
+    *details, advice = why(waiter("mine", "a", finished=120, reason="Deadlock", message=stop.message, stop=stop))
 
     assert any("Lists alone never deadlock" in line for line in details) == has_list
     assert ("in one order" in advice) != has_list

@@ -47,6 +47,12 @@ def test_a_name_wins_over_a_pattern_and_a_longer_pattern_over_a_shorter():
     assert [effective_object(ranked[index:][::-1]) for index in range(4)] == ranked
 
 
+def test_an_edit_does_not_change_which_of_two_patterns_of_one_second_counts():
+    rivals = [declaration({"pattern": text}, name=text) for text in ("preview-*", "*review-7")]
+    winner = effective_object(rivals)
+    assert effective_object([replace(each, version=9) if each is winner else each for each in rivals]).uid == winner.uid
+
+
 def test_a_star_in_a_name_is_literal_and_points_to_pattern():
     literal = declaration({"group": "preview-*"})
     assert not literal.covers(GroupName("ci", GROUP))

@@ -69,6 +69,19 @@ def test_it_displaces_nobody_until_all_its_groups_have_taken_it_in():
     assert shown(decide(joining, standings=standing(new))) == shown(decide(BUSY, request("new", 3, cancels=True)))
 
 
+def test_one_that_another_group_has_refused_takes_no_room_from_a_newcomer():
+    doomed = listing("doomed", 3, "max")
+    refused = {doomed.member: Standing(doomed, Turn.BLOCKED, has_joined=False, is_turned_away=True)}
+    ledger = decide(BUSY, doomed, request("new", 4, "max"), standings=refused, maxPending=2)
+    assert shown(ledger)[-1] == "new waiting"
+
+    waiter = listing("waiter", 1, "max")
+    ledger = decide(
+        EMPTY, waiter, doomed, request("new", 4), standings=refused | standing(waiter, Turn.BLOCKED), limit=2
+    )
+    assert shown(ledger) == ["new holding", "waiter waiting", "doomed waiting"]
+
+
 def test_a_later_newcomer_is_not_turned_away_for_one_that_may_yet_be_refused():
     first, hasty = listing("first", 1), request("hasty", 2, "none")
     joining = decide(EMPTY, first, hasty, standings=standing(first, Turn.SOON, joined=False))
@@ -127,6 +140,6 @@ def test_an_old_commit_that_was_passed_while_it_waited_elsewhere_does_not_follow
 def test_a_member_that_has_started_keeps_its_place_when_someone_else_raises_its_ticket():
     member = listing("list", 1, "max")
     ledger = decide(EMPTY, member, request("later", 2, "max"), standings=standing(member))
-    forged = replace(member, ticket=1, has_started=True)
+    forged = replace(member, ticket=1, has_grant=True)
     assert [(each.run, each.ticket) for each in decide(ledger, standings=standing(forged)).holders] == [("list", 1)]
-    assert decide(ledger, standings=standing(replace(forged, has_started=False))) == ledger
+    assert decide(ledger, standings=standing(replace(forged, has_grant=False))) == ledger

@@ -54,7 +54,9 @@ def test_the_line_goes_by_promotion_then_priority_then_arrival():
     waiters = [weighing(name, 2 + n, priority=p) for n, (name, p) in enumerate(zip("abcd", (0, 5, -1, 5), strict=True))]
     ledger = decide(EMPTY, weighing("holder", 1, priority=-9), *waiters)
     assert [each.run for each in ledger.entries] == ["holder", *"bdac"]
-    assert [each.run for each in decide(ledger, promotions=promoting("c", "a")).waiters] == [*"acbd"]
+    promoted = decide(ledger, promotions=promoting("c", "d"))
+    assert [each.run for each in promoted.waiters] == [*"dcba"]
+    assert decide(promoted) == ledger
 
 
 def test_priority_counts_only_under_max():

@@ -51,6 +51,7 @@ def test_a_refusal_in_one_group_ends_it_and_names_that_group(key):
     status = listing(key).verdict("a", State.REFUSED, key, reason="Superseded", by="newer")
     assert (status.reason, status.canceled_by) == ("Superseded", "newer")
     assert "in the group 'a'" in status.message
+    assert status.members[key].stop.group_index == 1
 
 
 def test_the_shortest_queue_limit_covers_the_wait_and_its_end_names_what_was_missing(key):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from onelane.api.fields import quoted
 from onelane.api.names import job_id_of
 from onelane.api.objects import Run
 from onelane.api.status import Phase, Progress, Reason
@@ -16,24 +15,17 @@ _REFUSALS = (
 )
 
 
-def refusing_group(member: Progress) -> int | None:
-    """The position of the group that refused or canceled it. Only the message records which one that was."""
-    cause = member.stop or member
-    if cause.reason not in _REFUSALS:
+def refusing_group(run: Run, member: Progress) -> int | None:
+    """The position of the group that refused or canceled it. A job may only have inherited its run's stop."""
+    stop, inherited = member.stop, run.status.stop if member is not run.status else None
+    if stop is None or stop.reason not in _REFUSALS:
         return None
-    message, mentions = cause.message or "", []
-    for index, (group, claim) in enumerate(member.asks):
-        if (start := message.find(named := f"group {quoted(group)}")) >= 0:
-            # Two groups of a list may differ only in their namespace.
-            is_there = message.startswith(f"{named} of the namespace {claim.namespace} ", start)
-            mentions.append((start, not is_there, bool(claim.namespace), index))
-    return min(mentions)[-1] if mentions else None
+    is_inherited = inherited and (inherited.reason, inherited.canceled_by) == (stop.reason, stop.canceled_by)
+    return None if is_inherited or stop.group_index not in range(len(member.asks)) else stop.group_index
 
 
 def is_deadlock_with_a_list(member: Progress) -> bool:
-    """The list may be that of another member in the cycle, which only the message tells."""
-    cause = member.stop or member
-    return cause.reason == Reason.DEADLOCK and (bool(member.groups) or "list the groups" in (cause.message or ""))
+    return member.stop is not None and member.stop.through_list
 
 
 def describe_cancels(run: Run, said: str, member: str | None = None) -> Iterator[str]:

@@ -123,11 +123,11 @@ class Standing:
 
     @property
     def has_refused(self) -> bool:
-        return endings.refusing_group(self.member) == self.index
+        return endings.refusing_group(self.run, self.member) == self.index
 
     @property
     def canceled_by(self) -> str | None:
-        if self.index != (endings.refusing_group(self.member) or 0):
+        if self.index != (endings.refusing_group(self.run, self.member) or 0):
             return None
         return self.member.canceled_by or (self.member.stop.canceled_by if self.member.stop else None)
 

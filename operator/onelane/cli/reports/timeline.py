@@ -179,7 +179,7 @@ def _elsewhere(standing: Standing) -> str:
         return ", holds this group"
     if standing.waits_for:
         return f" for {quoted(standing.waits_for.group)}"
-    index = endings.refusing_group(standing.member)
+    index = endings.refusing_group(standing.run, standing.member)
     return "" if index is None or index == standing.index else f" in {quoted(standing.peers[index].group)}"
 
 

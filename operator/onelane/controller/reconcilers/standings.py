@@ -4,11 +4,13 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
 from functools import cache, cached_property, partial
 
-from onelane.api.ledger import Ledger, MemberId, places_taken
+from onelane.api.group import Policy
+from onelane.api.ledger import Ledger, MemberId, matrix_of, places_taken
 from onelane.api.objects import Key
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.groups import line, turns
 from onelane.groups.membership import Request
+from onelane.groups.policy import queue_capacity
 from onelane.groups.queue import Standing
 from onelane.groups.turns import Footing, Turn
 
@@ -32,15 +34,24 @@ class Standings(Reconciler):
         found = {}
         for member, requests in members:
             if own := next((each for each in requests if each.group_key == group), None):
-                footings = [self._footing(each, policy(each.name).limit, policy(each.name).paused) for each in requests]
+                footings = [self._footing(each, policy(each.name)) for each in requests]
                 turn = turns.turn_in(group, footings, partial(_is_next_in, next_up, member))
-                has_joined = turns.has_joined(each for each in footings if each.group != group)
-                found[member] = Standing(own, turn, has_joined and (confirmed is None or member in confirmed))
+                if any(self._is_held_back(each, policy(each.name)) for each in requests if each is not own):
+                    turn = Turn.BLOCKED
+                others = [each for each in footings if each.group != group]
+                has_joined = turns.has_joined(others) and (confirmed is None or member in confirmed)
+                found[member] = Standing(own, turn, has_joined, any(each.is_turned_away for each in others))
         return self._within_patience(group, ledger, found)
 
-    def _footing(self, request: Request, limit: int, paused: bool) -> Footing:
+    def _footing(self, request: Request, policy: Policy) -> Footing:
         entry = self._cache.ledger(request.group_key).by_member.get(request.member)
-        return Footing(request.group_key, limit, paused, entry, request.ticket)
+        return Footing(request.group_key, policy.limit, policy.paused, entry, request.ticket)
+
+    def _is_held_back(self, request: Request, policy: Policy) -> bool:
+        """A leg that a full queue has not taken in gets no answer until there is room."""
+        ledger = self._cache.ledger(request.group_key)
+        is_outside = matrix_of(request.member) is not None and request.member not in ledger.by_member
+        return is_outside and ledger.waiter_count >= queue_capacity(policy)
 
     def _next_up(self, group: Key) -> set[MemberId]:
         """Those that have a place once the group has noticed who has ended."""

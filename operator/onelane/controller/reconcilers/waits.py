@@ -8,8 +8,7 @@ from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.tracker import Findings
 from onelane.groups import deadlock
 from onelane.groups.waits import behind_a_pause
-from onelane.runs import clocks, lifecycle
-from onelane.runs.lifecycle import state_of
+from onelane.runs import clocks
 
 
 class WaitsReconciler(Reconciler):
@@ -43,13 +42,13 @@ class WaitsReconciler(Reconciler):
         }
         entries = {entry.member: entry for one in ledgers.values() for entry in one.entries}
         tracked = (self._tracker.get(_run_of(entry), entry.uid) for entry in entries.values())
-        runs = {each.run.uid: each.run for each in tracked if each}
-        started = {uid for uid, run in runs.items() if run.status.has_used_grant}
+        runs = {each.run.uid: each for each in tracked if each}
+        started = {uid for uid, each in runs.items() if each.run.status.has_used_grant}
         behind: dict[str, set[str | None]] = {}
-        for uid, job in behind_a_pause(ledgers, paused, {uid for uid, run in runs.items() if _is_busy(run)}):
+        for uid, job in behind_a_pause(ledgers, paused, {uid for uid, each in runs.items() if each.is_busy}):
             behind.setdefault(uid, set()).add(job)
         deadlocks = {each.victim.uid: each for each in deadlock.find(ledgers, paused, started)}
-        reached = {uid: runs[uid].key for uid in sorted(behind.keys() | deadlocks.keys())}
+        reached = {uid: runs[uid].run.key for uid in sorted(behind.keys() | deadlocks.keys())}
         self._tracker.findings = new = Findings(behind, deadlocks, reached)
         for uid, run in (old.runs | reached).items():
             if old.about(uid) != new.about(uid) and self._tracker.get(run, uid):
@@ -75,8 +74,3 @@ class WaitsReconciler(Reconciler):
 
 def _run_of(entry: Entry) -> Key:
     return Key(entry.namespace or "", entry.run)
-
-
-def _is_busy(run: Run) -> bool:
-    active = (job for job in run.status.jobs.values() if job.queued_at and not job.final)
-    return any(state_of(job) is not lifecycle.State.WAITING for job in active)
