@@ -1,8 +1,9 @@
-"""What is in examples/ and the README does what is said of it. test_retries and test_sweeps cover training/."""
+"""What is in examples/ and the README does what is said of it. Other files cover training/ and release-freeze/."""
 
 import itertools
 import re
 import subprocess
+from datetime import datetime
 
 import pytest
 import yaml
@@ -104,3 +105,29 @@ def test_all_users_of_the_shared_database_wait_for_a_ci_job(space, own_names, jo
     ]
     spans = sorted((each["startedAt"], each["finishedAt"]) for each in ran)
     assert all(end <= start for (_, end), (start, _) in itertools.pairwise(spans))
+
+
+@pytest.mark.slow
+def test_the_gpu_pool_and_the_read_write_lock_share_as_described(space, start_operator):
+    space.kubectl("apply", "-f", EXAMPLES / "gpu-pool/pool.yaml", "-f", EXAMPLES / "read-write-lock/group.yaml")
+    start_operator()
+    train = yaml.safe_load((EXAMPLES / "gpu-pool/train.yaml").read_text())["spec"]
+    for name, inputs in {"bert-1": {"gpus": 6}, "bert-2": {}, "resnet": {"model": "resnet", "priority": 10}}.items():
+        space.create(name, **train | {"inputs": train["inputs"] | inputs})
+    jobs = []
+    for name in ("backup", "backup", "migration", "backup"):
+        file = EXAMPLES / f"read-write-lock/{name}.yaml"
+        jobs.append(space.kubectl("create", "-f", file, "-o", "jsonpath={.metadata.name}").stdout)
+
+    assert space.endings("bert-1", "bert-2", "resnet") == ["Succeeded"] * 3
+    assert [job_ending(space, name) for name in jobs] == ["Complete"] * 4
+
+    def is_after(later, earlier):
+        return datetime.fromisoformat(later["grantedAt"]) >= datetime.fromisoformat(earlier["finishedAt"])
+
+    first, second, resnet = map(space.status, ("bert-1", "bert-2", "resnet"))
+    assert (is_after(second, first), is_after(resnet, first)) == (True, False)
+    wait_until(lambda: all("finishedAt" in run["status"] for run in space.runs()), "the Jobs' runs to end")
+    by_job = {run["status"].get("forJob", {}).get("name"): run["status"] for run in space.runs()}
+    in_order = [by_job[name] for name in jobs]
+    assert [is_after(later, earlier) for earlier, later in itertools.pairwise(in_order)] == [False, True, True]
