@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec
-from onelane.api.ledger import Kind
+from onelane.api.ledger import Entry, Kind
 from onelane.api.objects import Pod, Run
 from onelane.api.spec import MAX_JOBS, MAX_RETRIES
 from onelane.api.status import CancelMode, JobStatus, Phase, Progress, Reason, RunStatus
@@ -31,6 +31,12 @@ def find_damage(run: Run, plan: Plan | None) -> InvalidSpec | None:
         # The expression evaluated when the status was written, so what it reads has changed.
         field = "jobs"
     return InvalidSpec(f"status.{field}", _CAUSE) if field else None
+
+
+def find_lost_list(run: Run, entries: Iterable[Entry]) -> InvalidSpec | None:
+    """A stand-in has no plan to hold its status against, but its ledgers remember that it listed several groups."""
+    has_one_group = run.status.group and not (run.status.groups or run.status.stop)
+    return InvalidSpec("status.groups", _CAUSE) if has_one_group and any(each.several for each in entries) else None
 
 
 def find_forgotten_pod(run: Run, plan: Plan | None, pods: Collection[Pod]) -> InvalidSpec | None:

@@ -27,6 +27,7 @@ def decide(snapshot: Snapshot) -> RunStatus:
     run, now = snapshot.run, snapshot.now
     if run.has_ended:
         return run.status
+    snapshot = stand_in.checked_by_ledgers(snapshot)
     status = stand_in.working_copy(snapshot)
     if state_of(status) is State.PENDING:
         spec = snapshot.stand_in

@@ -35,6 +35,7 @@ def decide(snapshot: Snapshot) -> RunStatus:
     run = snapshot.run
     if run.has_ended:
         return run.status
+    snapshot = stand_in.checked_by_ledgers(snapshot)
     status = stand_in.working_copy(snapshot)
     if state_of(status) is State.PENDING:
         _accept(snapshot, status)

@@ -1,10 +1,19 @@
 """The steps that the decisions about a lock and about an ordinary Job share. They change a working copy."""
 
+from dataclasses import replace
+
 from onelane.api.status import RunStatus, Stop
 from onelane.runs import clocks, decision, lifecycle, stop_rules
 from onelane.runs.attempt import Protection
+from onelane.runs.integrity import find_lost_list
 from onelane.runs.salvage import groups_to_leave
 from onelane.runs.snapshot import Snapshot
+
+
+def checked_by_ledgers(snapshot: Snapshot) -> Snapshot:
+    ledgers = (snapshot.ledger(group.key) for group in snapshot.listed_in().get(None, ()))
+    damage = find_lost_list(snapshot.run, (each.by_member[snapshot.run.uid, None] for each in ledgers))
+    return replace(snapshot, damage=damage) if damage and not snapshot.damage else snapshot
 
 
 def working_copy(snapshot: Snapshot) -> RunStatus:

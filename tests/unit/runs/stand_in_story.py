@@ -7,7 +7,7 @@ from onelane.api import names
 from onelane.api.batch_job import BatchJob
 from onelane.api.group import Policy
 from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Ledger, State
-from onelane.api.objects import Pod, Run
+from onelane.api.objects import GroupName, Pod, Run
 from onelane.api.status import RunStatus
 from onelane.controller.reconcilers.actor import effects_of
 from onelane.controller.tracker import track
@@ -47,6 +47,7 @@ class StandInStory:
             limits=Limits(),
             policy=lambda _: self.policy,
             ledger=lambda _: self.ledger,
+            listed_in=lambda: {None: [GroupName(self.run.namespace, self.ledger.group)]} if self.ledger.entries else {},
             pods=self.pods,
             job=self.job,
             heard_at=self.heard_at,

@@ -10,6 +10,7 @@ from onelane.api.group import Policy
 from onelane.api.ledger import State
 from onelane.api.on_call import read_cancel_notes
 from onelane.runs.decision import decide
+from tests.unit.runs.stand_in_story import job_story, lock_story
 from tests.unit.runs.story import START, WORK, Story
 
 CANCELED = {"reason": "CanceledInProgress", "by": "newer"}
@@ -92,3 +93,24 @@ def test_a_cancel_says_who_and_why_and_stays_one_line():
     notes = read_cancel_notes(annotations)
     assert Story().annotate(cancel="true", cancel_notes=notes).message == "Canceled by ops: bad\\nbuild."
     assert Story().annotate(canceled_jobs={"main"}, cancel_notes=notes).message == "Job main: Canceled: slow."
+
+
+@pytest.mark.parametrize("begin", [lambda: lock_story(["db", "gpus"]), lambda: job_story(annotation="[db, gpus]")])
+def test_a_stand_in_whose_list_was_cut_does_not_start_on_its_first_group(begin):
+    story = begin()
+    story.verdict(State.WAITING)
+    story.ledger = replace(story.ledger, entries=(replace(story.ledger.entries[0], state=State.HOLDING, several=True),))
+    status = story.edit(status=story.run.status.model_copy(update={"groups": [], "claims": []}))
+    assert status.granted_at is None
+    assert status.stop.message.startswith("status.groups: ")
+
+
+def test_a_job_whose_list_was_cut_keeps_its_places_while_its_pod_executes():
+    story = job_story(annotation="[db, gpus]")
+    story.verdict()
+    story.ledger = replace(story.ledger, entries=(replace(story.ledger.entries[0], several=True),))
+    story.pod()
+    status = story.edit(status=story.run.status.model_copy(update={"groups": [], "claims": []}))
+    assert status.stop
+    assert not status.final
+    assert not story.decide().final
