@@ -105,8 +105,7 @@ class GroupReconciler(Reconciler):
             settling = (each for each in requests if _has_settled(each.member, ledger, decision.ledger))
             live = await self._confirm_requests(group, [*admitted, *settling])
             newcomers, confirmed = [r for r in live if r.member not in ledger.by_member], {r.member for r in live}
-            await self._refresh_other_policies(group, _newly_granted(ledger, decision.ledger))
-            objects = await refresh_objects(self._cluster, self._cache, name)
+            objects = await self._refresh_policies(name, _newly_granted(ledger, decision.ledger))
             decision = decide(objects, confirmed)
             # A guest that can no longer be read would never start, nor be seen to end.
             while gone := await self._departures.confirm_guests(group, _guests_granted(ledger, decision.ledger)):
@@ -180,17 +179,18 @@ class GroupReconciler(Reconciler):
                 self._enqueue(Subject.GROUP, group, UNREADABLE_RECHECK)
         return [request for request in self._tracker.requests(group) if request.member in members]
 
-    async def _refresh_other_policies(self, group: Key, granted: list[Entry]) -> None:
+    async def _refresh_policies(self, group: GroupName, granted: list[Entry]) -> list[GroupObject]:
         """A member may have held its other groups for long, and its last grant must not overlook a pause in one."""
-        others: dict[Key, GroupName] = {}
+        others: set[GroupName] = set()
         for entry in (each for each in granted if each.several):
-            named = {each.group_key: each.name for each in self._tracker.requests_of(group, entry)}
-            held = (self._cache.ledger(key).by_member.get(entry.member) for key in named if key != group)
-            others |= named if all(each and each.occupies for each in held) else {}
-        for key, name in others.items():
-            if key != group and self._tracker.serves(key.namespace):
-                with suppress(Refused):
-                    await refresh_objects(self._cluster, self._cache, name)
+            named = [each.name for each in self._tracker.requests_of(group.key, entry) if each.group_key != group.key]
+            held = (self._cache.ledger(each.key).by_member.get(entry.member) for each in named)
+            others.update(named if all(each and each.occupies for each in held) else ())
+        neighbours = {each for each in others if each.namespace == group.namespace}
+        for other in sorted(each for each in others - neighbours if self._tracker.serves(each.namespace)):
+            with suppress(Refused):
+                await refresh_objects(self._cluster, self._cache, other)
+        return await refresh_objects(self._cluster, self._cache, group, *neighbours)
 
     async def _retire(self, lease: Lease | None) -> None:
         """Deleted first and released second, so that a Lease which can grant always has its finalizer."""

@@ -14,13 +14,16 @@ from onelane.runs.snapshot import Snapshot
 _ASK_AGAIN = 5.0
 
 
-async def refresh_objects(cluster: Cluster, cache: Cache, group: GroupName) -> list[GroupObject]:
-    """The ConcurrencyGroups that cover the group."""
-    known = {group.key.name, *(each.name for each in cache.objects_for(group))}
-    objects = [each for each in await cluster.get_declarations(group.namespace, sorted(known)) if each.covers(group)]
-    for each in objects:
+async def refresh_objects(
+    cluster: Cluster, cache: Cache, group: GroupName, *neighbours: GroupName
+) -> list[GroupObject]:
+    """The ConcurrencyGroups that cover the group. The same read refreshes those of `neighbours` in its namespace."""
+    groups = (group, *neighbours)
+    known = {name for one in groups for name in (one.key.name, *(each.name for each in cache.objects_for(one)))}
+    objects = await cluster.get_declarations(group.namespace, sorted(known))
+    for each in (each for each in objects if any(map(each.covers, groups))):
         cache.groups.put(each)
-    return objects
+    return [each for each in objects if each.covers(group)]
 
 
 async def confirm_strangers(
