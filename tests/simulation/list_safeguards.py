@@ -10,6 +10,7 @@ from onelane.groups import displacement, line, queue, turns, waits
 from onelane.groups.membership import Membership
 from onelane.groups.queue import Queue
 from onelane.groups.turns import Footing
+from onelane.runs import stand_in
 
 _must_give_back, _places, _next_up = turns.must_give_back, ledger.places, line.next_up
 _settle, _contest = Queue._settle, Queue._contest
@@ -92,6 +93,7 @@ REMOVALS = {
     ],
     "the-tickets-proof": [(Departures, "_has_given_back", _believe_the_ticket)],
     "renewing-a-ticket": [(Queue, "renew_tickets", lambda group: None)],
+    "remembering-a-list": [(stand_in, "checked_by_ledgers", lambda snapshot: snapshot)],
     "joining-before-displacing": [(Queue, "_settle", _displace_at_once)],
     "one-order-of-members": [(Queue, "_contest", _newer_in_one_group_only)],
     "passing-over-the-blocked": [(line, "next_up", _nobody_is_passed_over)],

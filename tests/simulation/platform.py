@@ -27,6 +27,8 @@ class Platform:
         self._api = api
         self._faults = faults
         self._seen = set()
+        # The UIDs of the Jobs that a slow request made when their run was already gone.
+        self._late_jobs = set()
         self._numbers = itertools.count()
         api.listeners.append(self._react)
 
@@ -41,6 +43,8 @@ class Platform:
 
     def _react(self, kind, item, gone):
         if kind == "jobs" and not (gone or item.suspended) and self._first_time("job", item.uid):
+            if all(run.uid != item.run_uid for run in self._api.objects["runs"].values()):
+                self._late_jobs.add(item.uid)
             for _ in range(2 if self._timeline.chance(0.1) else 1):
                 self._soon(self._faults.making, self._make_pod, item)
         if kind == "pods" and gone:
@@ -74,6 +78,7 @@ class Platform:
         owners = {"ownerReferences": [{"kind": "Job", "name": job.name}]}
         pod = Pod.read({"metadata": template["metadata"] | identity | owners, "spec": template["spec"]})
         is_extra = not self._first_time("pod", job.name) or job.name in self._api.deleted_jobs
+        is_extra |= job.uid in self._late_jobs
         birth = (self._timeline.seconds, self.strips_gates, is_extra)
         origin = Origin(pod.namespace, pod.run_name, pod.run_uid, job.name, job.uid, template["spec"], *birth)
         self.kubelets[name] = Kubelet(self._timeline, self._api, pod, origin, self._faults.failing)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.simulation.fault_profile import seeds_for
+from tests.simulation.fault_profile import hunt_of, seeds_for
 from tests.simulation.safeguards import without
 from tests.simulation.schedule import judge, play, violations
 
@@ -21,6 +21,11 @@ def test_an_operator_with_a_stale_cache_spares_a_recorded_pod_that_names_another
     assert not violations(play(14527))
 
 
+@pytest.mark.parametrize("seed", [1133, 3653, 8203])
+def test_a_forged_ticket_or_list_neither_frees_a_place_nor_holds_one_for_good(seed):
+    assert not violations(play(seed))
+
+
 def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
     assert not violations(play(35892))
 
@@ -28,10 +33,7 @@ def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
 @pytest.mark.parametrize(
     ("safeguard", "harm", "hunt"),
     [
-        ("compare-and-swap", "double_start", "rivals"),
-        ("compare-and-swap", "overlap", "rivals"),
         ("gate", "double_start", None),
-        ("lease-finalizer", "overlap", "leases"),
         ("waiting-for-the-pod", "overlap", None),
         ("the-grace-period", "overlap", "abandons"),
         ("deleting-first", "unprotected", "queue limits"),
@@ -47,7 +49,6 @@ def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
         ("the-start-annotation", "double_start", "reboots"),
         ("minding-memory", "false_green", "memory"),
         ("following-by-uid", "overlap", "labels"),
-        ("listing-before-freeing", "overlap", "strays"),
         ("seeing-start-faults", "stuck", "templates"),
         ("the-dry-run", "slip_joins", "templates"),
         ("bearing-a-suspension", "impatience", "suspensions"),
@@ -104,8 +105,47 @@ def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
     ],
 )
 def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt):
+    assert_that_it_alone_prevents(safeguard, harm, seeds_for(hunt))
+
+
+@pytest.mark.parametrize(
+    ("safeguard", "harm", "seed"),
+    [
+        ("listing-before-freeing", "overlap", 10866),
+        ("compare-and-swap", "overlap", 37891),
+        ("compare-and-swap", "double_start", 16401),
+        ("lease-finalizer", "overlap", 16100),
+        ("one-order-of-groups", "stuck", 5),
+        ("single-places-first", "hoarding", 215),
+        ("giving-back-after-an-edit", "stuck", 5046),
+        ("giving-back-in-a-pause", "hoarding", 460),
+        ("the-ticket", "start_without_all_groups", 2742),
+        ("the-tickets-proof", "overlap", 1903),
+        ("renewing-a-ticket", "stuck", 713),
+        ("remembering-a-list", "work_without_a_place", 8203),
+        ("joining-before-displacing", "displaced_by_the_refused", 166),
+        ("one-order-of-members", "mutual_displacement", 237),
+        ("passing-over-the-blocked", "idle_places", 285),
+        ("telling-a-wait-from-a-deadlock", "false_deadlock", 34),
+        ("counting-weights", "overlap", 19),
+        ("all-is-alone", "overlap", 299),
+        ("capping-a-weight", "stuck", 19),
+        ("not-passing-the-heavy", "heavy_overtaken", 229),
+        ("minding-priority", "out_of_turn", 20),
+        ("minding-promotions", "out_of_turn", 300),
+        ("a-pause-for-the-rest", "grant_in_a_pause", 180),
+        ("the-chain-of-a-pause", "timed_out_by_a_pause", 173),
+        ("format-2-for-lists", "wrong_format", 5),
+    ],
+)
+def test_the_harm_is_found_at_a_known_seed_when_a_safeguard_is_taken_away(safeguard, harm, seed):
+    """A change to the operator can change what a seed plays, so the like seeds stand by."""
+    assert_that_it_alone_prevents(safeguard, harm, [seed, *seeds_for(hunt_of(seed))])
+
+
+def assert_that_it_alone_prevents(safeguard, harm, seeds):
     with without(safeguard):
-        harmful = next((seed for seed in seeds_for(hunt)[:2000] if harm in dict(judge(seed)[1])), None)
+        harmful = next((seed for seed in seeds[:2000] if harm in dict(judge(seed)[1])), None)
     assert harmful is not None
     assert not violations(play(harmful))
 
