@@ -159,8 +159,11 @@ class Aftermath:
                 by_group[group].append(Tenure(run, job, block, *_span(executions)))
         for work in self.history.outsiders:
             spells = work.lasting_spells
-            # Each run that has stood for a Job takes a turn of its own.
-            turns = [[each] for each in spells] if len(self.stand_ins(work)) > 1 else [spells]
+            # Each run that has stood for a Job takes a turn of its own, and so does each ticket that someone forges.
+            uids = self.stand_ins(work)
+            forged = (self.history.overwritten[uid] for uid in uids if uid in self.history.overwritten)
+            has_turns = len(uids) > 1 or any(each.ticket or self.last_status(uids[0]).ticket for each in forged)
+            turns = [[each] for each in spells] if has_turns else [spells]
             for group, block in self.groups_of(work).items():
                 by_group[group] += [Tenure(work, None, block, *_span(turn)) for turn in turns if turn]
         return dict(by_group)

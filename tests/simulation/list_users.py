@@ -188,10 +188,18 @@ class ListUsers(Users):
             {"ticket": 0},
             pruned,
         ]
-        for field, value in self._dice.choice(edits).items():
+        edit = self._dice.choice(edits)
+        # The promise ends where a Job's grant is taken away while a request to open its gate may be under way.
+        if "granted_at" in edit and member.granted_at and self._has_a_gated_pod(run):
+            return
+        for field, value in edit.items():
             setattr(member, field, value)
         self.history.behind(run).disturbed = True
         self.forge(run, status)
+
+    def _has_a_gated_pod(self, run):
+        job = run.spec.get("forJob", {}).get("uid")
+        return any(pod.owner_uid == job and pod.awaits_turn for pod in self._api.objects["job_pods"].values())
 
 
 def _automatic(group):
