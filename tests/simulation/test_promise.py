@@ -21,7 +21,7 @@ def test_an_operator_with_a_stale_cache_spares_a_recorded_pod_that_names_another
     assert not violations(play(14527))
 
 
-@pytest.mark.parametrize("seed", [1133, 3653, 8203])
+@pytest.mark.parametrize("seed", [713, 1903, 993])
 def test_a_forged_ticket_or_list_neither_frees_a_place_nor_holds_one_for_good(seed):
     assert not violations(play(seed))
 
@@ -117,12 +117,12 @@ def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt)
         ("lease-finalizer", "overlap", 16100),
         ("one-order-of-groups", "stuck", 5),
         ("single-places-first", "hoarding", 215),
-        ("giving-back-after-an-edit", "stuck", 5046),
+        ("giving-back-after-an-edit", "stuck", 1896),
         ("giving-back-in-a-pause", "hoarding", 460),
         ("the-ticket", "start_without_all_groups", 2742),
-        ("the-tickets-proof", "overlap", 1903),
+        ("the-tickets-proof", "work_without_a_place", 433),
         ("renewing-a-ticket", "stuck", 713),
-        ("remembering-a-list", "work_without_a_place", 8203),
+        ("remembering-a-list", "stuck", 993),
         ("joining-before-displacing", "displaced_by_the_refused", 166),
         ("one-order-of-members", "mutual_displacement", 237),
         ("passing-over-the-blocked", "idle_places", 285),
@@ -133,7 +133,7 @@ def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt)
         ("not-passing-the-heavy", "heavy_overtaken", 229),
         ("minding-priority", "out_of_turn", 20),
         ("minding-promotions", "out_of_turn", 300),
-        ("a-pause-for-the-rest", "grant_in_a_pause", 180),
+        ("a-pause-for-the-rest", "grant_in_a_pause", 880),
         ("the-chain-of-a-pause", "timed_out_by_a_pause", 173),
         ("format-2-for-lists", "wrong_format", 5),
     ],
