@@ -62,7 +62,9 @@ class Departures(Reconciler):
     async def _has_given_back(self, key: Key, entry: Entry) -> bool:
         run = await self._cluster.get_run(key)
         member = run.status.members.get(entry.job) if run and run.uid == entry.uid else None
-        if not (run and member and member.ticket > entry.ticket) or member.granted_at or run.client.accepted:
+        if not (run and member and member.ticket > entry.ticket):
+            return False
+        if member.granted_at or member.has_used_grant or run.client.accepted:
             return False
         selector = KINDS[entry.kind].selector(entry)
         pods = await self._cluster.get_pods(key.namespace, selector, unfinished=True) if selector else []
