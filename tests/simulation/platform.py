@@ -60,7 +60,7 @@ class Platform:
             kubelet.stop_soon()
         if pod.uid in self._api.halted and pod.node and self._first_time("halted", pod.uid):
             kubelet.stop_soon()
-        if (pod.deletion_deadline or pod.phase in FINAL) and self._first_time("over", pod.uid) and not pod.ownerless:
+        if (pod.deletion_deadline or pod.phase in FINAL) and not pod.ownerless and self._first_time("over", pod.uid):
             self._soon(0.05 if pod.deletion_deadline else 0.5, self._notice_lost_pod, kubelet.origin)
         if not pod.gated and self._first_time("open", pod.uid):
             self._soon(self._faults.scheduling, self._bind, pod.key)

@@ -21,6 +21,11 @@ def test_an_operator_with_a_stale_cache_spares_a_recorded_pod_that_names_another
     assert not violations(play(14527))
 
 
+@pytest.mark.parametrize("seed", [30055, 33681], ids=["a pod is adopted as it goes", "a cancel meets a stale ledger"])
+def test_a_rare_race_does_no_harm(seed):
+    assert not violations(play(seed))
+
+
 @pytest.mark.parametrize("seed", [713, 1903, 993])
 def test_a_forged_ticket_or_list_neither_frees_a_place_nor_holds_one_for_good(seed):
     assert not violations(play(seed))

@@ -26,10 +26,11 @@ def effective_object(objects: Iterable[GroupObject]) -> GroupObject | None:
 
 
 def effective_policy(objects: Collection[GroupObject]) -> Policy:
-    group = effective_object(objects)
+    # Each decision asks many times, and nearly always for a group with one object or none.
+    group = effective_object(objects) if len(objects) > 1 else next(iter(objects), None)
     if group is None or group.unreadable:
         return UNREADABLE_POLICY if group else DEFAULT_POLICY
-    if not group.policy.paused and pausing_objects(objects):
+    if len(objects) > 1 and not group.policy.paused and pausing_objects(objects):
         return group.policy.model_copy(update={"paused": True})
     return group.policy
 

@@ -95,6 +95,11 @@ def _advance_jobs(snapshot: Snapshot, status: RunStatus, graph: Graph | None) ->
         _wind_down(snapshot, status)
     elif status.stop or all(each.holds for each in snapshot.memberships(status)):
         Scheduler(snapshot, graph).advance()
+    else:
+        # The cached ledger may lag behind the run's grant. That keeps a job from starting, but not from being canceled.
+        for attempt in unfinished_attempts(snapshot, status):
+            if attempt.job.queued_at and snapshot.run.cancels_job(attempt.key):
+                reconsider(attempt, stop_rules.Siblings())
     for attempt in unfinished_attempts(snapshot, status):
         if attempt.job.queued_at:
             _launch(attempt)

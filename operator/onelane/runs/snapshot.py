@@ -89,6 +89,8 @@ class Snapshot:
     def memberships(self, status: RunStatus, key: str | None = None) -> list[Membership]:
         """Those of the job `key`, or of the run itself, in the order written."""
         member, namespace = status.jobs[key] if key else status, self.run.namespace
+        if not member.group:
+            return []
         asked = ((GroupName.of(namespace, ask), ask.claim) for ask in member.asks)
         return [
             Membership((self.run.uid, key), member, name, claim, self.policy(name), self.ledger(name.key), namespace)

@@ -75,8 +75,8 @@ class Cache:
 
     def objects_for(self, group: GroupName) -> list[GroupObject]:
         """Those that name the group, and those whose pattern matches it."""
-        patterns = self.groups.index[group.namespace]
-        return [*self.groups.index[group.key], *(each for each in patterns if each.covers(group))]
+        named, patterns = self.groups.index[group.key], self.groups.index[group.namespace]
+        return named + [each for each in patterns if each.covers(group)] if patterns else named
 
 
 def _group_and_namespace(item: GroupObject) -> list[Key | str]:
