@@ -201,7 +201,8 @@ class Users:
             **self.concurrency(run_groups, namespace),
         }
         # Names say nothing about order, and those of deleted runs are used again.
-        name = dice.choice([name for name in "abcdef" if not self._api.find("runs", Key(namespace, name))])
+        free = [name for name in "abcdefghijkl" if not self._api.find("runs", Key(namespace, name))]
+        name = dice.choice([name for name in free if name <= "f"] or free)
         rerun = dice.random() < 0.1
         run = self._api.add_run(Key(namespace, name), spec, rerun=rerun)
         job_keys = {names.job_name(name, run.uid, key): key for key in keys}

@@ -10,7 +10,8 @@ from onelane.expressions.limits import MAX_TEXT, check_result, concatenate
 from onelane.expressions.values import Json, to_text
 
 _OPENING = "${{"
-_EMBEDDED = re.compile(r"\$\{\{((?:[^'}]++|'[^']*+'|\}(?!\}))*+)\}\}")
+# The group is atomic, not possessive, as Python before 3.11.5 loses its place in a possessive group with branches.
+_EMBEDDED = re.compile(r"\$\{\{((?>(?:[^'}]++|'[^']*+'|\}(?!\}))*))\}\}")
 
 
 def parse_template(text: str) -> tuple[str | Expression, ...]:
