@@ -191,7 +191,9 @@ def _end_if_drained(snapshot: Snapshot, status: RunStatus) -> None:
     left, now = _executing(status, snapshot.pods.values()), snapshot.now
     # No pod of a waiter was let in. Its Job's failure removes them, unless they were orphaned.
     is_deleted = status.for_job and status.for_job.outcome is JobOutcome.DELETED
-    if status.for_job and (status.granted_at or is_deleted or snapshot.damage or snapshot.run.status.stop):
+    # Someone may have replaced its grant by a ticket, after its pods were let in.
+    has_held = status.granted_at or status.ticket
+    if status.for_job and (has_held or is_deleted or snapshot.damage or snapshot.run.status.stop):
         if not is_closed(snapshot.run.status) or snapshot.damage:
             return
         if left and not (status.cancel is CancelMode.ABANDON and left == overdue_pods(snapshot, status)):
