@@ -47,11 +47,16 @@ def for_run(snapshot: Snapshot, status: RunStatus) -> Stop | None:
     return None if _is_too_late(status, *attempts) else _first(RUN_RULES, protection, snapshot, status)
 
 
-def protection_by(memberships: Iterable[Membership]) -> Protection:
+def protection_by(memberships: Sequence[Membership]) -> Protection:
     """For a run whose work may have begun."""
     protecting = [each for each in memberships if each.protected]
     protection = Protection.WITH_POD if protecting else Protection.NONE
-    return protection | (Protection.BY_ANOTHER_GROUP if any(not each.refusal for each in protecting) else protection)
+    # Anyone can write a grantedAt, so this holds off only the cancel of a holder, and never a refusal.
+    turned_away = [each.verdict for each in memberships if each.verdict and each.refusal]
+    is_only_canceled = turned_away and all(verdict.occupies for verdict in turned_away)
+    if is_only_canceled and any(not each.refusal for each in protecting):
+        protection |= Protection.BY_ANOTHER_GROUP
+    return protection
 
 
 def for_stand_in(snapshot: Snapshot, status: RunStatus, protection: Protection) -> Stop | None:
