@@ -26,7 +26,7 @@ def test_a_rare_race_does_no_harm(seed):
     assert not violations(play(seed))
 
 
-@pytest.mark.parametrize("seed", [713, 1903, 993, 43532, 52513, 60619])
+@pytest.mark.parametrize("seed", [713, 1903, 993, 43532, 52513, 60619, 86554])
 def test_a_forged_ticket_or_list_neither_frees_a_place_nor_holds_one_for_good(seed):
     assert not violations(play(seed))
 

@@ -82,7 +82,8 @@ class Tracked:
     @property
     def holds_and_waits(self) -> bool:
         status = self.run.status
-        waits = (job.group and not (job.granted_at or job.final) for job in status.jobs.values())
+        # Anyone can write a grantedAt, but a job is launched only on the ledger's word.
+        waits = (job.group and not (job.job_name or job.is_retried or job.final) for job in status.jobs.values())
         return status.granted_at is not None and any(waits)
 
     @property
