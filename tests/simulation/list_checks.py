@@ -227,9 +227,8 @@ def _is_refused_on_arrival(after, member):
             return True
         entry = first.new.by_member[member]
         # One write can take a member in, and then a newer one that supersedes it.
-        has_met_a_newcomer = entry.by and not any(
-            each.run == entry.by and not each.joining for each in first.old.entries
-        )
+        settled = {each.member for each in first.old.entries if not each.joining}
+        has_met_a_newcomer = any(each.run == entry.by and each.member not in settled for each in first.new.entries)
         if entry.state is State.REFUSED and not has_met_a_newcomer:
             return True
     return False

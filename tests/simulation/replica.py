@@ -183,7 +183,8 @@ class Replica:
                 self._later(self._timeline.lag(0.001), self._begin, request)
             failures = self._failures[request] = self._failures[request] + 1 if isinstance(outcome, ApiError) else 0
             if failures:
-                self._enqueue(*request, min(0.2 * 2 ** max(failures - _QUICK_RETRIES, 0), _LONGEST_BACKOFF))
+                doublings = min(max(failures - _QUICK_RETRIES, 0), 10)
+                self._enqueue(*request, min(0.2 * 2**doublings, _LONGEST_BACKOFF))
         else:
             self._send(request, running, call)
 

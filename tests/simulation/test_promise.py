@@ -31,6 +31,10 @@ def test_a_forged_ticket_or_list_neither_frees_a_place_nor_holds_one_for_good(se
     assert not violations(play(seed))
 
 
+def test_a_protected_guest_frees_its_group_when_its_namespace_goes_while_a_job_waits():
+    assert not violations(play(73284))
+
+
 def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
     assert not violations(play(35892))
 

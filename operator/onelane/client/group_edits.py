@@ -47,7 +47,7 @@ def needing_the_right(deed: str, namespace: str) -> Iterator[None]:
     try:
         yield
     except Refused as error:
-        if error.status != 403 or error.is_over_quota or "NamespaceTerminating" in error.causes:
+        if error.status != 403 or error.is_over_quota or error.is_namespace_terminating:
             raise
         raise ClusterError(
             f"to {deed} takes the right to edit ConcurrencyGroups in the namespace {namespace}, "

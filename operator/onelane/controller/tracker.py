@@ -129,7 +129,7 @@ class Tracker:
         self._holding_and_waiting: dict[Key, Tracked] = {}
         self.findings = Findings()
         # By group, why its Lease could not be created.
-        self.lease_refusals: dict[Key, str] = {}
+        self.lease_refusals: dict[Key, StartBlocker] = {}
         # By a digest of a probe Job, what the API server said against it. A burst of like runs then costs one request.
         self.complaints: TTLCache[str, str | None] = TTLCache(1000, 60, timer=lambda: clock().timestamp())
         # By a Job's UID, the refusal that an Event has told of. It is met again at each retry.

@@ -93,8 +93,7 @@ class Membership:
     @property
     def is_held_back(self) -> bool:
         """Whether it is a leg that the queue has no room for yet."""
-        is_full = self.ledger.waiter_count >= queue_capacity(self.policy)
-        return self._waits_in_line and self.verdict is None and is_full and matrix_of(self.member) is not None
+        return self._waits_in_line and is_leg_outside_full_queue(self.member, self.ledger, self.policy)
 
     @property
     def _waits_in_line(self) -> bool:
@@ -103,6 +102,12 @@ class Membership:
     @property
     def protected(self) -> bool:
         return self.policy.protected or self.ledger.protected
+
+
+def is_leg_outside_full_queue(member: MemberId, ledger: Ledger, policy: Policy) -> bool:
+    """Such a leg may get no answer until there is room."""
+    is_outside = matrix_of(member) is not None and member not in ledger.by_member
+    return is_outside and ledger.waiter_count >= queue_capacity(policy)
 
 
 def has_new_grant(memberships: Sequence[Membership]) -> bool:

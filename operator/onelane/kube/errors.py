@@ -50,6 +50,10 @@ class Refused(ApiError):
         self.causes = causes
 
     @property
+    def is_namespace_terminating(self) -> bool:
+        return "NamespaceTerminating" in self.causes
+
+    @property
     def is_over_quota(self) -> bool:
         # The server has no reason code for this. A new quota's status is unknown until its objects are counted.
         return self.status == 403 and bool(re.search("is forbidden: (exceeded|status unknown for) quota: ", str(self)))

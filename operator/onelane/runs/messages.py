@@ -114,7 +114,7 @@ def _trouble(snapshot: Snapshot, membership: Membership) -> str | None:
     if membership.policy is UNREADABLE_POLICY:
         return "whose policy cannot be read; the conditions of its ConcurrencyGroup say why."
     if refusal := snapshot.lease_refusal(membership.group):
-        return f"whose Lease cannot be created: {refusal}"
+        return f"whose Lease cannot be created: {refusal.message}"
     if membership.is_held_by_pause:
         return "which is paused; unpause its ConcurrencyGroup."
     return "and held back until its queue has room." if membership.is_held_back else None

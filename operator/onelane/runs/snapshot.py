@@ -48,7 +48,7 @@ class Snapshot:
     # By the same keys, the members that wait behind a holder which itself waits for a paused group.
     behind_a_pause: Collection[str | None] = ()
     # By group, why the API server refuses to create its Lease.
-    lease_refusal: Callable[[Key], str | None] = lambda _: None
+    lease_refusal: Callable[[Key], StartBlocker | None] = lambda _: None
     # The groups in other namespaces that a live read has shown to be closed to this one.
     turned_away: Mapping[Key, Stop] = field(default_factory=dict)
     # Whether someone who may edit a group that it holds has abandoned it there.

@@ -143,6 +143,14 @@ def refused_by_group(attempt: Attempt, _: Siblings) -> Stop | None:
     return _refusal(attempt.snapshot, attempt.own_memberships)
 
 
+def group_went_with_namespace(attempt: Attempt, _: Siblings) -> Stop | None:
+    """A protected run outlives its deletion, and would keep its own group while this job waits in vain."""
+    if not attempt.snapshot.run.deleting or state_of(attempt.job) is not State.WAITING:
+        return None
+    refusals = filter(None, (attempt.snapshot.lease_refusal(each.group) for each in attempt.own_memberships))
+    return next((_start_failed(each) for each in refusals if each.severity is Severity.FATAL), None)
+
+
 def job_in_deadlock(attempt: Attempt, _: Siblings) -> Stop | None:
     return _deadlock(attempt.snapshot.deadlock, attempt.key) if state_of(attempt.job) is State.WAITING else None
 
@@ -173,7 +181,7 @@ def cannot_start(attempt: Attempt, _: Siblings) -> Stop | None:
     if blocker.severity is Severity.LOST:
         return result.lost(blocker.message)
     if blocker.severity is Severity.FATAL or clocks.has_passed(clocks.start_limit_at(attempt), attempt.snapshot):
-        return Stop(reason=Reason.START_FAILED, message=brief(f"It could not start: {blocker.message}"))
+        return _start_failed(blocker)
     return None
 
 
@@ -202,6 +210,7 @@ JOB_RULES = (
     Rule(run_stopped, held_off=Protection.WITH_POD),
     Rule(cancel_on_failure, held_off=Protection.WITH_POD),
     Rule(fail_fast, held_off=Protection.WITH_POD),
+    Rule(group_went_with_namespace, held_off=Protection.NONE),
     Rule(timed_out, held_off=Protection.NONE),
     Rule(cannot_start, held_off=Protection.NONE),
     Rule(queued_too_long, held_off=Protection.UNDER_WAY),
@@ -211,6 +220,10 @@ JOB_RULES = (
 def _canceled(note: Note | None, annotation: str) -> Stop:
     message = note.told("Canceled") if note else f"Canceled with the annotation {annotation}"
     return Stop(reason=Reason.CANCELED_BY_USER, message=f"{message}.")
+
+
+def _start_failed(blocker: StartBlocker) -> Stop:
+    return Stop(reason=Reason.START_FAILED, message=brief(f"It could not start: {blocker.message}"))
 
 
 def _refusal(snapshot: Snapshot, memberships: Sequence[Membership]) -> Stop | None:
@@ -245,7 +258,7 @@ def _queue_timeout(
     if isinstance(member, RunStatus) and member.stands_in and member.granted_at:
         waited_for = "its client to accept the group" if member.lock else "a pod of its Job to start"
     limit = format_duration(clocks.queue_limit(snapshot, limited_by))
-    said = [*(snapshot.lease_refusal(each.group) for each in own), *(each.message for each in blockers if each)]
-    cause = next((f" (the cluster said: {words})" for words in said if words), "")
+    said = filter(None, [*(snapshot.lease_refusal(each.group) for each in own), *blockers])
+    cause = next((f" (the cluster said: {each.message})" for each in said if each.message), "")
     message = f"Waited {limit} for {waited_for}; run it again, or raise maxQueuedDuration{cause}."
     return Stop(reason=Reason.QUEUE_TIMEOUT, message=brief(message))

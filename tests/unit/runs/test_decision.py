@@ -9,6 +9,8 @@ from onelane.api.group import Policy
 from onelane.api.ledger import State
 from onelane.api.status import CancelMode
 from onelane.runs import clocks
+from onelane.runs.decision import decide
+from onelane.workload.blockers import Severity, StartBlocker
 from tests.unit.runs.story import START, WORK, Story
 
 
@@ -184,6 +186,22 @@ def test_a_runs_queue_limit_spares_its_job_in_another_group_that_is_protected():
     story.decide(hours=4)
 
     assert story.pod(step={"exit_code": 0}).phase == "Succeeded"
+
+
+@pytest.mark.parametrize(
+    ("severity", "deleting", "reason"),
+    [(Severity.FATAL, True, "StartFailed"), (Severity.DELAY, True, None), (Severity.FATAL, False, None)],
+)
+def test_a_job_of_a_deleted_protected_run_does_not_wait_for_a_lease_that_can_never_be_made(severity, deleting, reason):
+    story = Story(concurrency="prod", jobs={"main": WORK, "other": WORK | {"concurrency": "db"}})
+    story.policy = Policy(protected=True)
+    story.verdict("prod", State.HOLDING)
+    story.start()
+    story.annotate(deleting=deleting)
+
+    jobs = decide(replace(story.snapshot(), lease_refusal=lambda _: StartBlocker(severity, "No."))).jobs
+
+    assert (jobs["other"].reason, jobs["main"].stop) == (reason, None)
 
 
 def test_removing_the_cancel_annotation_takes_nothing_back():

@@ -19,6 +19,7 @@ from onelane.groups.membership import Request
 from onelane.groups.policy import effective_policy, promotions_of
 from onelane.kube.errors import Conflict, NotFound, Refused
 from onelane.runs.events import EventRecord, collision_events
+from onelane.workload.blockers import Severity, StartBlocker
 
 log = logging.getLogger(__name__)
 
@@ -63,15 +64,11 @@ class GroupReconciler(Reconciler):
         if lease and lease.ledger is None:
             log.error("The Lease cannot be read, so nobody starts", extra={"namespace": group[0], "group": group[1]})
             return
-        requests = self._tracker.requests(group)
+        requests = self._welcome_requests(group)
         ledger = lease.ledger if lease and lease.ledger else Ledger(1, requests[0].group if requests else "")
         cached_policy = self._tracker.policy(name := GroupName(group.namespace, ledger.group))
-        welcome = (each for each in requests if not guests.bars(cached_policy, each.guest))
-        requests = sorted(welcome, key=lambda request: request.order)
         if lease or not requests:
             self._note_refusal(group, None)
-        else:
-            ledger = Ledger(1, requests[0].group)
         terminating = lease is not None and lease.deleting
         knows_older_runs = await self._confirm_older_runs(group, ledger)
         ended = await self._departures.confirm(group, ledger)
@@ -124,6 +121,13 @@ class GroupReconciler(Reconciler):
             for warning in warnings:
                 self._observer.record(warning)
 
+    def _welcome_requests(self, group: Key) -> list[Request]:
+        """In their order, and without strangers, for whom no Lease is touched."""
+        if not (requests := self._tracker.requests(group)):
+            return []
+        policy = self._tracker.policy(requests[0].name)
+        return sorted((each for each in requests if not guests.bars(policy, each.guest)), key=lambda each: each.order)
+
     def _in_turn(self, group: Key, policy: Policy, arriving: list[Request]) -> list[Request]:
         """Without those that came after a Job whose run is still being made."""
         for job in self._tracker.arrivals.awaited_by(group, self._clock()):
@@ -136,12 +140,13 @@ class GroupReconciler(Reconciler):
         try:
             lease = await self._cluster.create_lease(group, ledger)
         except Refused as error:
-            self._note_refusal(group, str(error))
+            severity = Severity.FATAL if error.is_namespace_terminating else Severity.DELAY
+            self._note_refusal(group, StartBlocker(severity, str(error)))
             raise
         self._note_refusal(group, None)
         self._cache.leases.put(lease)
 
-    def _note_refusal(self, group: Key, refusal: str | None) -> None:
+    def _note_refusal(self, group: Key, refusal: StartBlocker | None) -> None:
         """The group's waiters show it in their messages."""
         if refusal != self._tracker.lease_refusals.pop(group, None):
             for request in self._tracker.requests(group):

@@ -29,7 +29,7 @@ class GroupStatusReconciler(Reconciler):
             with suppress(Conflict, NotFound):
                 self._cache.groups.put(await self._cluster.create_group(group, title))
         except Refused as error:
-            if "NamespaceTerminating" not in error.causes:
+            if not error.is_namespace_terminating:
                 raise
 
     async def _show(self, item: GroupObject, covering: list[GroupObject], ledger: Ledger | None) -> None:

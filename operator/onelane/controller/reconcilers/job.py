@@ -40,7 +40,7 @@ class JobReconciler(Reconciler):
             with suppress(Conflict, NotFound):
                 await self._cluster.create_run(build_stand_in(live))
         except Refused as error:
-            if "NamespaceTerminating" in error.causes:
+            if error.is_namespace_terminating:
                 return
             for group in self._tracker.arrivals.give_up(job):
                 self._enqueue(Subject.GROUP, group)

@@ -5,12 +5,11 @@ from datetime import datetime, timedelta
 from functools import cache, cached_property, partial
 
 from onelane.api.group import Policy
-from onelane.api.ledger import Ledger, MemberId, matrix_of, places_taken
+from onelane.api.ledger import Ledger, MemberId, places_taken
 from onelane.api.objects import Key
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.groups import line, turns
-from onelane.groups.membership import Request
-from onelane.groups.policy import queue_capacity
+from onelane.groups.membership import Request, is_leg_outside_full_queue
 from onelane.groups.queue import Standing
 from onelane.groups.turns import Footing, Turn
 
@@ -48,10 +47,7 @@ class Standings(Reconciler):
         return Footing(request.group_key, policy.limit, policy.paused, entry, request.ticket)
 
     def _is_held_back(self, request: Request, policy: Policy) -> bool:
-        """A leg that a full queue has not taken in gets no answer until there is room."""
-        ledger = self._cache.ledger(request.group_key)
-        is_outside = matrix_of(request.member) is not None and request.member not in ledger.by_member
-        return is_outside and ledger.waiter_count >= queue_capacity(policy)
+        return is_leg_outside_full_queue(request.member, self._cache.ledger(request.group_key), policy)
 
     def _next_up(self, group: Key) -> set[MemberId]:
         """Those that have a place once the group has noticed who has ended."""
