@@ -287,8 +287,7 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               github:
-                description: Any JSON values, read by expressions as github, over the defaults workflow, run_id, run_attempt
-                  and job.
+                description: Any JSON values, read as github, over the defaults workflow, run_id, run_attempt, job and workspace.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               env:

@@ -47,6 +47,8 @@ FINALIZER = "onelane.dev/wait-for-pods"
 SCHEDULING_GATE = "onelane.dev/recorded"
 FIELD_MANAGER = "onelane"
 LEASE_PREFIX = "onelane-"
+# The folder that a job's steps share.
+WORKSPACE = "/onelane/workspace"
 
 MAX_GROUP_LENGTH = 1024
 NAMESPACE_PATTERN = r"^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"

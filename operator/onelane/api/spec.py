@@ -293,7 +293,7 @@ class RunSpec(Input):
     vars: JsonObject = {}
     """Any JSON values, read by expressions as vars."""
     github: JsonObject = {}
-    """Any JSON values, read by expressions as github, over the defaults workflow, run_id, run_attempt and job."""
+    """Any JSON values, read as github, over the defaults workflow, run_id, run_attempt, job and workspace."""
     env: Env = {}
     """Environment variables for every step."""
     secrets: dict[str, SecretKey] = {}

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
 from onelane.api.fields import InvalidSpec, printable
@@ -80,11 +81,14 @@ class Client:
         self,
         workflow: str | os.PathLike[str] | Mapping[str, object],
         *,
-        inputs: _Values | None = None,
+        inputs: Mapping[str, object] | None = None,
         github: _Values | None = None,
         variables: _Values | None = None,
         secrets: Mapping[str, str] | None = None,
         image: str | None = None,
+        shell: str | None = None,
+        in_workspace: bool = False,
+        runners: Mapping[str, str | os.PathLike[str]] | None = None,
         ignore: Collection[str] = (),
         labels: _Values | None = None,
         name: str | None = None,
@@ -95,18 +99,21 @@ class Client:
         """
         # The importers are slow to load, and every command loads this package.
         from onelane.client.submission import prepare
-        from onelane.importers.draft import Flags
-        from onelane.importers.source import read_bytes
+        from onelane.importers.flags import Flags
+        from onelane.importers.source import read_bytes, read_runners
 
-        flags = Flags(
-            inputs=_as_text(inputs, "inputs"),
-            github=_as_text(github, "github"),
-            variables=_as_text(variables, "variables"),
-            secrets=secrets or {},
-            image=image,
-            ignored={ignore} if isinstance(ignore, str) else ignore,
-        )
         with public_errors():
+            flags = Flags(
+                inputs=_as_text(inputs, "inputs", nested=True),
+                github=_as_text(github, "github"),
+                variables=_as_text(variables, "variables"),
+                secrets=secrets or {},
+                image=image,
+                shell=shell,
+                in_workspace=in_workspace,
+                runners=read_runners({name: os.fspath(path) for name, path in (runners or {}).items()}),
+                ignored={ignore} if isinstance(ignore, str) else ignore,
+            )
             file = _NO_FILE if isinstance(workflow, Mapping) else os.fspath(workflow)
             content = _as_json(workflow) if isinstance(workflow, Mapping) else read_bytes(file)
             own = self._background.destination.namespace
@@ -128,11 +135,16 @@ class Client:
         return WorkflowRun(self._background, self._background.call(lambda space: find_run(space, name)))
 
 
-def _as_text(values: _Values | None, argument: str) -> dict[str, str]:
+def _as_text(values: Mapping[str, object] | None, argument: str, *, nested: bool = False) -> dict[str, str]:
+    texts = {}
     for key, value in (values or {}).items():
-        if not isinstance(value, str | int | float):
-            raise InvalidRequest(f"{argument}[{key!r}]: must be text, a number or a boolean")
-    return {key: value if isinstance(value, str) else json.dumps(value) for key, value in (values or {}).items()}
+        with suppress(TypeError, ValueError):
+            if isinstance(value, str | int | float) or (nested and isinstance(value, list | tuple | dict)):
+                texts[key] = value if isinstance(value, str) else json.dumps(value)
+        if key not in texts:
+            more = ", or a list or dict of those" * nested
+            raise InvalidRequest(f"{argument}[{key!r}]: must be text, a number or a boolean{more}")
+    return texts
 
 
 def _as_json(workflow: Mapping[Any, object]) -> bytes:

@@ -7,7 +7,8 @@ from onelane.api.objects import Body
 from onelane.client.errors import InvalidRequest
 from onelane.client.labels import check_labels
 from onelane.client.new_runs import content_name, random_name, run_body
-from onelane.importers.draft import Flags, draft_runs
+from onelane.importers.draft import draft_runs
+from onelane.importers.flags import Flags
 
 
 class Submission(NamedTuple):

@@ -313,7 +313,7 @@ def track(run: Run) -> Tracked:
     if (
         tracked.damage
         and tracked.plan
-        and not find_damage(run, first := replace(tracked.plan, default_run_attempt=None))
+        and not find_damage(run, first := replace(tracked.plan, from_first_release=True))
     ):
         tracked.plan, tracked.damage = first, None
     return tracked

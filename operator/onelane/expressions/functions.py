@@ -29,12 +29,14 @@ class Evaluation:
     contexts: Mapping[str, Json]
     outcome: Outcome | None = None
     budget: Budget = field(default_factory=Budget)
-    # What `format` and `join` have turned into text that says nothing about the value: null, an array or an object.
+    # What `format` and `join` have turned into text that says nothing: null, empty text, an array or an object.
     wrote_null: bool = False
+    wrote_empty: bool = False
     wrote_container: bool = False
 
     def write(self, value: Json) -> str:
         self.wrote_null |= value is None
+        self.wrote_empty |= isinstance(value, str) and not value.strip()
         self.wrote_container |= not is_primitive(value)
         return to_text(value)
 

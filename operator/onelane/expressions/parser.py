@@ -105,7 +105,8 @@ class _Parser:
     def _call(self, name: Token) -> Node:
         function = FUNCTIONS.get(name.text.lower())
         if function is None and name.text.lower() != "case":
-            raise name.error(f"unknown function {excerpt(name.text)}")
+            way_out = " (no files exist yet, so hash them in a script)" * (name.text.lower() == "hashfiles")
+            raise name.error(f"unknown function {excerpt(name.text)}{way_out}")
         arguments = []
         closer = self._accept(")")
         while closer is None or closer.kind == ",":

@@ -4,7 +4,9 @@ from enum import Enum
 from pathlib import PurePath
 
 from onelane.importers.node import Node
-from onelane.importers.source import STDIN
+
+# As a file's name.
+STDIN = "-"
 
 
 class Dialect(Enum):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 
 from onelane.api.fields import Json
-from onelane.expressions import to_text
 from onelane.importers.dialects import triggers_of
 from onelane.importers.inputs import GITHUB_TYPES, resolve_inputs
 from onelane.importers.node import Node
@@ -22,18 +21,23 @@ _WORKFLOW = Keys(
 _JOB = Keys(
     copied={name: name for name in ("needs", "if", "concurrency", "env", "outputs")},
     added=("retry",),
-    handled=("name", "container", "strategy", "timeout-minutes", "defaults", "steps", "uses", "with", "secrets"),
-    dropped={"runs-on": "Kubernetes picks the node", **_PERMISSIONS},
+    handled=(
+        *("name", "runs-on", "container", "strategy", "timeout-minutes", "defaults", "steps"),
+        *("uses", "with", "secrets"),
+    ),
+    dropped=_PERMISSIONS,
     refused={
-        "environment": "it may be an approval gate, which Onelane would pass without asking",
-        "services": "service containers are not imported; a WorkflowRun can have sidecars in its podTemplate",
+        "environment": "it may be an approval gate, which Onelane would pass without asking; remove it if it is none",
+        "services": "service containers are not imported; write them as sidecars in the podTemplate of a --runner file",
         "continue-on-error": "a run with a failed job never succeeds; set it on the steps",
     },
 )
 _CONTAINER = Keys(
     copied={"image": "image"},
     handled=("env",),
-    refused=dict.fromkeys(("credentials", "ports", "volumes", "options"), "this needs a WorkflowRun's podTemplate"),
+    refused=dict.fromkeys(
+        ("credentials", "ports", "volumes", "options"), "write this in the templates of a --runner file"
+    ),
 )
 _STRATEGY = Keys(copied={"matrix": "matrix", "fail-fast": "failFast", "max-parallel": "maxParallel"})
 _DEFAULTS = Keys(handled=("run",))
@@ -41,24 +45,21 @@ _RUN_DEFAULTS = Keys(copied={"shell": "shell", "working-directory": "workingDir"
 _STEP = Keys(
     copied={name: name for name in ("id", "name", "if", "env", "run")}
     | {"continue-on-error": "continueOnError", **_RUN_DEFAULTS.copied},
-    refused={"timeout-minutes": "only a job can have a timeout"},
+    refused={"timeout-minutes": "only a job can have a timeout; set it there, or use the timeout command"},
 )
-
-_RUNNER_VARIABLE = re.compile(r"\$\{?((?:GITHUB|RUNNER)_[A-Z_]+)")
 
 
 def import_github(document: Node, given: Mapping[str, str], translation: Translation) -> dict[str, Json]:
     triggers = triggers_of(document)
     if dropped := [name for name in triggers if name != "workflow_dispatch"]:
-        translation.note(document["on"], f"triggers dropped ({', '.join(dropped)}): a run starts when it is submitted")
+        note = f"triggers dropped ({', '.join(dropped)}): a run starts when it is submitted"
+        translation.notes.add(document["on"], note)
     dispatch, call = document["on"]["workflow_dispatch"]["inputs"], document["on"]["workflow_call"]["inputs"]
-    inputs = resolve_inputs(dispatch or call or dispatch, GITHUB_TYPES, given)
-    spec: dict[str, Json] = {"inputs": inputs}
-    if "github.event.inputs" in str(document.value):
-        spec["github"] = {"event": {"inputs": {name: to_text(value) for name, value in inputs.items()}}}
+    spec: dict[str, Json] = {"inputs": resolve_inputs(dispatch or call or dispatch, GITHUB_TYPES, given)}
     spec |= translation.copy(document, _WORKFLOW)
     defaults = _defaults(document, translation)
-    jobs = {job_id: _job(job, defaults, document, translation) for job_id, job in document["jobs"].mapping().items()}
+    jobs = {job_id: _job(job, defaults, translation) for job_id, job in document["jobs"].mapping().items()}
+    translation.runners = {i: job["runs-on"] for i, job in document["jobs"].mapping().items() if job["runs-on"]}
     return spec | {"jobs": document["jobs"].holding(jobs)}
 
 
@@ -67,7 +68,7 @@ def _defaults(owner: Node, translation: Translation) -> dict[str, Json]:
     return translation.copy(owner["defaults"]["run"], _RUN_DEFAULTS)
 
 
-def _job(job: Node, inherited: dict[str, Json], document: Node, translation: Translation) -> Node:
+def _job(job: Node, inherited: dict[str, Json], translation: Translation) -> Node:
     fields = translation.copy(job, _JOB)
     container = job["container"]
     if isinstance(container.content, dict):
@@ -84,8 +85,6 @@ def _job(job: Node, inherited: dict[str, Json], document: Node, translation: Tra
     defaults = inherited | _defaults(job, translation)
     if translation.action_of(job, _CALL) or job["steps"].sequence():
         kept = [step for step in job["steps"].sequence() if not translation.action_of(step, _ACTION)]
-        for step in kept:
-            _note_runner_variables(step, [document["env"], job["env"], step["env"]], translation)
         steps = [step.holding(translation.copy(step, _STEP)) for step in kept]
         fields["steps"] = translation.steps_or_nothing(job, [s.holding(defaults | s.mapping()) for s in steps])
     return job.holding(fields)
@@ -93,15 +92,9 @@ def _job(job: Node, inherited: dict[str, Json], document: Node, translation: Tra
 
 def _timeout(minutes: Node, translation: Translation) -> dict[str, Json]:
     if "${{" in minutes.text():
-        translation.refuse(minutes, "timeout-minutes", "a timeout cannot be an expression")
+        translation.refuse(minutes, "timeout-minutes", "a timeout cannot be an expression; write the minutes out")
     elif re.fullmatch(r"[0-9]{1,6}(\.[0-9]{1,6})?", minutes.text()):
         return {"timeout": minutes.holding(f"{minutes.text()}m")}
     elif minutes:
         raise minutes.error("must be a number of minutes")
     return {}
-
-
-def _note_runner_variables(step: Node, environments: list[Node], translation: Translation) -> None:
-    for name in dict.fromkeys(_RUNNER_VARIABLE.findall(step["run"].text())):
-        if name != "GITHUB_OUTPUT" and not any(name in env for env in environments):
-            translation.note(step["run"], f"the script reads ${name}, which only GitHub's runners set")

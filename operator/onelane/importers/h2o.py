@@ -19,13 +19,12 @@ _INPUT = Keys(handled=("type", "required", "default", "description", "secret"))
 _JOB = Keys(
     copied={"depends_on": "needs", "timeout": "timeout", "env": "env", "concurrency": "concurrency"},
     added=("retry",),
-    handled=("name", "matrix", "working_dir", "steps", *_CALL),
-    dropped={"runner": "Kubernetes picks the node"},
+    handled=("name", "runner", "matrix", "working_dir", "steps", *_CALL),
 )
 _STEP = Keys(
     copied={"name": "name", "run": "run", "env": "env", "continue_on_error": "continueOnError"},
     handled=("working_dir",),
-    refused={"timeout": "only a job can have a timeout"},
+    refused={"timeout": "only a job can have a timeout; set it there, or use the timeout command"},
 )
 
 
@@ -35,6 +34,7 @@ def import_h2o(
     if not document["id"].text():
         raise document["id"].error("must not be empty")
     _check_secrets(document, secrets, translation)
+    translation.runners = {i: job["runner"] for i, job in document["jobs"].mapping().items() if job["runner"]}
     return {
         "inputs": resolve_inputs(document["inputs"], H2O_TYPES, inputs),
         **translation.copy(document, _WORKFLOW),

@@ -1,9 +1,7 @@
 """A workflow's declared inputs, and the values that `-i` gives them."""
 
-import difflib
 import json
-import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -14,10 +12,11 @@ from onelane.api.objects import Body
 from onelane.errors import CommandError
 from onelane.expressions import to_text
 from onelane.importers.node import Node
+from onelane.importers.reads import input_path, reads_of, starts_with
+from onelane.importers.spelling import did_you_mean, nearest_or_all
 
 # Expressions compute with doubles, which would round a larger whole number.
 _Whole = Annotated[int, Field(ge=-(2**53), le=2**53)]
-_READ_INPUT = re.compile(r"\binputs(?:\.|\[\s*')([\w-]+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,10 +31,12 @@ BOOLEAN = InputType("true or false", TypeAdapter(bool).validate_python, False)
 WHOLE = InputType("a whole number", TypeAdapter(_Whole).validate_python, 0)
 NUMBER = InputType("a number", TypeAdapter(_Whole | FiniteFloat).validate_python, 0)
 
-_SCALARS: dict[type, InputType] = {bool: BOOLEAN, int: NUMBER, float: NUMBER}
-_STORED_TYPES = _SCALARS | {
-    list: InputType("a list in JSON", TypeAdapter(list[Json]).validate_json, []),
-    dict: InputType("an object in JSON", TypeAdapter(dict[str, Json]).validate_json, {}),
+_STORED_TYPES: dict[type, InputType] = {
+    bool: BOOLEAN,
+    int: NUMBER,
+    float: NUMBER,
+    list: InputType('a list in JSON, such as ["a", "b"]', TypeAdapter(list[Json]).validate_json, []),
+    dict: InputType('an object in JSON, such as {"a": 1}', TypeAdapter(dict[str, Json]).validate_json, {}),
 }
 
 H2O_TYPES = {"string": TEXT, "bool": BOOLEAN, "int": WHOLE}
@@ -57,31 +58,41 @@ def resolve_inputs(declarations: Node, types: Mapping[str, InputType], given: Ma
     return values
 
 
-def override_inputs(present: Node, given: Mapping[str, str]) -> dict[str, Json]:
-    """A WorkflowRun declares no inputs, so a value takes the type of the one that it replaces."""
-    values: dict[str, Json] = present.mapping()
-    for name, text in given.items():
-        values[name] = _convert(text, _SCALARS.get(type(present[name].content), TEXT), present[name])
-    return values
+def override_inputs(spec: Node, given: Mapping[str, str]) -> dict[str, Node]:
+    """The fields of a WorkflowRun's spec that other values change. A value takes the type of the one it replaces."""
+    if not given:
+        return {}
+    present = spec["inputs"].mapping()
+    references = [read.reference for read in reads_of(spec)]
+    paths = [path for reference in references if (path := input_path(reference)) is not None]
+    known = {name.lower(): name for name in [*(path[0] for path in paths if path and path[0]), *present]}
+    # As with toJSON(inputs), which reads every name.
+    takes_any = any(not (path and path[0]) for path in paths)
+    changes = {}
+    for written, text in given.items():
+        name = written if written in present else known.get(written.lower())
+        if name is None and (did_you_mean(written, known.values()) or not takes_any):
+            hint = nearest_or_all(written, known.values()) or "; it has none"
+            raise CommandError(f"-i {written[:80]}: the run has no such input{hint}")
+        changes[name or written] = _replacement(name or written, text, spec["inputs"][name or written].value)
+    fields = {"inputs": spec["inputs"].holding(present | changes)}
+    # The import of a GitHub file repeats the inputs there, as text.
+    github = spec["github"]
+    texts = {
+        name: to_text(value)
+        for name, value in changes.items()
+        if name in github["event"]["inputs"]
+        or any(starts_with(each, "github", "event", "inputs", name.lower()) for each in references)
+    }
+    if texts:
+        fields["github"] = github.having(event=github["event"].having(inputs=github["event"]["inputs"].having(**texts)))
+    return fields
 
 
 def with_inputs(spec: Body, given: Mapping[str, str]) -> Body:
-    """A stored run's spec with other values. An input that it neither has nor reads is a slip."""
-    present = spec.get("inputs") or {}
-    known = {name.lower(): name for name in [*_READ_INPUT.findall(json.dumps(spec)), *present]}
-    changes = {}
-    for written, text in given.items():
-        if (name := written if written in present else known.get(written.lower())) is None:
-            hint = did_you_mean(written, known.values()) or f"; it has {', '.join(known.values()) or 'none'}"
-            raise CommandError(f"-i {written[:80]}: the run has no such input{hint}")
-        changes[name] = _replacement(name, text, present.get(name))
-    changed = spec | {"inputs": present | changes}
-    # The import of a GitHub file repeats the inputs there, as text.
-    event = (spec.get("github") or {}).get("event")
-    if isinstance(event, dict) and isinstance(copies := event.get("inputs"), dict):
-        copies = copies | {name: to_text(value) for name, value in changes.items() if name in copies}
-        changed["github"] = spec["github"] | {"event": event | {"inputs": copies}}
-    return changed
+    """A stored run's spec with other values."""
+    changed = override_inputs(Node("", 0, "spec", None).holding(spec), given)
+    return spec | {key: node.value for key, node in changed.items()}
 
 
 def _replacement(name: str, text: str, old: Json) -> Json:
@@ -93,10 +104,6 @@ def _replacement(name: str, text: str, old: Json) -> Json:
     except ValueError:
         raise CommandError(f"-i {name}: must be {kind.expected}, like its old value, not {text[:80]!r}") from None
     return value
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    return "".join(f"; did you mean {match}?" for match in difflib.get_close_matches(word, list(known), 1, 0.7))
 
 
 def _resolve(name: str, declaration: Node, types: Mapping[str, InputType], text: str | None) -> Json:
@@ -124,6 +131,5 @@ def _convert(text: str, kind: InputType, place: Node) -> Json:
 
 
 def _undeclared(declarations: Node, name: str) -> str:
-    declared = declarations.mapping()
-    hint = did_you_mean(name, declared) or (f"; it has {', '.join(declared)}" if declared else "")
+    hint = nearest_or_all(name, declarations.mapping()) or "; it has none, so drop the flag"
     return declarations.describe(f"the workflow declares no input {name!r}{hint}")

@@ -25,8 +25,8 @@ def import_manifest(document: Node, inputs: Mapping[str, str]) -> dict[str, Json
             )
         cause = f"this run stands for a Job; create that Job with the label {names.CONCURRENCY_LABEL} instead"
         raise document["spec"]["forJob"].error(cause)
-    spec: dict[str, Json] = {key: _with_octal_modes(node) for key, node in document["spec"].mapping().items() if node}
-    return spec | {"inputs": override_inputs(document["spec"]["inputs"], inputs)}
+    spec: dict[str, Json] = {key: with_octal_modes(node) for key, node in document["spec"].mapping().items() if node}
+    return spec | override_inputs(document["spec"], inputs)
 
 
 def own_metadata(document: Node) -> dict[str, Json]:
@@ -38,12 +38,12 @@ def own_metadata(document: Node) -> dict[str, Json]:
     return {key: value for key, value in (texts | maps).items() if value}
 
 
-def _with_octal_modes(node: Node) -> Node:
+def with_octal_modes(node: Node) -> Node:
     """Elsewhere 0644 stays text, but a volume's mode is the number that kubectl reads."""
     if isinstance(node.content, dict):
-        return node.holding({key: _with_octal_modes(child) for key, child in node.content.items()})
+        return node.holding({key: with_octal_modes(child) for key, child in node.content.items()})
     if isinstance(node.content, list):
-        return node.holding([_with_octal_modes(child) for child in node.content])
+        return node.holding([with_octal_modes(child) for child in node.content])
     if re.fullmatch("0o?[0-7]{1,4}", node.text()) and _FILE_MODE.fullmatch(node.field):
         return node.holding(int(node.text(), 8))
     return node

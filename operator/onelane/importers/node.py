@@ -6,6 +6,8 @@ from onelane.api.fields import Json
 from onelane.errors import CommandError
 from onelane.expressions import to_text
 
+ONE_EXPRESSION = "one expression cannot give a whole map; write each key out, as in KEY: ${{ fromJSON(TEXT).KEY }}"
+
 
 @dataclass(frozen=True, eq=False)
 class Node:
@@ -13,6 +15,8 @@ class Node:
     line: int
     field: str
     content: "dict[str, Node] | list[Node] | str | int | float | bool | None"
+    # Where in the file it starts, or its key does. The copies that an alias makes have the same.
+    offset: int = -1
 
     def __bool__(self) -> bool:
         return self.content is not None
@@ -35,7 +39,8 @@ class Node:
 
     def mapping(self) -> dict[str, "Node"]:
         if self and not isinstance(self.content, dict):
-            raise self.error("must be a map of keys and values")
+            is_expression = isinstance(self.content, str) and "${{" in self.content
+            raise self.error(ONE_EXPRESSION if is_expression else "must be a map of keys and values")
         return dict(self.content) if isinstance(self.content, dict) else {}
 
     def sequence(self) -> list["Node"]:
@@ -68,6 +73,10 @@ class Node:
         if isinstance(value, list):
             return replace(self, content=[self.holding(item) for item in value])
         return replace(self, content=value)
+
+    def having(self, /, **values: Json) -> "Node":
+        """This map with other values for some keys."""
+        return self.holding(self.mapping() | {key: self[key].holding(value) for key, value in values.items()})
 
     def closest(self, path: str) -> "Node":
         """The deepest node on a path such as `.jobs.test.steps[0].run`."""

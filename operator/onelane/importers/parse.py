@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ruamel.yaml import YAML, MappingNode, ScalarNode, SequenceNode
@@ -30,7 +31,7 @@ def parse_documents(content: bytes, file: str) -> list[Node]:
     yaml.composer.warn_double_anchors = False
     builder = _Builder(file)
     try:
-        roots = [builder.build(root, "", root.start_mark.line + 1, 0) for root in yaml.compose_all(content)]
+        roots = [builder.build(root, "", root.start_mark, 0) for root in yaml.compose_all(content)]
     except MarkedYAMLError as error:
         raise CommandError(_syntax_fault(error, file)) from None
     except ReaderError as error:
@@ -59,8 +60,9 @@ class _Builder:
         self._values = 0
         self._characters = 0
 
-    def build(self, source: Any, field: str, line: int, depth: int) -> Node:
-        place = Node(self._file, line, field, None)
+    def build(self, source: Any, field: str, start: Any, depth: int) -> Node:
+        line = start.line + 1
+        place = Node(self._file, line, field, None, start.index)
         self._values += 1
         self._characters += len(source.value) if isinstance(source, ScalarNode) else 0
         if self._values > MAX_VALUES or self._characters > MAX_BYTES:
@@ -70,29 +72,29 @@ class _Builder:
         if not source.tag.startswith(_TAG):
             raise place.error(f"YAML reads {source.tag} as a tag; put a value that starts with ! in quotes")
         if isinstance(source, MappingNode):
-            return Node(self._file, line, field, self._entries(source, place, depth))
+            return replace(place, content=self._entries(source, place, depth))
         if isinstance(source, SequenceNode):
             items = enumerate(source.value)
-            content = [self.build(item, f"{field}[{i}]", item.start_mark.line + 1, depth + 1) for i, item in items]
-            return Node(self._file, line, field, content)
-        return Node(self._file, line, field, _scalar(source, place))
+            content = [self.build(item, f"{field}[{i}]", item.start_mark, depth + 1) for i, item in items]
+            return replace(place, content=content)
+        return replace(place, content=_scalar(source, place))
 
     def _entries(self, source: MappingNode, place: Node, depth: int) -> dict[str, Node]:
         merged: dict[str, Node] = {}
         own: dict[str, Node] = {}
         for key, value in source.value:
-            line = key.start_mark.line + 1
-            name = self.build(key, place.field, line, depth + 1)
+            start = key.start_mark
+            name = self.build(key, place.field, start, depth + 1)
             if not isinstance(key, ScalarNode):
                 raise name.error("a key must be text; a value that starts with {{ needs quotes")
             if key.tag == _TAG + "merge":
                 for other in value.value if isinstance(value, SequenceNode) else [value]:
-                    merged = self.build(other, place.field, line, depth + 1).mapping() | merged
+                    merged = self.build(other, place.field, start, depth + 1).mapping() | merged
                 continue
             text = _text(key, name)
-            child = self.build(value, child_field(place.field, text[:100]), line, depth + 1)
+            child = self.build(value, child_field(place.field, text[:100]), start, depth + 1)
             if text in own:
-                raise child.error(f"this key is already set on line {own[text].line}")
+                raise child.error(f"this key is already set on line {own[text].line}; keep one of the two")
             own[text] = child
         return merged | own
 

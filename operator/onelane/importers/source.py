@@ -3,14 +3,16 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from onelane.errors import CommandError
+from onelane.importers.dialects import STDIN
 from onelane.importers.helm import hook_outlines
+from onelane.importers.node import Node
 from onelane.importers.parse import MAX_BYTES
+from onelane.importers.runners import parse_runner
 
-STDIN = "-"
 _JOBS_OR_GROUP = re.compile(rb"""\bjobs["']?\s*:|kind["']?:\s*["']?ConcurrencyGroup""")
 _YAML = (".yml", ".yaml")
 
@@ -24,6 +26,10 @@ def read_bytes(file: str) -> bytes:
             return stream.read(MAX_BYTES + 1)
     except OSError as error:
         raise CommandError(f"{file}: {(error.strerror or 'cannot be read').lower()}") from None
+
+
+def read_runners(files: Mapping[str, str]) -> dict[str, Node]:
+    return {name: parse_runner(read_bytes(file), file) for name, file in files.items()}
 
 
 def read_all(paths: Iterable[str]) -> tuple[dict[str, bytes], list[str]]:

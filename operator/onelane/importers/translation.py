@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from onelane.api.fields import Json
 from onelane.api.spec import CANCEL_SPELLINGS
-from onelane.importers.inputs import did_you_mean
 from onelane.importers.node import Node
+from onelane.importers.notebook import Notebook
+from onelane.importers.spelling import did_you_mean
 
 
 @dataclass(frozen=True)
@@ -29,22 +30,17 @@ class Translation:
 
     def __init__(self, ignored: Collection[str]) -> None:
         self._ignored = ignored
-        self._notes: dict[str, list[Node]] = {}
+        self.notes = Notebook()
         self.refusals: list[str] = []
+        # Each key of --ignore with what it took out: that key's value, or the step or job that has it.
+        self.left_out: list[tuple[str, Node]] = []
+        # By the job's id.
+        self.runners: dict[str, Node] = {}
 
-    @property
-    def notes(self) -> list[str]:
-        return [
-            places[0].describe(note + (f" (and {len(places) - 1} more like it)" if len(places) > 1 else ""))
-            for note, places in self._notes.items()
-        ]
-
-    def note(self, place: Node, note: str) -> None:
-        self._notes.setdefault(note, []).append(place)
-
-    def refuse(self, place: Node, key: str, reason: str) -> None:
+    def refuse(self, place: Node, key: str, reason: str, whole: Node | None = None) -> None:
         if key in self._ignored:
-            self.note(place, f"left out by --ignore {key}")
+            self.notes.add(place, f"left out by --ignore {key}")
+            self.left_out.append((key, place if whole is None else whole))
         else:
             self.refusals.append(place.describe(f"{reason} (--ignore {key} leaves it out)"))
 
@@ -57,7 +53,7 @@ class Translation:
             elif key in keys.added and key not in self._ignored:
                 fields |= {key: node} if node else {}
             elif key in keys.dropped:
-                self.note(node, f"dropped, as {keys.dropped[key]}")
+                self.notes.add(node, f"dropped, as {keys.dropped[key]}")
             elif key not in keys.handled:
                 known = [*keys.copied, *keys.added, *keys.handled, *keys.dropped]
                 self.refuse(node, key, keys.refused.get(key) or f"unknown key{did_you_mean(key, known)}")
@@ -71,14 +67,14 @@ class Translation:
         """Refuses a step or job that is one of `actions`. Ignoring such a key leaves all of it out."""
         key = next((key for key in actions if key in source), None)
         if key:
-            self.refuse(source[key], key, actions[key])
+            self.refuse(source[key], key, actions[key], whole=source)
         return key
 
     def steps_or_nothing(self, job: Node, steps: list[Node]) -> Node:
         """A job whose work was all left out keeps its place in the graph, and makes no pod."""
         if steps:
             return job["steps"].holding(steps)
-        self.note(job, "no step is left, so this job succeeds without doing anything")
+        self.notes.add(job, "no step is left, so this job succeeds without doing anything")
         return job["steps"].holding([{"if": False, "run": "true"}])
 
 

@@ -1,8 +1,10 @@
-"""Makes up the events that may start a workflow, each twice, so that a run can meet its own successor."""
+"""Makes up the events that may start a workflow, with the ref that GitHub gives each."""
 
+import fnmatch
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from onelane.api.fields import Json
 from onelane.expressions import to_text
@@ -34,12 +36,28 @@ class Event:
     title: str
     github: dict[str, Json]
     inputs: dict[str, Json] = field(default_factory=dict)
-    # The line of work that it belongs to, if the workflow's triggers prove that there is one.
+    # The branch or tag that it works for, if the workflow's triggers prove that there is one.
     branch: str | None = None
     # Tells this occurrence from all others. Every workflow that it starts sees the same.
     key: str = ""
     # Whether the workflow is called by one that lint has not seen, so that the event is a guess.
     from_unknown_caller: bool = False
+    # A tag is pushed once. Any other event comes twice, so that a run can meet its own successor.
+    repeats: bool = True
+    # For the end of a pull request, its base branch.
+    closes_into: str | None = None
+    is_merge: bool = False
+    # A sentence, where github.ref is not that of the branch.
+    about_ref: str = ""
+
+    @property
+    def name(self) -> str:
+        return str(self.github.get("event_name"))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Unlike the key, it also tells apart the samples of one occurrence, such as those with other inputs."""
+        return str((self.key, self.github, self.inputs))
 
 
 def placeholder(name: str) -> str:
@@ -47,74 +65,188 @@ def placeholder(name: str) -> str:
     return f"<{name}>"
 
 
-def sample_events(workflow: Workflow, default_branch: str) -> list[Event]:
+def upstream_of(workflow: Workflow, others: Sequence[Workflow]) -> tuple[Workflow | None, ...]:
+    """Those whose runs start it, with None for one that is not among the files."""
+    found: list[Workflow | None] = []
+    for name in workflow.upstream_names:
+        named = [other for other in others if fnmatch.fnmatchcase(other.identity or "", name) or other.identity == name]
+        found += named or [None]
+    return tuple(found)
+
+
+def sample_events(workflow: Workflow, default_branch: str, upstream: Sequence[Workflow | None] = ()) -> list[Event]:
     if workflow.dialect is Dialect.RUN:
         given = (workflow.document["spec"][name].mapping() for name in ("github", "inputs"))
         github, inputs = ({key: node.value for key, node in nodes.items()} for nodes in given)
-        return [Event("this run", github, inputs, to_text(github.get("ref")) or None, key=str(id(workflow)))]
+        key = f"{workflow.document.file}:{workflow.document.offset}"
+        return [Event("this run", github, inputs, to_text(github.get("ref")) or None, key)]
     if workflow.dialect is Dialect.H2O:
         events = [Event("a submit", {}, inputs) for inputs in _input_sets(workflow.document["inputs"], workflow)]
     else:
         triggers = workflow.triggers or {"workflow_dispatch": workflow.document["on"]}
-        events = [e for name, node in triggers.items() for e in _events(name, node, workflow, default_branch)]
-    return [replace(event, key=f"{event.title} {turn}") for event in events for turn in (1, 2)]
+        samplers = (_Trigger(name, node, workflow, default_branch, upstream) for name, node in triggers.items())
+        events = [event for sampler in samplers for event in sampler.events()]
+    return [replace(event, key=f"{event.title} {turn}") for event in events for turn in range(1 + event.repeats)]
 
 
-def _events(name: str, trigger: Node, workflow: Workflow, default: str) -> Iterator[Event]:
-    branches = [default, *named_branches(workflow), *FEATURE_BRANCHES]
+@dataclass(frozen=True)
+class _Trigger:
+    name: str
+    filters: Node
+    workflow: Workflow
+    default: str
+    upstream: Sequence[Workflow | None]
 
-    def event(title: str, ref: str, payload: Json = None, branch: str | None = None, **more: Json) -> Event:
-        absent = {key: None for key, owner in _EXCLUSIVE_FIELDS.items() if not name.startswith(owner)}
-        action = next(iter(trigger["types"].texts()), "opened" if name.startswith("pull_request") else None)
-        github = {
-            "event_name": name,
+    def events(self) -> Iterator[Event]:
+        samplers = {
+            "push": self._pushes,
+            "pull_request": self._pull_requests,
+            "pull_request_target": self._pull_requests,
+            "pull_request_review": self._pull_requests,
+            "pull_request_review_comment": self._pull_requests,
+            "merge_group": self._merge_groups,
+            "release": self._releases,
+            "create": self._creations,
+            "deployment": self._deployments,
+            "deployment_status": self._deployments,
+            "schedule": self._schedules,
+            "workflow_run": self._workflow_runs,
+            "workflow_dispatch": self._manual_starts,
+            "workflow_call": self._calls,
+        }
+        return samplers.get(self.name, self._others)()
+
+    def _event(self, title: str, ref: str | None, payload: Json = None, **github: Json) -> Event:
+        """Without a ref, it has that of the default branch."""
+        ref = ref or f"refs/heads/{self.default}"
+        absent = {key: None for key, owner in _EXCLUSIVE_FIELDS.items() if not self.name.startswith(owner)}
+        action = next(iter(self.filters["types"].texts()), None)
+        usual = {
+            "event_name": self.name,
             "ref": ref,
             "ref_name": ref.split("/", 2)[2],
             "ref_type": "tag" if ref.startswith("refs/tags/") else "branch",
-            "ref_protected": ref == f"refs/heads/{default}",
+            "ref_protected": ref == f"refs/heads/{self.default}",
             "head_ref": "",
             "base_ref": "",
-            "event": {**absent, "action": action, "repository": {"default_branch": default}, **(payload or {})},
+            "event": {**absent, "action": action, "repository": {"default_branch": self.default}, **(payload or {})},
         }
-        return Event(title, github | more, branch=branch)
+        return Event(title, usual | github)
 
-    on_default = f"refs/heads/{default}"
-    if name == "push":
-        has_branches, has_tags = (bool(trigger[kind] or trigger[f"{kind}-ignore"]) for kind in ("branches", "tags"))
-        for branch in passing(trigger, "branches", branches) if has_branches or not has_tags else ():
-            yield event(f"a push to {branch}", f"refs/heads/{branch}", {"ref": f"refs/heads/{branch}"}, branch)
-        for tag in passing(trigger, "tags", TAGS) if has_tags or not has_branches else ():
-            yield event(f"a push of the tag {tag}", f"refs/tags/{tag}", {"ref": f"refs/tags/{tag}"})
-    elif name.startswith("pull_request"):
-        base = next(iter(passing(trigger, "branches", [default])), default)
+    @property
+    def _branches(self) -> list[str]:
+        return [self.default, *named_branches(self.workflow), *FEATURE_BRANCHES]
+
+    def _mentions(self, word: str) -> bool:
+        return any(f"'{word}'" in text.replace("\\'", "'") for text in self.workflow.texts)
+
+    def _pushes(self) -> Iterator[Event]:
+        for branch in _pushed(self.filters, "branches", self._branches):
+            ref = f"refs/heads/{branch}"
+            yield replace(self._event(f"a push to {branch}", ref, {"ref": ref}), branch=branch)
+        for tag in _pushed(self.filters, "tags", TAGS):
+            ref = f"refs/tags/{tag}"
+            yield replace(self._event(f"a push of the tag {tag}", ref, {"ref": ref}), branch=ref, repeats=False)
+
+    def _pull_requests(self) -> Iterator[Event]:
+        types = self.filters["types"].texts() or ["opened"]
+        while_open = [action for action in types if action != "closed"]
         for number, head in _PULL_REQUESTS.items():
-            request = {"number": number, "head": {"ref": head}, "base": {"ref": base}, "draft": False}
-            ref = f"refs/heads/{base}" if name == "pull_request_target" else f"refs/pull/{number}/merge"
-            refs = {} if "review" in name else {"head_ref": head, "base_ref": base}
-            payload = {"number": number, "pull_request": request}
-            # What runs when a pull request closes works on its base.
-            branch = base if trigger["types"].texts() == ["closed"] else head
-            yield event(f"a pull request from {head}", ref, payload, branch, **refs)
-    elif name == "merge_group":
+            for action in dict.fromkeys([*while_open[:1], *filter(self._mentions, while_open)]):
+                yield self._pull_request(f"a pull request from {head}", number, action)
+            if "closed" in types:
+                yield self._pull_request(f"the merge of a pull request from {head}", number, "closed", merged=True)
+                yield self._pull_request(f"the closing of a pull request from {head}", number, "closed")
+
+    def _pull_request(self, title: str, number: int, action: str, *, merged: bool = False) -> Event:
+        head, base = _PULL_REQUESTS[number], next(iter(passing(self.filters, "branches", [self.default])), self.default)
+        ref, about_ref = f"refs/pull/{number}/merge", ""
+        if self.name == "pull_request_target":
+            ref, about_ref = f"refs/heads/{self.default}", "For pull_request_target, github.ref is the default branch."
+        elif merged:
+            ref, about_ref = f"refs/heads/{base}", "After a merge, github.ref is the base branch."
+        request = {"number": number, "head": {"ref": head}, "base": {"ref": base}, "draft": False, "merged": merged}
+        refs = {} if "review" in self.name else {"head_ref": head, "base_ref": base}
+        event = self._event(title, ref, {"action": action, "number": number, "pull_request": request}, **refs)
+        event = replace(event, branch=head, about_ref=about_ref)
+        return replace(event, repeats=False, closes_into=base, is_merge=merged) if action == "closed" else event
+
+    def _merge_groups(self) -> Iterator[Event]:
         for number, head in _PULL_REQUESTS.items():
-            ref = f"refs/heads/gh-readonly-queue/{default}/pr-{number}"
-            yield event(f"the merge queue's test of {head}", ref, {"merge_group": {"head_ref": ref}}, head)
-    elif name == "release":
-        for tag in TAGS:
-            yield event(f"the release {tag}", f"refs/tags/{tag}", {"release": {"tag_name": tag}})
-    elif name in ("issues", "issue_comment"):
-        yield event(f"an {name} event", on_default, {"issue": {"number": 7}})
-    elif name == "workflow_dispatch":
+            ref = f"refs/heads/gh-readonly-queue/{self.default}/pr-{number}"
+            event = self._event(f"the merge queue's test of {head}", ref, {"merge_group": {"head_ref": ref}})
+            yield replace(event, branch=head, repeats=False)
+
+    def _releases(self) -> Iterator[Event]:
+        types = self.filters["types"].texts() or ["published"]
+        # A release is either of these, and never both.
+        actions = [action for action in types if action != "prereleased" or "released" not in types]
+        for tag, action in itertools.product(TAGS, actions):
+            title = f"the release {tag}" + f" ({action})" * (len(actions) > 1)
+            event = self._event(title, f"refs/tags/{tag}", {"action": action, "release": {"tag_name": tag}})
+            yield replace(event, branch=f"refs/tags/{tag}", repeats=action == "edited")
+
+    def _creations(self) -> Iterator[Event]:
+        for ref in (f"refs/heads/{FEATURE_BRANCHES[0]}", *(f"refs/tags/{tag}" for tag in TAGS)):
+            name, kind = ref.split("/", 2)[2], "tag" if ref.startswith("refs/tags/") else "branch"
+            yield replace(self._event(f"the creation of {name}", ref, {"ref": name, "ref_type": kind}), repeats=False)
+
+    def _deployments(self) -> Iterator[Event]:
+        yield self._event(f"a {self.name} event", f"refs/heads/{placeholder('the deployed branch')}")
+
+    def _schedules(self) -> Iterator[Event]:
+        entries = self.filters.content if isinstance(self.filters.content, list) else [self.filters]
+        for entry in entries:
+            yield replace(self._event("a scheduled run", None, {"schedule": entry["cron"].value}), branch=self.default)
+
+    def _workflow_runs(self) -> Iterator[Event]:
+        conclusions = ["success", *filter(self._mentions, ["failure"])]
+        # There is no sample where they only run for tags.
+        causes = list(dict.fromkeys(self._upstream_runs())) or [("push", self.default)]
+        for (cause, branch), conclusion in itertools.product(causes, conclusions):
+            requests = [{"number": number} for number, head in _PULL_REQUESTS.items() if head == branch]
+            run = {"event": cause, "head_branch": branch, "conclusion": conclusion}
+            run_of_repository = {"pull_requests": requests, "head_repository": {"full_name": placeholder("repository")}}
+            title = f"the workflow_run after a {cause} on {branch}" + " that failed" * (conclusion == "failure")
+            event = self._event(title, None, {"workflow_run": run | run_of_repository})
+            yield replace(event, branch=branch, about_ref="For workflow_run, github.ref is always the default branch.")
+
+    def _upstream_runs(self) -> Iterator[tuple[str, str]]:
+        """The event and the branch of each. A workflow that lint has not seen may run for any branch."""
+        for workflow in self.upstream or [None]:
+            unfiltered = self.filters.holding({})
+            triggers = workflow.triggers if workflow else {"push": unfiltered, "pull_request": unfiltered}
+            wanted = passing(self.filters, "branches", self._branches)
+            for cause, filters in triggers.items():
+                if cause == "push":
+                    branches = _pushed(filters, "branches", wanted or [self.default])
+                else:
+                    branches = list(FEATURE_BRANCHES) if cause.startswith("pull_request") else [self.default]
+                allowed = passing(self.filters, "branches", branches or [self.default])
+                yield from ((cause, branch) for branch in branches if branch in allowed)
+
+    def _manual_starts(self) -> Iterator[Event]:
         # It can be started on any branch, but that proves no habit of doing so.
-        for inputs in _input_sets(trigger["inputs"], workflow):
+        for inputs in _input_sets(self.filters["inputs"], self.workflow):
             payload = {"inputs": {key: to_text(value) for key, value in inputs.items()}}
-            yield replace(event("a manual start", on_default, payload), inputs=inputs)
-    elif name == "workflow_call":
-        caller = event("a call", on_default, workflow=placeholder("the caller"), event_name=placeholder("its event"))
-        for inputs in _input_sets(trigger["inputs"], workflow)[:1]:
+            yield replace(self._event("a manual start", None, payload), inputs=inputs)
+
+    def _calls(self) -> Iterator[Event]:
+        caller = self._event("a call", None, workflow=placeholder("the caller"), event_name=placeholder("its event"))
+        for inputs in _input_sets(self.filters["inputs"], self.workflow)[:1]:
             yield replace(caller, inputs=inputs, from_unknown_caller=True)
-    else:
-        yield event(f"a {name} event", on_default)
+
+    def _others(self) -> Iterator[Event]:
+        if self.name in ("issues", "issue_comment"):
+            yield self._event(f"an {self.name} event", None, {"issue": {"number": 7}})
+        else:
+            yield self._event(f"a {self.name} event", None)
+
+
+def _pushed(filters: Node, kind: str, usual: Sequence[str]) -> list[str]:
+    """Of `branches` or `tags`. A push that filters only one kind does not run for the other."""
+    filtered = [each for each in ("branches", "tags") if filters[each] or filters[f"{each}-ignore"]]
+    return passing(filters, kind, usual) if kind in filtered or not filtered else []
 
 
 def _input_sets(declarations: Node, workflow: Workflow) -> list[dict[str, Json]]:

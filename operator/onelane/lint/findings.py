@@ -1,5 +1,6 @@
 """What lint reports."""
 
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -13,6 +14,7 @@ class Rule(StrEnum):
     SHARED_GROUP = "shared-group"
     CANCELS_OTHER_BRANCHES = "cancels-other-branches"
     MATRIX_EVICTION = "matrix-eviction"
+    SIBLING_EVICTION = "sibling-eviction"
     CANCELABLE_DEPLOY = "cancelable-deploy"
     HELM_HOOK = "helm-hook"
     UNUSED_PRIORITY = "unused-priority"
@@ -20,14 +22,42 @@ class Rule(StrEnum):
 
 
 @dataclass(frozen=True)
+class Change:
+    # A concurrency block in either form, or the spec of a ConcurrencyGroup.
+    block: Node
+    # None removes a key.
+    settings: Mapping[str, Json]
+
+    def to_json(self) -> dict[str, Json]:
+        return {"file": self.block.file, "line": self.block.line, "field": self.block.field, "set": dict(self.settings)}
+
+
+@dataclass(frozen=True)
+class Fix:
+    changes: tuple[Change, ...]
+    # As in "to let them take turns". Empty for a better group, which is printed as that.
+    purpose: str = ""
+    # Whether it is worth a mention even where a better group works.
+    is_alternative: bool = False
+
+
+@dataclass(frozen=True)
 class Finding:
     rule: Rule
     place: Node
     message: str
-    # Empty where the group is not at fault.
-    better_group: str
-    # What to do besides using the better group, or instead.
+    # What may mend it, best first. None of it has been tried yet.
+    proposals: Callable[[], Iterable[Fix]] = tuple
+    # Each of these removes the finding by itself, and adds none.
+    fixes: tuple[Fix, ...] = ()
+    # Empty unless writing it in the finding's place is such a fix.
+    better_group: str = ""
+    # The fixes other than the better group, in words.
     advice: str = ""
+
+    @property
+    def key(self) -> tuple[str, int, Rule, str]:
+        return self.place.file, self.place.line, self.rule, self.place.field
 
     def to_json(self) -> dict[str, Json]:
         return {
@@ -38,4 +68,5 @@ class Finding:
             "message": self.message,
             "betterGroup": self.better_group,
             "advice": self.advice,
+            "fixes": [[change.to_json() for change in fix.changes] for fix in self.fixes],
         }

@@ -12,7 +12,7 @@ TAGS = ("v1.0.0", "v1.1.0")
 
 _MAX_SAMPLES = 8
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
-_NAMED_BRANCH = re.compile(r"refs/heads/([\w./-]*\w)|ref_name\s*[=!]=\s*\\?'([\w./-]+)")
+_NAMED_BRANCH = re.compile(r"refs/heads/([\w./-]*\w)|(?:ref_name|head_branch)\s*[=!]=\s*\\?'([\w./-]+)")
 
 
 def default_branch(workflows: Iterable[Workflow]) -> str:

@@ -3,19 +3,18 @@
 import graphlib
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self, TypeVar
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json
-from onelane.api.group import Policy
-from onelane.api.ledger import places
-from onelane.api.objects import GroupName
-from onelane.api.spec import Concurrency, QueueMode
-from onelane.expressions import ExpressionError, is_truthy, parse_condition
-from onelane.groups.policy import DEFAULT_POLICY, effective_policy, queue_mode
+from onelane.api.spec import Concurrency
+from onelane.expressions import ExpressionError, is_truthy, parse_condition, to_text
+from onelane.importers.declarations import UNKNOWN_LEGS, Declaration, Terms, terms_of
 from onelane.importers.dialects import Dialect
-from onelane.lint.declarations import Declaration
 from onelane.lint.events import Event, placeholder
 from onelane.lint.unknowns import Values
 from onelane.lint.workflow import Block, Job, Workflow
@@ -28,13 +27,14 @@ from onelane.plan.templates import map_strings
 _MAX_CALL_DEPTH = 4
 # Matrices of calls multiply, and the first few thousand legs show all that there is to see.
 _MAX_LEGS = 2000
-# A matrix that only a run can know is taken to have enough legs for one to supersede another.
-_UNKNOWN_LEGS = 3
-# A group that takes a guest is a shared one, whether or not its declaration is among the files.
-_UNDECLARED_SHARED = Policy.model_validate({"allowedNamespaces": ["unknown"]})
 # What a setting counts as if it reads a value that lint made up.
 _HARMLESS = {"cancel_in_progress": False, "weight": 1, "priority": 0}
 _OWN_REPOSITORY = re.compile(r"github\.(repository|repository_owner)\s*==\s*'([^']*)'")
+
+
+_Item = TypeVar("_Item")
+# Equal for members that can displace each other, which those of two namespaces never do.
+GroupKey = tuple[str, str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,7 @@ class Run:
 @dataclass(frozen=True, eq=False)
 class Leg:
     job: Job
+    index: int
     values: dict[str, Json]
     # How many of the job's legs can be under way at once.
     parallel: int
@@ -58,7 +59,11 @@ class Position:
     run: Run
     # The groups that are held around it: its run's, and those of the jobs that called it.
     holders: tuple["Member", ...] = ()
+    # The jobs that called its workflow, and then its own.
+    jobs: tuple[Job, ...] = ()
     legs: tuple[Leg, ...] = ()
+    # Those that its workflow was called with.
+    inputs: dict[str, Json] = field(default_factory=dict)
     # False if an `if` on the way held for no sample, so that lint cannot tell when the member runs.
     certain: bool = True
 
@@ -70,18 +75,19 @@ class Member:
     group: str
     # The namespace that the group lives in.
     home: str
-    cancels: bool
-    queue: QueueMode
-    # How many of the group's places it takes, and how many there are.
-    places: int
-    limit: int
-    # Whether a ConcurrencyGroup among the files sets the group's policy.
-    declared: bool
+    key: GroupKey
+    terms: Terms
 
     @property
-    def key(self) -> tuple[str, str, str]:
-        """Equal for members that can displace each other, which those of two namespaces never do."""
-        return self.home, names.group_key(self.group), self.at.run.workflow.namespace
+    def only_cleans_up(self) -> bool:
+        """A workflow that only runs when a pull request closes joins its group in order to cancel what is left."""
+        run = self.at.run
+        return bool(run.event.closes_into) and run.workflow.triggers[run.event.name]["types"].texts() == ["closed"]
+
+    @property
+    def strays_into_base(self) -> bool:
+        """It meant the group of its pull request, but a merge has changed the ref."""
+        return self.at.run.event.is_merge and self.block.reads_ref and self.at.run.event.name == "pull_request"
 
 
 @dataclass(frozen=True)
@@ -93,56 +99,99 @@ class Failure:
     fault: InvalidSpec
 
 
+@dataclass(frozen=True)
+class Deploy:
+    at: Position
+    job: Job
+    environment: str
+
+
 @dataclass
 class Rehearsal:
-    """All that the runs of one repository, or of none, would do."""
+    """All that the runs of some workflows would do."""
 
-    callable: Mapping[str, Workflow]
     declarations: Sequence[Declaration]
     members: list[Member] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
-    deploys: list[tuple[Job, Position]] = field(default_factory=list)
-    _legs_left: int = 0
+    deploys: list[Deploy] = field(default_factory=list)
+    # Runs in which every job is skipped. They still join their groups, but lose nothing to a cancel.
+    idle: set[Run] = field(default_factory=set)
 
-    def play(self, workflow: Workflow, events: list[Event]) -> None:
-        starts = [(Position(Run(workflow, event)), _values(workflow, event)) for event in events]
-        self._legs_left = _MAX_LEGS * len(starts)
-        self._play_workflow(workflow, starts, depth=0)
+    @classmethod
+    def of_all(cls, parts: Iterable["Rehearsal"], declarations: Sequence[Declaration]) -> Self:
+        whole = cls(declarations)
+        for part in parts:
+            whole.members += part.members
+            whole.failures += part.failures
+            whole.deploys += part.deploys
+            whole.idle |= part.idle
+        return whole
 
-    def _play_workflow(self, workflow: Workflow, starts: list[tuple[Position, Values]], depth: int) -> None:
+    @cached_property
+    def around_deploys(self) -> set[Member]:
+        return {holder for deploy in self.deploys for holder in deploy.at.holders}
+
+
+def grouped(items: Iterable[_Item], key: Callable[[_Item], Hashable]) -> Iterable[list[_Item]]:
+    groups: dict[Hashable, list[_Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups.values()
+
+
+def rehearse(
+    workflow: Workflow, events: list[Event], callees: Mapping[str, Workflow], declarations: Sequence[Declaration]
+) -> Rehearsal:
+    starts = [(Position(Run(workflow, event)), _values(workflow, event)) for event in events]
+    player = _Player(callees, Rehearsal(declarations), _MAX_LEGS * len(starts))
+    player.play_workflow(workflow, starts, depth=0)
+    return player.rehearsal
+
+
+@dataclass
+class _Player:
+    callees: Mapping[str, Workflow]
+    rehearsal: Rehearsal
+    legs_left: int
+
+    def play_workflow(self, workflow: Workflow, starts: list[tuple[Position, Values]], depth: int) -> None:
         starts = [(at, replace(values, env=(workflow.env,))) for at, values in starts]
         starts = [(self._join(workflow.blocks, at, values), values) for at, values in starts]
         passed: dict[str, set[int]] = {}
         for job in _in_order(workflow):
-            scoped = [(at, _job_values(job, values)) for at, values in starts]
+            scoped = [(replace(at, jobs=(*at.jobs, job)), _job_values(job, values)) for at, values in starts]
             held = {index for index, (_, values) in enumerate(scoped) if _may_run(job, values, passed, index)}
             passed[job.id] = held
             chosen = [scoped[i] for i in sorted(held)] or [(replace(at, certain=False), v) for at, v in scoped]
             if job.blocks or job.calls or job.environment:
                 self._play_job(job, chosen, depth)
+        if depth == 0 and passed and all(passed.values()):
+            busy = set().union(*passed.values())
+            self.rehearsal.idle |= {at.run for index, (at, _) in enumerate(starts) if index not in busy}
 
     def _play_job(self, job: Job, starts: list[tuple[Position, Values]], depth: int) -> None:
-        callee = self.callable.get(job.calls or "") if depth < _MAX_CALL_DEPTH else None
+        callee = self.callees.get(job.calls or "") if depth < _MAX_CALL_DEPTH else None
         legs = (leg for at, values in starts for leg in _legs(job, at, values))
         calls = []
-        for at, values in itertools.islice(legs, max(self._legs_left, 0)):
-            self._legs_left -= 1
+        for at, values in itertools.islice(legs, max(self.legs_left, 0)):
+            self.legs_left -= 1
             inside = self._join(job.blocks, at, values)
-            if job.environment:
-                self.deploys.append((job, inside))
+            if environment := _environment(job, values):
+                self.rehearsal.deploys.append(Deploy(inside, job, environment))
             if callee:
-                calls.append((inside, _call_values(job, callee, values)))
+                called = _call_values(job, callee, values)
+                calls.append((replace(inside, inputs=called.contexts["inputs"]), called))
         if callee and calls:
-            self._play_workflow(callee, calls, depth + 1)
+            self.play_workflow(callee, calls, depth + 1)
 
     def _join(self, blocks: list[Block], at: Position, values: Values) -> Position:
         """A list is taken whole or not at all, so none of its groups is held around another."""
-        joined: dict[tuple[str, str, str], Member] = {}
+        joined: dict[GroupKey, Member] = {}
         for block in blocks:
             member = self._member(block, at, values)
             if member and joined.setdefault(member.key, member) is not member:
-                self.failures.append(Failure(at, block, listed_twice(member.group, "")))
-        self.members += joined.values()
+                self.rehearsal.failures.append(Failure(at, block, listed_twice(member.group, "")))
+        self.rehearsal.members += joined.values()
         return replace(at, holders=(*at.holders, *joined.values()))
 
     def _member(self, block: Block, at: Position, values: Values) -> Member | None:
@@ -153,25 +202,20 @@ class Rehearsal:
         except InvalidSpec as fault:
             # fromJSON of a value that lint made up proves nothing.
             if "fromjson" not in "".join(texts).lower():
-                self.failures.append(Failure(at, block, fault))
+                self.rehearsal.failures.append(Failure(at, block, fault))
             return None
-        claim, home = joined.claim, joined.claim.namespace
-        declared = self._declared_policy(GroupName(home or own, joined.group), for_guest=bool(home))
-        if home and own and declared and own not in declared.allowed_namespaces:
+        terms, home = terms_of(joined, own, self.rehearsal.declarations), joined.claim.namespace
+        if home and own and terms.declarations and own not in terms.policy.allowed_namespaces:
             cause = f"the group {joined.group!r} of the namespace {home} does not list {own} in its allowedNamespaces"
-            self.failures.append(Failure(at, block, InvalidSpec(".namespace", cause)))
+            self.rehearsal.failures.append(Failure(at, block, InvalidSpec(".namespace", cause)))
             return None
-        policy = declared or (_UNDECLARED_SHARED if home else DEFAULT_POLICY)
-        queue = queue_mode(policy, claim.queue)
-        cancels = claim.cancel_in_progress and queue is QueueMode.SINGLE and not policy.protected
-        taken = places(claim.weight, policy.limit)
-        return Member(at, block, joined.group, home or own, cancels, queue, taken, policy.limit, declared is not None)
+        return Member(at, block, joined.group, home or own, (home or own, names.group_key(joined.group), own), terms)
 
-    def _declared_policy(self, group: GroupName, *, for_guest: bool) -> Policy | None:
-        """A pattern takes no guests, so their group must be declared by its name, if not in these files."""
-        objects = (each.object for each in self.declarations if not each.object.automatic)
-        covering = [each for each in objects if each.covers(group) and not (for_guest and each.is_pattern)]
-        return effective_policy(covering) if covering else None
+
+def _environment(job: Job, values: Values) -> str:
+    """A job whose environment comes out empty has none."""
+    name = values.evaluate(job.environment or "")
+    return to_text(name).strip() if is_truthy(name) else ""
 
 
 def _without_guesses(settings: Concurrency, values: Values) -> Concurrency:
@@ -185,14 +229,14 @@ def _without_guesses(settings: Concurrency, values: Values) -> Concurrency:
 
 
 def _values(workflow: Workflow, event: Event) -> Values:
-    run = f"{workflow.document.file}:{workflow.document.line} {event.key}"
+    run = names.digest(f"{workflow.document.file}:{workflow.document.offset} {event.fingerprint}", 12)
     github: dict[str, Json] = {"workflow": workflow.identity, "job": None}
     github |= {key: placeholder(f"github.{key} {names.digest(run, 6)}") for key in ("run_id", "run_number")}
     contexts = {"inputs": event.inputs, "vars": {}, "env": {}, "needs": {}, "legs": {}, "matrix": {}, "strategy": {}}
     from_jobs = {"needs": run, "legs": run}
     if workflow.dialect is not Dialect.GITHUB:
         variables = {name: node.value for name, node in workflow.document["spec"]["vars"].mapping().items()}
-        github["run_attempt"] = "1"
+        github |= {"run_attempt": "1", "workspace": names.WORKSPACE}
         return Values(contexts | {"github": github | event.github, "vars": variables}, from_jobs)
     github["workflow_ref"] = f"{workflow.file_name}@{event.github['ref']}"
     # A condition that keeps forks out holds in the repository itself.
@@ -235,7 +279,7 @@ def _legs(job: Job, at: Position, values: Values) -> Iterator[tuple[Position, Va
     try:
         legs, known = matrix.expand(map_strings(job.matrix.value, "", lambda text, _: values.evaluate(text)), ""), True
     except InvalidSpec:
-        legs, known = [{} for _ in range(_UNKNOWN_LEGS)], False
+        legs, known = [{} for _ in range(UNKNOWN_LEGS)], False
     limit = job.node["strategy"]["max-parallel"] or job.node["strategy"]["maxParallel"]
     parallel = len(legs) if not limit else limit.content if isinstance(limit.content, int) else 1
     for index, leg in enumerate(legs):
@@ -243,7 +287,10 @@ def _legs(job: Job, at: Position, values: Values) -> Iterator[tuple[Position, Va
         salts = {} if known else {"matrix": f"{values.salts['needs']} {job.id} {index}"}
         if known and re.search(r"\bmatrix\.", job.condition) and not _holds(job, scoped):
             continue
-        yield replace(at, legs=(*at.legs, Leg(job, leg, parallel))), replace(scoped, salts={**values.salts, **salts})
+        yield (
+            replace(at, legs=(*at.legs, Leg(job, index, leg, parallel))),
+            replace(scoped, salts={**values.salts, **salts}),
+        )
 
 
 def _call_values(job: Job, callee: Workflow, values: Values) -> Values:

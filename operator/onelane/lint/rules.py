@@ -1,25 +1,25 @@
 """One function for each kind of finding. Each names an event for which the harm was seen."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from pathlib import PurePath
-from typing import TypeVar
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 from onelane.api import names
 from onelane.api.fields import quoted
 from onelane.api.objects import GroupName, is_helm_hook
 from onelane.api.spec import QueueMode
+from onelane.importers.declarations import eviction, fit_together
 from onelane.importers.dialects import Dialect
 from onelane.importers.helm import HELM_HOOK
 from onelane.importers.node import Node
-from onelane.lint.findings import Finding, Rule
-from onelane.lint.rehearsal import Leg, Member, Position, Rehearsal
+from onelane.lint import fixes
+from onelane.lint.findings import Change, Finding, Fix, Rule
+from onelane.lint.rehearsal import Member, Position, Rehearsal, grouped
+from onelane.lint.siblings import may_run, together_with
 from onelane.lint.unknowns import is_fixed
-from onelane.lint.workflow import Workflow, usual_group
+from onelane.lint.workflow import Workflow
 from onelane.runs.events import HELM_HOOK_ADVICE
-
-_Item = TypeVar("_Item")
 
 
 def helm_hook(run: Node) -> Iterator[Finding]:
@@ -29,7 +29,7 @@ def helm_hook(run: Node) -> Iterator[Finding]:
         {kind: metadata[kind].content for kind in ("labels", "annotations") if isinstance(metadata[kind].content, dict)}
     ):
         advice = "If only Argo CD installs it, add argocd.argoproj.io/hook: Argo CD does wait for a run."
-        yield Finding(Rule.HELM_HOOK, metadata["annotations"][HELM_HOOK], f"{HELM_HOOK_ADVICE}.", "", advice)
+        yield Finding(Rule.HELM_HOOK, metadata["annotations"][HELM_HOOK], f"{HELM_HOOK_ADVICE}.", advice=advice)
 
 
 def failing_blocks(rehearsal: Rehearsal) -> Iterator[Finding]:
@@ -39,9 +39,8 @@ def failing_blocks(rehearsal: Rehearsal) -> Iterator[Finding]:
         is_proven = failure.at.certain and not event.from_unknown_caller
         if is_proven or (block not in evaluated and failure.fault.code != "empty"):
             place = block.node.closest(failure.fault.field)
-            better = usual_group(block.job) if place is block.place else block.template
             message = f"{place.field}: for {event.title}, {failure.fault.cause}."
-            yield Finding(Rule.INVALID_BLOCK, place, message, better)
+            yield Finding(Rule.INVALID_BLOCK, place, message, partial(fixes.for_a_failure, failure))
 
 
 def jobs_in_their_own_group(rehearsal: Rehearsal) -> Iterator[Finding]:
@@ -50,92 +49,107 @@ def jobs_in_their_own_group(rehearsal: Rehearsal) -> Iterator[Finding]:
             if holder.key == member.key:
                 who = f"The job {member.block.job}" if member.block.job else "This called workflow"
                 message = (
-                    f"{who} joins {_shown(member)}, which its own run already holds ({_where(holder)}), "
+                    f"{who} joins {_shown(member.group)}, which its own run already holds ({_where(holder)}), "
                     "so it can never start."
                 )
-                suffix = member.block.job or _stem(member)
-                yield Finding(Rule.OWN_GROUP, member.block.place, message, f"{member.block.template}-{suffix}")
+                proposals = partial(fixes.for_an_own_group, member, holder)
+                yield Finding(Rule.OWN_GROUP, member.block.place, message, proposals)
 
 
 def groups_shared_by_workflows(rehearsal: Rehearsal) -> Iterator[Finding]:
-    members = (member for member in rehearsal.members if _competes(member))
-    for sharing in _grouped(members, lambda member: member.key):
-        distinct = [same[0] for same in _grouped(sharing, lambda m: (m.at.run.workflow, m.block, m.cancels, m.places))]
-        for member in sorted(distinct, key=lambda member: not member.cancels):
-            if victim := next((other for other in distinct if _displaces_by_accident(member, other)), None):
-                yield _shared_group(member, victim)
+    members = (member for member in rehearsal.members if not member.at.run.event.from_unknown_caller)
+    for sharing in grouped(members, lambda member: member.key):
+        competing = [member for member in sharing if not member.only_cleans_up or member.strays_into_base]
+        at_work = _one_of_each_kind([member for member in competing if member.at.run not in rehearsal.idle])
+        for member in sorted(_one_of_each_kind(competing), key=lambda member: not member.terms.cancels):
+            if victim := next((other for other in at_work if _displaces(member, other)), None):
+                proposals = partial(fixes.for_a_shared_group, member, sharing, rehearsal)
+                yield Finding(Rule.SHARED_GROUP, member.block.place, _about_sharing(member, victim), proposals)
 
 
 def groups_that_cancel_other_branches(rehearsal: Rehearsal) -> Iterator[Finding]:
     members = (member for member in rehearsal.members if member.at.certain and member.at.run.event.branch)
-    for sharing in _grouped(members, lambda m: (m.key, m.block.job, _lineage(m.at.run.workflow))):
+    for sharing in grouped(members, lambda m: (m.key, m.block.job, _lineage(m.at.run.workflow))):
+        at_work = (member for member in sharing if member.at.run not in rehearsal.idle)
         # The default branch comes first, and is the loss that hurts most.
-        for victim in (same[0] for same in _grouped(sharing, lambda member: member.at.run.event.branch)):
-            lost = victim.at.run.event
-            rivals = (m for m in sharing if m.cancels and m.at.run.event.branch != lost.branch)
-            if member := next((rival for rival in rivals if not _fit_together([rival, victim])), None):
-                yield _blind_to_branches(member, victim)
+        for victim in (same[0] for same in grouped(at_work, _branch)):
+            rivals = (m for m in sharing if m.terms.cancels and _branch(m) != _branch(victim))
+            if member := next((rival for rival in rivals if not fit_together([rival.terms, victim.terms])), None):
+                proposals = partial(fixes.for_other_branches, member, rehearsal)
+                yield Finding(
+                    Rule.CANCELS_OTHER_BRANCHES, member.block.place, _about_branches(member, victim), proposals
+                )
                 break
 
 
 def legs_that_evict_each_other(rehearsal: Rehearsal) -> Iterator[Finding]:
-    members = (member for member in rehearsal.members if member.at.legs and member.queue is not QueueMode.MAX)
-    for sharing in _grouped(members, lambda m: (m.key, m.at.run, m.block, *(leg.job for leg in m.at.legs))):
-        first = sharing[0]
+    members = (member for member in rehearsal.members if member.at.legs and member.terms.queue is not QueueMode.MAX)
+    for sharing in grouped(members, lambda m: (m.key, m.at.run, m.block, m.at.jobs)):
         levels = zip(*(member.at.legs for member in sharing), strict=True)
         legs = next((distinct for level in levels if len(distinct := list(dict.fromkeys(level))) > 1), None)
-        if not legs:
-            continue
-        at_once = sorted(sharing, key=lambda member: -member.places)[: max(min(len(legs), legs[0].parallel), 0)]
-        if any(member.cancels for member in sharing) or first.queue is QueueMode.NONE:
-            if not _fit_together(at_once):
-                harm = "all but one" if first.limit == 1 else f"those beyond its {first.limit} places"
-                yield _evicting_legs(first, legs, f"{harm} are canceled")
-        # With queue: single, one leg may wait, so it takes one more to supersede.
-        elif not _fit_together(at_once[:-1]):
-            yield _evicting_legs(first, legs, "those that wait supersede each other")
+        if legs and (harm := eviction([member.terms for member in sharing], min(len(legs), legs[0].parallel))):
+            count, first = f"{len(legs)} legs" if legs[0].values else "The legs", sharing[0]
+            message = f"{count} of the job {legs[0].job.id} get the one group {_shown(first.group)}, so {harm}."
+            proposals = partial(fixes.for_legs, sharing, legs, rehearsal)
+            yield Finding(Rule.MATRIX_EVICTION, first.block.place, message, proposals)
+
+
+def siblings_that_evict_each_other(rehearsal: Rehearsal) -> Iterator[Finding]:
+    members = (member for member in rehearsal.members if member.at.jobs and may_run(member))
+    for sharing in grouped(members, lambda member: (member.key, member.at.run)):
+        distinct = [same[0] for same in grouped(sharing, lambda member: (member.block, member.at.jobs))]
+        for member in (each for each in distinct if each.terms.queue is not QueueMode.MAX):
+            siblings = together_with(member, distinct)
+            # Only a block that does the harm is blamed, so the others count with their weights alone.
+            if harm := eviction([replace(member.terms, places=each.terms.places) for each in siblings], len(siblings)):
+                proposals = partial(fixes.for_siblings, member, siblings, rehearsal)
+                yield Finding(Rule.SIBLING_EVICTION, member.block.place, _about_siblings(siblings, harm), proposals)
 
 
 def deploys_that_can_be_canceled(rehearsal: Rehearsal) -> Iterator[Finding]:
-    canceling = {same[0].key: same for same in _grouped((m for m in rehearsal.members if m.cancels), lambda m: m.key)}
+    canceling = {
+        same[0].key: same for same in grouped((m for m in rehearsal.members if m.terms.cancels), lambda m: m.key)
+    }
 
     def threat(at: Position) -> tuple[Member, Member] | None:
         rivals = ((held, rival) for held in at.holders for rival in canceling.get(held.key, ()))
         return next(((held, rival) for held, rival in rivals if _can_meet(at, rival.at)), None)
 
-    for deploys in _grouped(rehearsal.deploys, lambda deploy: (deploy[0], deploy[1].run.workflow)):
-        threats = [threat(at) for _, at in deploys]
-        job, at = deploys[0]
-        found = next(filter(None, threats), None)
-        if found and (at.certain or all(threats)):
-            held, rival = found
+    for deploys in grouped(rehearsal.deploys, lambda deploy: (deploy.job, deploy.at.run.workflow)):
+        threats = [(deploy, found) for deploy in deploys if (found := threat(deploy.at))]
+        if threats and (deploys[0].at.certain or len(threats) == len(deploys)):
+            deploy, (held, rival) = threats[0]
             by = "" if rival.block is held.block else f" ({_where(rival)})"
             message = (
-                f"The job {job.id} deploys to {job.environment}, and {rival.at.run.event.title} can cancel it halfway, "
-                f"as it joins the group {_shown(held)} with cancel-in-progress{by}."
+                f"The job {deploy.job.id} deploys to {_unmarked(deploy.environment)}, and {rival.at.run.event.title} "
+                f"can cancel it halfway, as it joins the group {_shown(held.group)} with cancel-in-progress{by}."
             )
-            advice = "Put that group on the job with cancel-in-progress: false"
-            advice += "." if held.block.job == job.id else ", and cancel only in groups of the other jobs."
-            yield Finding(Rule.CANCELABLE_DEPLOY, held.block.place, message, f"deploy-{job.environment}", advice)
+            yield Finding(
+                Rule.CANCELABLE_DEPLOY, held.block.place, message, partial(fixes.for_a_deploy, held, rehearsal)
+            )
 
 
 def priorities_without_a_queue(rehearsal: Rehearsal) -> Iterator[Finding]:
     """A block that names no queue may count on a ConcurrencyGroup that is not among the files."""
-    for members in _grouped((m for m in rehearsal.members if m.block.settings.priority), lambda m: m.block):
+    for members in grouped((m for m in rehearsal.members if m.block.settings.priority), lambda m: m.block):
         first = members[0]
-        if all(m.queue is not QueueMode.MAX and (m.declared or "queue" in m.block.node) for m in members):
-            message = f"The priority has no effect, as the group {_shown(first)} has queue: {first.queue}."
-            advice = "Drop it, or set queue: max. A queue in the ConcurrencyGroup overrules the block's."
-            yield Finding(Rule.UNUSED_PRIORITY, first.block.node["priority"], message, "", advice)
+        if all(
+            m.terms.queue is not QueueMode.MAX and (m.terms.declarations or "queue" in m.block.node) for m in members
+        ):
+            message = f"The priority has no effect, as the group {_shown(first.group)} has queue: {first.terms.queue}."
+            proposals = partial(fixes.for_a_priority, first, rehearsal)
+            yield Finding(Rule.UNUSED_PRIORITY, first.block.node["priority"], message, proposals)
 
 
 def stars_in_declared_names(rehearsal: Rehearsal) -> Iterator[Finding]:
-    joined = {GroupName(member.home, member.group).key for member in rehearsal.members}
     for each in rehearsal.declarations:
-        place = each.document["spec"]["group"]
-        if "*" in place.text() and not each.object.automatic and each.object.group not in joined:
-            message = f"A * in group is an ordinary character, so this covers only the group {quoted(place.text())}."
-            yield Finding(Rule.LITERAL_STAR, place, message, "", "To cover many groups, use pattern instead of group.")
+        spec = each.document["spec"]
+        name = spec["group"].text()
+        joined = (GroupName(member.home, member.group).key for member in rehearsal.members)
+        if "*" in name and not each.object.automatic and each.object.group not in joined:
+            message = f"A * in group is an ordinary character, so this covers only the group {quoted(name)}."
+            fix = Fix((Change(spec, {"group": None, "pattern": name}),), "to cover many groups")
+            yield Finding(Rule.LITERAL_STAR, spec["group"], message, partial(list, [fix]))
 
 
 RULES = (
@@ -144,86 +158,51 @@ RULES = (
     groups_shared_by_workflows,
     groups_that_cancel_other_branches,
     legs_that_evict_each_other,
+    siblings_that_evict_each_other,
     deploys_that_can_be_canceled,
     priorities_without_a_queue,
     stars_in_declared_names,
 )
 
 
-def _fit_together(members: list[Member]) -> bool:
-    return not members or sum(member.places for member in members) <= members[0].limit
+def _one_of_each_kind(members: list[Member]) -> list[Member]:
+    kinds = grouped(members, lambda m: (m.at.run.workflow, m.block, m.terms.cancels, m.terms.places))
+    return [same[0] for same in kinds]
 
 
-def _competes(member: Member) -> bool:
-    """A workflow that only runs when a pull request closes joins its group in order to cancel what is left."""
+def _displaces(member: Member, other: Member) -> bool:
+    if member.at.run.workflow.is_same_as(other.at.run.workflow) or member.terms.queue is not QueueMode.SINGLE:
+        return False
+    if (member.block is other.block and not member.terms.cancels) or fit_together([member.terms, other.terms]):
+        return False
+    if (member.only_cleans_up or other.only_cleans_up) and not _strays_over(member, other):
+        return False
+    # A name that never changes is a lock on one thing, in which the newest may well replace a waiter.
+    return member.terms.cancels or not (is_fixed(member.block.settings.group) or is_fixed(other.block.settings.group))
+
+
+def _strays_over(member: Member, other: Member) -> bool:
+    """A clean-up is at fault only where it cancels the work of the branch that it was merged into."""
     event = member.at.run.event
-    closing = member.at.run.workflow.triggers.get(str(event.github.get("event_name")))
-    return not event.from_unknown_caller and not (closing and closing["types"].texts() == ["closed"])
+    return member.only_cleans_up and member.terms.cancels and other.at.run.event.branch != event.branch
 
 
-def _displaces_by_accident(member: Member, other: Member) -> bool:
-    if member.at.run.workflow.is_same_as(other.at.run.workflow) or member.queue is not QueueMode.SINGLE:
-        return False
-    if (member.block is other.block and not member.cancels) or _fit_together([member, other]):
-        return False
-    # A name that never changes is a lock on one thing, which workflows share on purpose.
-    return member.cancels or not (is_fixed(member.block.settings.group) or is_fixed(other.block.settings.group))
-
-
-def _shared_group(member: Member, victim: Member) -> Finding:
-    ours, theirs = member.at.run, victim.at.run
-    occasion = ours.event.title
-    if theirs.event.title != occasion:
-        occasion += f" here and {theirs.event.title} there"
-    harm = "cancels the other" if member.cancels else "supersedes the other while it waits"
-    message = (
-        f"{_title(ours.workflow)} and {_title(theirs.workflow)} ({_where(victim)}) both get the group {_shown(member)} "
-        f"for {occasion}, so this one {harm}."
-    )
-    template = member.block.template
-    are_namesakes = names.group_key(ours.workflow.identity or "") == names.group_key(theirs.workflow.identity or "")
-    prefix = _stem(member) if are_namesakes or "github.workflow" in template else "${{ github.workflow }}"
-    advice = "If they are meant to take turns, keep the group and set queue: max in both, without canceling."
-    if are_namesakes:
-        advice = f"Or rename one: both are named {ours.workflow.identity!r}."
-    return Finding(Rule.SHARED_GROUP, member.block.place, message, f"{prefix}-{template}", advice)
-
-
-def _blind_to_branches(member: Member, victim: Member) -> Finding:
-    ours, theirs = member.at.run, victim.at.run
-    if ours.workflow.dialect is Dialect.RUN:
-        harm = f"this run of {ours.event.branch} cancels that of {theirs.event.branch} ({_where(victim)})"
-    else:
-        harm = f"{ours.event.title} cancels the run for {theirs.event.title}"
-    # For pull_request_target, github.ref is the base branch.
-    ref = "github.head_ref || github.ref" if "pull_request_target" in ours.workflow.triggers else "github.ref"
-    message = f"The group {_shown(member)} does not tell branches apart, so {harm}."
-    better = f"{member.block.template}-${{{{ {ref} }}}}"
-    return Finding(Rule.CANCELS_OTHER_BRANCHES, member.block.place, message, better)
-
-
-def _evicting_legs(member: Member, legs: list[Leg], harm: str) -> Finding:
-    job = legs[0].job
-    count = f"{len(legs)} legs" if legs[0].values else "The legs"
-    message = f"{count} of the job {job.id} get the one group {_shown(member)}, so {harm}."
-    advice = "Or set queue: max without canceling, to run them one at a time."
-    if member.block not in job.blocks:
-        parts = ["inputs.leg"]
-        advice = f"Pass an input such as leg from the matrix in {job.node.file}:{job.matrix.line}."
-    else:
-        keys = dict.fromkeys(key for leg in legs for key in leg.values)
-        axes = [key for key in keys if len({str(leg.values.get(key)) for leg in legs}) > 1]
-        printable = all(isinstance(leg.values.get(key), str | int | float) for key in axes for leg in legs)
-        parts = [f"matrix.{key}" for key in axes] if printable and 0 < len(axes) <= 3 else ["strategy.job-index"]
-    better = "-".join([member.block.template, *(f"${{{{ {part} }}}}" for part in parts)])
-    return Finding(Rule.MATRIX_EVICTION, member.block.place, message, better, advice)
+def _branch(member: Member) -> str | None:
+    """What runs when a pull request closes works on its base, unless something shows that it is about the request."""
+    run = member.at.run
+    is_about_base = run.event.closes_into and not (member.block.reads_ref or run.workflow.reads_pull_request)
+    return run.event.closes_into if is_about_base else run.event.branch
 
 
 def _can_meet(ours: Position, theirs: Position) -> bool:
-    """What an unseen caller does is only held against the workflow that it calls."""
-    if ours.run.event.from_unknown_caller or theirs.run.event.from_unknown_caller:
-        same_kind = ours.run.event.from_unknown_caller == theirs.run.event.from_unknown_caller
+    our_event, their_event = ours.run.event, theirs.run.event
+    # What an unseen caller does is only held against the workflow that it calls.
+    if our_event.from_unknown_caller or their_event.from_unknown_caller:
+        same_kind = our_event.from_unknown_caller == their_event.from_unknown_caller
         return same_kind and ours.run.workflow is theirs.run.workflow and ours.run is not theirs.run
+    # A pull request is merged or closed, and never both.
+    if our_event.closes_into and their_event.closes_into and our_event.branch == their_event.branch:
+        return our_event.is_merge == their_event.is_merge and ours.run is not theirs.run
     return ours.run is not theirs.run
 
 
@@ -231,16 +210,49 @@ def _lineage(workflow: Workflow) -> Hashable:
     return workflow.identity if workflow.dialect is Dialect.RUN and workflow.identity else workflow
 
 
-def _grouped(items: Iterable[_Item], key: Callable[[_Item], Hashable]) -> Iterable[list[_Item]]:
-    groups: dict[Hashable, list[_Item]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups.values()
+def _about_sharing(member: Member, victim: Member) -> str:
+    ours, theirs = member.at.run, victim.at.run
+    occasion = ours.event.title
+    if theirs.event.title != occasion:
+        occasion += f" here and {theirs.event.title} there"
+    harm = "cancels the other" if member.terms.cancels else "supersedes the other while it waits"
+    message = (
+        f"{_title(ours.workflow)} and {_title(theirs.workflow)} ({_where(victim)}) both get the group "
+        f"{_shown(member.group)} for {occasion}, so this one {harm}.{_about_ref(member, victim)}"
+    )
+    are_namesakes = names.group_key(ours.workflow.identity or "") == names.group_key(theirs.workflow.identity or "")
+    return message + f" Both are named {ours.workflow.identity!r}." * are_namesakes
 
 
-def _shown(member: Member) -> str:
+def _about_branches(member: Member, victim: Member) -> str:
+    ours, theirs = member.at.run, victim.at.run
+    if ours.workflow.dialect is Dialect.RUN:
+        harm = f"this run of {ours.event.branch} cancels that of {theirs.event.branch} ({_where(victim)})"
+    else:
+        harm = f"{ours.event.title} cancels the run for {theirs.event.title}"
+    refs = "tags" if all(str(run.event.branch).startswith("refs/tags/") for run in (ours, theirs)) else "branches"
+    return f"The group {_shown(member.group)} does not tell {refs} apart, so {harm}.{_about_ref(member, victim)}"
+
+
+def _about_ref(*members: Member) -> str:
+    surprises = (member.at.run.event.about_ref for member in members if member.block.reads_ref)
+    return next((f" {sentence}" for sentence in surprises if sentence), "")
+
+
+def _about_siblings(siblings: Sequence[Member], harm: str) -> str:
+    *first, last = ("/".join(job.id for job in member.at.jobs) for member in siblings)
+    listed = f"{', '.join(first[:5])} and {last if len(first) <= 5 else f'{len(first) - 4} more'}"
+    run, group = siblings[0].at.run, _shown(siblings[0].group)
+    return f"The jobs {listed} of {_title(run.workflow)} get the one group {group} in the same run, so {harm}."
+
+
+def _shown(group: str) -> str:
+    return repr(_unmarked(group))
+
+
+def _unmarked(text: str) -> str:
     """Without the marks that tell one made-up value from another."""
-    return repr(re.sub(r" [0-9a-f]{6}>", ">", member.group))
+    return re.sub(r" [0-9a-f]{6}>", ">", text)
 
 
 def _title(workflow: Workflow) -> str:
@@ -249,7 +261,3 @@ def _title(workflow: Workflow) -> str:
 
 def _where(member: Member) -> str:
     return f"{member.block.place.file}:{member.block.place.line}"
-
-
-def _stem(member: Member) -> str:
-    return names.slug(PurePath(member.block.place.file).stem, 40) or "other"

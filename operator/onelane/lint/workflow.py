@@ -1,21 +1,25 @@
 """What lint needs of a workflow, in one form for all dialects. The rest of the file is not judged."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import PurePath
 
 from pydantic import ValidationError
 
 from onelane.api.fields import InvalidSpec
-from onelane.api.spec import Concurrency, parse_concurrency
+from onelane.api.spec import CANCEL_SPELLINGS, Concurrency, parse_concurrency
 from onelane.expressions import Expression, ExpressionError, Reference, parse_template
 from onelane.importers.dialects import Dialect, identity_of, triggers_of
 from onelane.importers.node import Node
+from onelane.importers.reads import dotted, reads_in
+from onelane.importers.spelling import nearest
 from onelane.importers.translation import concurrency
-from onelane.lint.findings import Finding, Rule
+from onelane.lint.findings import Change, Finding, Fix, Rule
 from onelane.plan.checks import JOB_CONTEXTS, RUN_CONTEXTS, Rules, check_concurrency
 
-USUAL_GROUP = "${{ github.workflow }}-${{ github.ref }}"
+_READS_PULL_REQUEST = re.compile(r"event\.number|pull_request\.(number|head)|head_ref", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,19 @@ class Block:
     def template(self) -> str:
         return " ".join(self.settings.group.split())
 
+    @property
+    def cancel_key(self) -> str:
+        return _cancel_key(self.node)
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        """What its group reads, in lower case."""
+        return frozenset(dotted(reference).lower() for reference in references([self.settings.group]))
+
+    @property
+    def reads_ref(self) -> bool:
+        return not self.reads.isdisjoint(("github.ref", "github.ref_name"))
+
 
 @dataclass(frozen=True, eq=False)
 class Job:
@@ -42,10 +59,17 @@ class Job:
     condition: str
     env: dict[str, str]
     matrix: Node
-    # The environment that it deploys to.
+    # The template for the environment that it deploys to.
     environment: str | None
     # The file name of the workflow of the same repository that it calls.
     calls: str | None
+    # The jobs that must end before it, also by way of others.
+    ancestors: set["Job"] = field(default_factory=set)
+
+    @cached_property
+    def condition_reads(self) -> frozenset[str]:
+        reads = reads_in(self.node["if"], ("jobs", self.id, "if"))
+        return frozenset(dotted(read.reference).lower() for read in reads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +79,8 @@ class Workflow:
     identity: str | None
     triggers: dict[str, Node]
     pushed_branches: list[str]
+    # The names of the workflows whose runs start it.
+    upstream_names: list[str]
     blocks: list[Block]
     env: dict[str, str]
     jobs: dict[str, Job]
@@ -63,17 +89,22 @@ class Workflow:
     def file_name(self) -> str:
         return PurePath(self.document.file).name
 
-    @property
+    @cached_property
     def namespace(self) -> str:
         """Empty unless the file says which."""
         return self.document["metadata"]["namespace"].text()
 
-    @property
+    @cached_property
+    def reads_pull_request(self) -> bool:
+        """Whether its work is about one pull request."""
+        return bool(_READS_PULL_REQUEST.search(str([self.document["env"].value, self.document["jobs"].value])))
+
+    @cached_property
     def texts(self) -> list[str]:
         """Every template that lint may evaluate."""
         texts = [*(str(block.node.value) for block in self.blocks), *self.env.values()]
         for job in self.jobs.values():
-            texts += [*(str(block.node.value) for block in job.blocks), job.condition]
+            texts += [*(str(block.node.value) for block in job.blocks), job.condition, job.environment or ""]
         return texts
 
     def is_same_as(self, other: "Workflow") -> bool:
@@ -88,7 +119,7 @@ def read_workflow(document: Node, dialect: Dialect) -> tuple[Workflow, list[Find
     root = document["spec"] if dialect is Dialect.RUN else document
     findings: list[Finding] = []
     env = _env(root)
-    blocks = _blocks(root, None, Rules(RUN_CONTEXTS, secret_env=_secret_names(env)), findings)
+    blocks = _blocks(root, None, Rules(RUN_CONTEXTS, secret_env=_secret_names(env)), dialect, findings)
     jobs = {}
     matrices = frozenset(job_id.lower() for job_id, node in root["jobs"].mapping().items() if _matrix(node, dialect))
     for job_id, node in root["jobs"].mapping().items():
@@ -99,7 +130,7 @@ def read_workflow(document: Node, dialect: Dialect) -> tuple[Workflow, list[Find
         jobs[job_id] = Job(
             id=job_id,
             node=node,
-            blocks=_blocks(node, job_id, rules, findings),
+            blocks=_blocks(node, job_id, rules, dialect, findings),
             needs=needs,
             condition=node["if"].text(),
             env=_env(node),
@@ -107,9 +138,15 @@ def read_workflow(document: Node, dialect: Dialect) -> tuple[Workflow, list[Find
             environment=_environment(node["environment"]),
             calls=PurePath(called).name if called.startswith("./") else None,
         )
-    triggers = triggers_of(document) if dialect is Dialect.GITHUB else {}
-    branches = document["on"]["push"]["branches"].texts()
-    return Workflow(document, dialect, identity_of(document, dialect), triggers, branches, blocks, env, jobs), findings
+    for job in jobs.values():
+        unread = list(job.needs)
+        while unread:
+            if (needed := jobs.get(unread.pop())) and needed not in job.ancestors:
+                job.ancestors.add(needed)
+                unread += needed.needs
+    identity, triggers = identity_of(document, dialect), triggers_of(document) if dialect is Dialect.GITHUB else {}
+    branches, upstream = document["on"]["push"]["branches"].texts(), document["on"]["workflow_run"]["workflows"].texts()
+    return Workflow(document, dialect, identity, triggers, branches, upstream, blocks, env, jobs), findings
 
 
 def references(texts: Iterable[str]) -> list[Reference]:
@@ -124,11 +161,31 @@ def references(texts: Iterable[str]) -> list[Reference]:
     return found
 
 
-def usual_group(job: str | None) -> str:
-    return f"{USUAL_GROUP}-{job}" if job else USUAL_GROUP
+def better_group(block: Node, group: str) -> Fix:
+    return Fix((Change(block, {"group": group}),))
 
 
-def _blocks(owner: Node, job: str | None, rules: Rules, findings: list[Finding]) -> list[Block]:
+def for_a_bad_block(block: Node, job: str | None, fault: InvalidSpec, dialect: Dialect) -> Iterator[Fix]:
+    key = fault.field.removeprefix(".")
+    if key == "group":
+        # An H2O workflow has no ref, and a WorkflowRun has one only if it says so.
+        usual = "${{ github.workflow }}" + "-${{ github.ref }}" * (dialect is Dialect.GITHUB)
+        yield better_group(block, f"{usual}-{job}" if job else usual)
+    elif key == "cancelInProgress" and "queue" in block:
+        yield Fix((Change(block, {_cancel_key(block): None}),), "to keep the queue")
+        yield Fix((Change(block, {"queue": None}),), "to cancel", is_alternative=True)
+    elif fault.code == "extra_forbidden" and isinstance(block[key].content, str | int):
+        known = [*CANCEL_SPELLINGS, "group", "queue", "namespace", "weight", "priority"]
+        if meant := nearest(key, known):
+            yield Fix((Change(block, {key: None, meant: block[key].value}),), "if that is a slip")
+
+
+def _cancel_key(block: Node) -> str:
+    """As the file spells it."""
+    return block[CANCEL_SPELLINGS[0]].field.rpartition(".")[2]
+
+
+def _blocks(owner: Node, job: str | None, rules: Rules, dialect: Dialect, findings: list[Finding]) -> list[Block]:
     setting = concurrency(owner["concurrency"])
     if not setting:
         return []
@@ -139,28 +196,26 @@ def _blocks(owner: Node, job: str | None, rules: Rules, findings: list[Finding])
             check_concurrency(settings, "", rules)
             blocks.append(Block(node, settings, job))
         except ValidationError as error:
-            findings.append(_invalid(node, job, InvalidSpec.from_pydantic(error, "")))
+            findings.append(_invalid(node, job, InvalidSpec.from_pydantic(error, ""), dialect))
         except InvalidSpec as fault:
-            findings.append(_invalid(node, job, fault))
+            findings.append(_invalid(node, job, fault, dialect))
     if isinstance(setting.content, list) and len(blocks) == len(setting.content):
         try:
             check_concurrency(parse_concurrency(setting.value), "", rules)
         except ValueError as error:
             place = setting.closest(error.field) if isinstance(error, InvalidSpec) else setting
             cause = error.cause if isinstance(error, InvalidSpec) else error
-            findings.append(Finding(Rule.INVALID_BLOCK, place, f"{place.field}: {cause}.", ""))
+            findings.append(Finding(Rule.INVALID_BLOCK, place, f"{place.field}: {cause}."))
             return []
     return blocks
 
 
-def _invalid(node: Node, job: str | None, fault: InvalidSpec) -> Finding:
+def _invalid(node: Node, job: str | None, fault: InvalidSpec, dialect: Dialect) -> Finding:
     place = node.closest(fault.field)
     message = f"{node.field if place is node else place.field}: {fault.cause}."
     if fault.code == "missing":
         message = f"{node.field}: it has no group."
-    keeps_group = node["group"] and place is not node["group"]
-    better = str(node["group"].value) if keeps_group else usual_group(job)
-    return Finding(Rule.INVALID_BLOCK, place, message, better)
+    return Finding(Rule.INVALID_BLOCK, place, message, partial(for_a_bad_block, node, job, fault, dialect))
 
 
 def _matrix(job: Node, dialect: Dialect) -> Node:

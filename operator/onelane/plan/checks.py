@@ -29,6 +29,11 @@ _OWNED_STEP_FIELDS = (
     "terminationMessagePath",
     "terminationMessagePolicy",
 )
+_INSTEAD_OF_CONTEXT = {
+    "runner": "write the value out, such as Linux for runner.os or /tmp for runner.temp",
+    "job": "for job.status, read needs.JOB.result in a later job; write any other value out",
+    "steps": "list the value in the job's outputs, and read it through needs",
+}
 _OWNED_VARIABLE = re.compile(r"ONELANE_(WORKSPACE|(SECRET|VALUE)_[0-9]+)")
 
 
@@ -70,7 +75,7 @@ class Rules:
 
     def with_env(self, env: Mapping[str, str], path: str) -> Self:
         if owned := next(filter(_OWNED_VARIABLE.fullmatch, env), None):
-            raise InvalidSpec(f"{path}.{owned}", "Onelane sets this variable itself")
+            raise InvalidSpec(f"{path}.{owned}", "Onelane sets this variable itself; use another name")
         secret = {name.lower() for name, text in env.items() if self.check(text, f"{path}.{name}", secrets=True)}
         return replace(self, secret_env=self.secret_env | secret) if secret else self
 
@@ -86,7 +91,7 @@ class Rules:
                 self._check_secret(expression, reference, path, secrets)
                 found = True
             elif cause := self._objection(reference):
-                raise InvalidSpec(path, f"{cause} (in {expression.source.strip()[:80]!r})")
+                raise InvalidSpec(path, f"{cause} (in {expression.source.strip()[:80]!r})", "unreadable")
         return found
 
     def _is_secret(self, reference: Reference) -> bool:
@@ -100,7 +105,8 @@ class Rules:
         if not allowed:
             raise InvalidSpec(path, f"it reads {source}, but this field is stored; secrets only work in env and run")
         if expression.bare is None or len(reference.path) != 1:
-            raise InvalidSpec(path, f"it reads {source} under an operator or function, but only the pod has its value")
+            cause = f"it reads {source} under an operator or function, but only the pod has its value"
+            raise InvalidSpec(path, f"{cause}; put the secret alone in env, and work on that variable in the script")
         if reference.context == "secrets" and _first(reference) not in self.secrets:
             cause = f"the secret {reference.path[0]!r} is not declared in spec.secrets"
             raise InvalidSpec(path, cause, "undeclared_secret")
@@ -110,13 +116,14 @@ class Rules:
         if context == "steps" and self.in_step:
             return "steps cannot be read inside a step; pass values through a file in $ONELANE_WORKSPACE"
         if context not in self.contexts:
-            return f"the context {context!r} is not available here, only {', '.join(sorted(self.contexts))}"
+            cause = f"the context {context!r} is not available here, only {', '.join(sorted(self.contexts))}"
+            return f"{cause}; {_INSTEAD_OF_CONTEXT.get(context, 'write the value out, or read it from one of those')}"
         if context in ("needs", "legs") and name and name not in self.needs:
-            return f"the job {name!r} is not among this job's needs"
+            return f"the job {name!r} is not among this job's needs; add it there"
         if context == "legs" and name and name not in self.matrices:
             return f"the job {name!r} has no matrix, so read it through needs"
         if context == "steps" and name and name not in self.step_ids:
-            return f"no step of this job has the id {name!r}"
+            return f"no step of this job has the id {name!r}; give that id to the step that writes the output"
         return None
 
 
@@ -142,7 +149,7 @@ def check_concurrency(setting: Concurrency | list[Concurrency] | None, field: st
     written: set[tuple[str, str | None]] = set()
     for path, block in blocks_of(setting, field).items():
         if not block.group.strip():
-            raise InvalidSpec(f"{path}.group", "the group is empty")
+            raise InvalidSpec(f"{path}.group", "the group is empty; give it a name")
         rules.check(block.group, f"{path}.group")
         rules.check(block.namespace, f"{path}.namespace")
         rules.check(block.cancel_in_progress, f"{path}.cancelInProgress")
@@ -158,12 +165,15 @@ def _check_graph(spec: RunSpec) -> None:
     for job_id, job in spec.jobs.items():
         for needed in job.needs:
             if needed not in spec.jobs:
-                raise InvalidSpec(f"spec.jobs.{job_id}.needs", f"there is no job {needed[:100]!r}")
+                raise InvalidSpec(
+                    f"spec.jobs.{job_id}.needs", f"there is no job {needed[:100]!r}; name one of the run's jobs"
+                )
     try:
         graphlib.TopologicalSorter({job_id: job.needs for job_id, job in spec.jobs.items()}).prepare()
     except graphlib.CycleError as error:
         cycle = error.args[1]
-        raise InvalidSpec(f"spec.jobs.{cycle[0]}.needs", f"these jobs need each other: {', '.join(cycle)}") from None
+        cause = f"these jobs need each other: {', '.join(cycle)}; take one of them out of needs"
+        raise InvalidSpec(f"spec.jobs.{cycle[0]}.needs", cause) from None
 
 
 def _check_rerun(spec: RunSpec) -> None:
@@ -193,7 +203,7 @@ def _check_job(spec: RunSpec, job: Job, path: str, run_rules: Rules) -> frozense
         if not (step.image or job.image or spec.image):
             raise InvalidSpec(f"{step_path}.image", "no image is set here, on the job or on the run", "no_image")
         if step.id and step.id.lower() in step_ids:
-            raise InvalidSpec(f"{step_path}.id", f"an earlier step already has the id {step.id!r}")
+            raise InvalidSpec(f"{step_path}.id", f"an earlier step already has the id {step.id!r}; rename one")
         step_ids.add((step.id or "").lower())
         _check_step(step, step_path, replace(rules, in_step=True))
 
@@ -208,7 +218,7 @@ def _check_step(step: Step, path: str, job_rules: Rules) -> None:
     rules.check(step.run, f"{path}.run", secrets=True)
     rules.check_all(step.model_dump(by_alias=True, exclude={"env", "condition", "run", "shell"}), path)
     if step.shell and "${{" in step.shell:
-        raise InvalidSpec(f"{path}.shell", "the shell takes no expression")
+        raise InvalidSpec(f"{path}.shell", "the shell takes no expression; write a step for each shell, with an if")
     try:
         parse_shell(step.shell)
     except ScriptError as error:
@@ -231,7 +241,7 @@ def _check_templates(owner: RunSpec | Job, parent: str, rules: Rules) -> None:
     ]:
         for name in owned:
             if fields.get(name) not in (None, False):
-                raise InvalidSpec(f"{path}.{name}", "Onelane sets this field itself or cannot work with it")
+                raise InvalidSpec(f"{path}.{name}", "Onelane sets this field itself or cannot work with it; remove it")
     for name in ("initContainers", "volumes", "schedulingGates"):
         check_list(pod.spec.get(name), f"{pod_path}.spec.{name}")
     for name in ("env", "volumeMounts"):
@@ -242,7 +252,7 @@ def _check_templates(owner: RunSpec | Job, parent: str, rules: Rules) -> None:
             cause = "it must be plain text, and names such as step-1 are kept for the steps"
             raise InvalidSpec(f"{pod_path}.spec.initContainers[{index}].name", cause)
         if container.get("restartPolicyRules"):
-            cause = "such a rule can restart the whole pod, and so run its steps twice"
+            cause = "such a rule can restart the whole pod, and so run its steps twice; remove it"
             raise InvalidSpec(f"{pod_path}.spec.initContainers[{index}].restartPolicyRules", cause)
 
 

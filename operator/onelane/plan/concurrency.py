@@ -20,7 +20,7 @@ _Number = TypeVar("_Number")
 class EvaluatedConcurrency:
     group: str
     claim: Claim
-    # The expressions that gave or formatted null, and so left a blank in the name.
+    # The expressions that gave or formatted null or empty text, and so left a blank in the name.
     blanks: tuple[str, ...] = ()
 
     def key(self, own_namespace: str) -> Key:
@@ -65,10 +65,13 @@ def evaluate_concurrency(block: Concurrency, scope: Scope, path: str, own_namesp
         with blame(field):
             evaluation.write(expression.evaluate_in(evaluation))
         if evaluation.wrote_container:
-            raise InvalidSpec(field, f"{source!r} gives an object or array, which cannot be part of a name")
+            raise InvalidSpec(
+                field, f"{source!r} gives an object or array, which cannot be part of a name; read one of its values"
+            )
         if _reads_workflow(expression) and not scope.contexts["github"].get("workflow"):
             raise InvalidSpec(field, "it reads github.workflow, but the run has no identity; set spec.workflow")
-        if evaluation.wrote_null:
+        # Whoever writes '' into the expression means that part to be optional.
+        if evaluation.wrote_null or (evaluation.wrote_empty and "''" not in expression.source):
             blanks.append(source)
     claim = Claim(
         queue=block.queue,
@@ -85,7 +88,9 @@ def checked_concurrency(group: str, claim: Claim, path: str, own_namespace: str)
     if not group:
         raise InvalidSpec(field, "the group comes out empty", "empty")
     if len(group) > names.MAX_GROUP_LENGTH:
-        raise InvalidSpec(field, f"the group has {len(group)} characters, more than {names.MAX_GROUP_LENGTH}")
+        raise InvalidSpec(
+            field, f"the group has {len(group)} characters, more than {names.MAX_GROUP_LENGTH}; shorten it"
+        )
     check_cancel_fits_queue(claim.cancel_in_progress, claim.queue, path)
     # A blank must not stand for the run's own namespace, where the same name is another group that guards nothing.
     if namespace is not None and not re.fullmatch(names.NAMESPACE_PATTERN, namespace := namespace.strip()):

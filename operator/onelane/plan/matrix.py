@@ -34,11 +34,13 @@ def expand(matrix: Json, path: str, budget: Budget | None = None) -> list[Leg]:
         for index, entry in enumerate(exclude):
             budget.spend(items=1 + len(entry))
             if unknown := [name for name in entry if name not in axes]:
-                raise InvalidSpec(f"{path}.exclude[{index}]", f"{unknown[0][:100]!r} is not a key of the matrix")
+                raise InvalidSpec(
+                    f"{path}.exclude[{index}]", f"{unknown[0][:100]!r} is not a key of the matrix; remove it"
+                )
         legs = list(itertools.islice(_combine(axes, exclude, budget), MAX_JOBS + 1))
         legs += _include(legs, include, axes, budget)
     if len(legs) > MAX_JOBS:
-        raise InvalidSpec(path, f"it gives more than {MAX_JOBS} legs")
+        raise InvalidSpec(path, f"it gives more than {MAX_JOBS} legs; split it over several runs")
     if not legs:
         raise InvalidSpec(path, "it gives no legs; skip the job with an if instead")
     _check_storable(legs, path)

@@ -39,8 +39,8 @@ class Plan:
     size: int = 0
     # The run's own, where it is known.
     namespace: str = ""
-    # The first release left github.run_attempt null, and a run that it began must go on with that.
-    default_run_attempt: str | None = "1"
+    # The first release left github.run_attempt and github.workspace null, and a run that it began must go on so.
+    from_first_release: bool = False
 
     @cached_property
     def has_retries(self) -> bool:
@@ -81,7 +81,7 @@ class Plan:
         """What a run's concurrency reads. With a job's id, github.job is set."""
         spec, earlier = self.spec, self.spec.rerun_of
         github = {"workflow": self.workflow, "run_id": earlier.run_id if earlier else self.run_id, "job": job_id}
-        github |= ({"run_attempt": self.default_run_attempt} if self.default_run_attempt else {}) | spec.github
+        github |= ({} if self.from_first_release else {"run_attempt": "1", "workspace": names.WORKSPACE}) | spec.github
         github |= {"run_attempt": str(earlier.run_attempt)} if earlier else {}
         contexts = {"github": github, "inputs": spec.inputs, "vars": spec.vars, "env": {}}
         secrets = {name.lower(): key for name, key in spec.secrets.items()}

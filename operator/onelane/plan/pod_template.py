@@ -14,7 +14,6 @@ from onelane.plan.scope import Pieces, Scope, plain_text
 from onelane.plan.script import MAX_STRING_BYTES, ScriptError, Value, build_command
 from onelane.plan.templates import escape_dollars, fill, merge, merge_templates
 
-WORKSPACE = "/onelane/workspace"
 _WORKSPACE_VOLUME = "workspace"
 _WORKSPACE_VARIABLE = re.compile(r"\A\$(?:ONELANE_WORKSPACE\b|\{ONELANE_WORKSPACE\})")
 _OUTPUT_FILE = "/dev/termination-log"
@@ -54,7 +53,7 @@ def build_pod(spec: RunSpec, job_id: str, scope: Scope, attempt: int = 1) -> Bod
     """The pod template for a job, or None if every step is skipped."""
     path = f"spec.jobs.{job_id}"
     _, pod, template = merge_templates(spec, job_id, partial(fill, scope=scope))
-    own: dict[str, Pieces] = {"ONELANE_WORKSPACE": (WORKSPACE,), "GITHUB_OUTPUT": (_OUTPUT_FILE,)}
+    own: dict[str, Pieces] = {"ONELANE_WORKSPACE": (names.WORKSPACE,), "GITHUB_OUTPUT": (_OUTPUT_FILE,)}
     own |= {"ONELANE_ATTEMPT": (str(attempt),)} if spec.jobs[job_id].retry else {}
     steps, containers, size = choose_steps(spec, job_id, scope), [], 0
     for chosen in steps:
@@ -95,7 +94,7 @@ def _image(spec: RunSpec, job_id: str, job_scope: Scope, chosen: ChosenStep) -> 
     text, path = next(((text, path) for text, path in candidates if text), ("", f"{chosen.path}.image"))
     if image := (chosen.scope if chosen.step.image else job_scope).text(text, path).strip():
         return image
-    raise InvalidSpec(path, "the image is empty")
+    raise InvalidSpec(path, "the image is empty; end its expression with || 'IMAGE'")
 
 
 def _container(chosen: ChosenStep, image: str, template: Body, own: Mapping[str, Pieces]) -> Body:
@@ -109,8 +108,8 @@ def _container(chosen: ChosenStep, image: str, template: Body, own: Mapping[str,
         "terminationMessagePolicy": "File",
     }
     mounts = [] if step.command else [_STARTED]
-    if not any(mount.get("mountPath") == WORKSPACE for mount in template.get("volumeMounts", ())):
-        mounts.insert(0, {"name": _WORKSPACE_VOLUME, "mountPath": WORKSPACE})
+    if not any(mount.get("mountPath") == names.WORKSPACE for mount in template.get("volumeMounts", ())):
+        mounts.insert(0, {"name": _WORKSPACE_VOLUME, "mountPath": names.WORKSPACE})
     if mounts:
         container["volumeMounts"] = mounts
     if folder.startswith("/"):
@@ -127,7 +126,7 @@ def _folder(chosen: ChosenStep) -> str:
     text, path = chosen.step.working_dir, f"{chosen.path}.workingDir"
     if not text:
         return ""
-    folder = chosen.scope.text(_WORKSPACE_VARIABLE.sub(WORKSPACE, text), path)
+    folder = chosen.scope.text(_WORKSPACE_VARIABLE.sub(names.WORKSPACE, text), path)
     _check_fits(folder, path, "it")
     if folder and not folder.startswith("/") and chosen.step.command and chosen.scope.knows(text, path):
         raise InvalidSpec(path, "must be absolute for a step with command")

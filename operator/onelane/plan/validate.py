@@ -62,7 +62,7 @@ def check_legs(plan: Plan, jobs: Sequence[JobStatus]) -> None:
 
 def _check_job_count(count: int) -> None:
     if count > MAX_JOBS:
-        raise InvalidSpec("spec.jobs", f"the run has more than {MAX_JOBS} jobs and legs")
+        raise InvalidSpec("spec.jobs", f"the run has more than {MAX_JOBS} jobs and legs; split it into several runs")
 
 
 def _check_depth(raw_spec: Json) -> None:

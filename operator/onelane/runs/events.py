@@ -133,5 +133,6 @@ def _blank_events(run: Run, plan: Plan, old: RunStatus) -> Iterator[EventRecord]
         joined += [each for key in keys for each in plan.job_concurrency(names.job_id_of(key), graph.job_scope(key))]
     # Legs that miss the same property get one warning between them.
     for blanks, concurrency in {m.blanks: m for m in joined if m.blanks}.items():
-        message = f"{', '.join(blanks)} is missing, so the group is {quoted(concurrency.group)}; others may share it."
+        cause = f"{', '.join(blanks)} is missing or empty"
+        message = f"{cause}, so the group is {quoted(concurrency.group)}; others may share it."
         yield EventRecord(run, "BlankInGroup", brief(message), warning=True)

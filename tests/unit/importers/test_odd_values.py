@@ -8,7 +8,8 @@ import pytest
 import yaml
 
 from onelane.errors import CommandError
-from onelane.importers.draft import Flags, draft_runs
+from onelane.importers.draft import draft_runs
+from onelane.importers.flags import Flags
 from onelane.lint.review import review
 from tests.unit.importers.test_submit import GITHUB, H2O, RUN
 from tests.unit.lint.test_lint import FOLDED

@@ -67,6 +67,7 @@ spec:
   inputs: {dry: true, note: x}
   jobs: {main: {steps: [{run: "true"}]}}
 """
+KNOWN_KEYS = ("workspace", "workflow", "job", "run_id", "run_attempt")
 FOR_H2O = ("-i", "model=xgb", "--image", "python")
 
 
@@ -110,7 +111,11 @@ def test_a_github_file_is_mapped(submit):
         "workflow": "flow.yml",
         "inputs": {"stage": "prod", "replicas": 2},
         "github": {"ref": "refs/heads/main", "event": {"number": "7"}},
-        "env": {"A": "workflow"},
+        "env": {
+            "CI": "true",
+            **{f"GITHUB_{key.upper()}": f"${{{{ github.{key} }}}}" for key in (*KNOWN_KEYS, "ref")},
+            "A": "workflow",
+        },
         "concurrency": "ship-${{ github.ref }}",
         "jobs": {
             "plan": {

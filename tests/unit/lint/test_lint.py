@@ -312,7 +312,7 @@ def test_a_fault_is_found(lint, case):
     rule, faulty, _ = CASES[case]
     findings = lint(*faulty)
     assert {finding["rule"] for finding in findings} == {rule}
-    assert all(finding["betterGroup"] for finding in findings)
+    assert rule == "invalid-block" or all(finding["fixes"] for finding in findings)
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -189,7 +189,7 @@ def test_a_status_cannot_claim_a_success_that_the_spec_does_not_list():
 def test_a_run_that_began_with_no_run_attempt_goes_on_without_one():
     story = Story(concurrency="try-${{ github.run_attempt }}")
     assert story.run.status.group == "try-1"
-    story.plan = replace(story.plan, default_run_attempt=None)
+    story.plan = replace(story.plan, from_first_release=True)
     status = story.annotate(status=RunStatus())
     assert (status.phase, status.group) == (Phase.QUEUED, "try-")
 

@@ -20,6 +20,9 @@ def submit(
     secrets: Annotated[Repeated, repeatable("NAME=SECRET/KEY", "Take secrets.NAME from a Secret.", "--secret")] = None,
     ignored: Annotated[Repeated, repeatable("KEY", "Leave out a key that is refused.", "--ignore")] = None,
     image: Annotated[str | None, typer.Option(metavar="IMAGE", help="The image of the steps that name none.")] = None,
+    shell: Annotated[str | None, typer.Option(metavar="SHELL", help="The shell of the steps that name none.")] = None,
+    in_workspace: Annotated[bool, typer.Option("--in-workspace", help="Start steps in the folder they share.")] = False,
+    runners: Annotated[Repeated, repeatable("NAME=FILE", "Give a runner the templates in a file.", "--runner")] = None,
     labels: Annotated[Repeated, repeatable("KEY=VALUE", "Label the run.", "--label")] = None,
     name: options.NewName = None,
     wait: options.Wait = False,
@@ -41,8 +44,8 @@ def submit(
     """
     from onelane.cli.starting import print_run, start
     from onelane.client.submission import prepare
-    from onelane.importers.draft import Flags
-    from onelane.importers.source import read_bytes
+    from onelane.importers.flags import Flags
+    from onelane.importers.source import read_bytes, read_runners
 
     if wait and dry_run:
         raise CommandError("--dry-run makes no run for --wait to wait for; drop one of the two")
@@ -53,6 +56,9 @@ def submit(
         variables=pairs(variables, "--var"),
         secrets=pairs(secrets, "--secret"),
         image=image,
+        shell=shell,
+        in_workspace=in_workspace,
+        runners=read_runners(pairs(runners, "--runner")),
         ignored={key for keys in ignored or () for key in keys.split(",")},
     )
     if dry_run:

@@ -19,30 +19,32 @@ _OPTION_BEFORE_A_NAME = {"[[": "-v", "[": "-v", "test": "-v", "printf": "-v", "w
 def restrict_evaluated_arguments(commands: Sequence[list[Word]]) -> None:
     integers = set(_BUILT_IN_INTEGERS)
     for words in commands:
-        name, arguments = _split_command(words)
+        name, arguments = split_command(words)
         _restrict_arguments(name, arguments)
         if name in _DECLARATIONS and "i" in _flags(arguments):
-            integers.update(re.split(r"[\[+=]", _unquoted(word))[0] for word in arguments)
+            integers.update(re.split(r"[\[+=]", unquoted(word))[0] for word in arguments)
     # A second pass, as a function may assign to an integer that is declared further down.
     for words in commands:
         for word in words:
-            if (assignment := ASSIGNMENT.match(_unquoted(word))) and assignment[1] in integers:
+            if (assignment := ASSIGNMENT.match(unquoted(word))) and assignment[1] in integers:
                 restrict(word.slots, ARITHMETIC)
 
 
-def _split_command(words: list[Word]) -> tuple[str, list[Word]]:
+def split_command(words: list[Word]) -> tuple[str, list[Word]]:
+    """Its name and its arguments, without the assignments before them."""
+
     def is_prefix(word: Word) -> bool:
         return word.text in ("command", "builtin", "-p", "--") or ASSIGNMENT.match(word.text) is not None
 
     rest = list(dropwhile(is_prefix, words))
-    return (_unquoted(rest[0]), rest[1:]) if rest else ("", [])
+    return (unquoted(rest[0]), rest[1:]) if rest else ("", [])
 
 
 def _restrict_arguments(name: str, arguments: list[Word]) -> None:
     for left, right in pairwise(arguments):
         if name == "[[" and _NUMERIC_TESTS & {left.text, right.text}:
             restrict(left.slots + right.slots, ARITHMETIC)
-        if _unquoted(left) == _OPTION_BEFORE_A_NAME.get(name):
+        if unquoted(left) == _OPTION_BEFORE_A_NAME.get(name):
             _restrict_name(right)
     flags = _flags(arguments)
     for word in arguments:
@@ -65,5 +67,5 @@ def _flags(arguments: list[Word]) -> set[str]:
     return {flag for word in arguments if word.text.startswith("-") for flag in word.text[1:]}
 
 
-def _unquoted(word: Word) -> str:
+def unquoted(word: Word) -> str:
     return re.sub(r"""["'\\]""", "", word.text)

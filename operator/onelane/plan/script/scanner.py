@@ -6,7 +6,7 @@ are written in, and limited to harmless characters. Where shells disagree about 
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -32,6 +32,9 @@ _COMMENT = re.compile(r"#[^\n]*")
 _LINE = re.compile(r"[^\n]*\n?")
 _CONTINUED_LINE = re.compile(r"(?:[^\\\n]++|\\.?)*+\n?", re.DOTALL)
 _OPERATOR = re.compile(r"\|\||[;&|()\n]")
+# The scanner takes an operator one character at a time, and only the first one gives the token.
+_WHOLE_OPERATOR = re.compile(r"(?<![;&|])(?:&&|\|[|&]?|;;?&?|&>?)")
+_EXPANSION = re.compile(r"\$(?:\(\(|\(<(?![<(])|['\[(]|\{[#!]?[\w@*]*(?::?[-=?+]|.)?|\w*)")
 _REDIRECTION = re.compile(r"[0-9]*+(<<<|<<-?|[<>]&|>>|>\||<>|[<>](?!\())")
 _ORDINARY = re.compile(r"[\w./:=,+-]+")
 _SUBSCRIPTED_NAME = re.compile(r"[A-Za-z_]\w*+\[")
@@ -72,6 +75,26 @@ class _Findings(NamedTuple):
     refusal: str | None = None
 
 
+class Syntax(NamedTuple):
+    """What a script consists of, outside its comments, quotes and here-documents."""
+
+    slots: list[Slot]
+    # The simple commands, those inside others included.
+    commands: list[list[Word]]
+    # Each operator and each opening of an expansion, as in `&&`, `<<<`, `$((` or `${NAME:`.
+    tokens: list[str]
+    # Each redirection's operator, with the word after it.
+    redirections: list[tuple[str, Word]]
+
+
+def read_syntax(script: str) -> Syntax:
+    """As far as it can be read. The operator has no use for this, so its cache does not hold it."""
+    scanner = _Scanner(script, is_bash=True)
+    with suppress(ScriptError):
+        scanner.scan()
+    return scanner.syntax
+
+
 def find_slots(script: str, values: Sequence[str | None], *, is_bash: bool) -> list[Slot]:
     """One slot for each HOLE in `script`, in order."""
     findings = _scan(script, is_bash)
@@ -104,6 +127,8 @@ class _Scanner:
         self._slots: list[Slot] = []
         self._literal_lines: list[_LiteralLine] = []
         self._commands: list[list[Word]] = []
+        self._tokens: list[str] = []
+        self.syntax = Syntax(self._slots, self._commands, self._tokens, [])
         self._nesting = 0
         self._in_backticks = False
         self._doubt: Limit | None = None
@@ -122,6 +147,7 @@ class _Scanner:
             if self._match(_BLANKS) or self._comment():
                 continue
             if not commands.in_double_brackets and self._skip("(("):
+                self._tokens.append("((")
                 self._double_parentheses([])
             elif redirection := self._match(_REDIRECTION):
                 self._redirection(redirection[1], pending)
@@ -129,6 +155,7 @@ class _Scanner:
                 if in_parentheses and commands.is_ended_by(operator[0]):
                     break
                 commands.add_operator(operator[0])
+                self._tokens.append(self._match_in_place(_WHOLE_OPERATOR, operator.start()))
                 if operator[0] == "\n":
                     for document in pending:
                         self._here_document(document)
@@ -150,6 +177,7 @@ class _Scanner:
     def _redirection(self, operator: str, pending: list[_HereDocument]) -> None:
         self._match(_BLANKS)
         target = self._word()
+        self.syntax.redirections.append((operator, target))
         if operator in ("<<", "<<-"):
             restrict(target.slots, Limit("in a here-document's delimiter"))
             delimiter = _QUOTING.sub(lambda quoted: quoted[1] or quoted[2] or quoted[3] or "", target.text)
@@ -192,6 +220,7 @@ class _Scanner:
             self._array(own)
         while True:
             if self._skip("<(") or self._skip(">("):
+                self._tokens.append(self._text[self._at - 2 : self._at])
                 with self._nested():
                     self._command_list(in_parentheses=True)
             elif self._peek() in " \t\n;&|()<>":  # also true at the end of the text
@@ -253,6 +282,8 @@ class _Scanner:
     # Expansions
 
     def _dollar(self, own: list[Slot], *, in_quotes: bool) -> None:
+        if not (in_quotes and self._peek() == "'"):
+            self._tokens.append(self._match_in_place(_EXPANSION, self._at - 1))
         with self._nested():
             if self._skip("(("):
                 self._double_parentheses(own)
@@ -344,6 +375,10 @@ class _Scanner:
         if match:
             self._at = match.end()
         return match
+
+    def _match_in_place(self, pattern: re.Pattern[str], start: int) -> str:
+        match = pattern.match(self._text, start)
+        return match[0] if match else ""
 
     def _read(self, pattern: re.Pattern[str]) -> str:
         match = self._match(pattern)

@@ -1,0 +1,83 @@
+"""The flags of `submit`, and what they change in a spec of any dialect."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+
+from onelane.api import names
+from onelane.api.fields import Json
+from onelane.api.objects import Body
+from onelane.errors import CommandError
+from onelane.importers.dialects import Dialect
+from onelane.importers.github_context import typed
+from onelane.importers.node import Node
+from onelane.plan.script import ScriptError, parse_shell
+from onelane.plan.templates import merge
+
+
+@dataclass(frozen=True)
+class Flags:
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    github: Mapping[str, str] = field(default_factory=dict)
+    variables: Mapping[str, str] = field(default_factory=dict)
+    secrets: Mapping[str, str] = field(default_factory=dict)
+    image: str | None = None
+    shell: str | None = None
+    in_workspace: bool = False
+    # Each runner's templates, by its name.
+    runners: Mapping[str, Node] = field(default_factory=dict)
+    ignored: Collection[str] = ()
+    # Says what is wrong with a Job, where no operator will ask the API server.
+    judge_job: Callable[[Body], str | None] = lambda _: None
+
+
+def with_flags(spec: Node, dialect: Dialect, flags: Flags) -> Node:
+    patches = {
+        "github": _nest(typed(flags.github) if dialect is Dialect.GITHUB else flags.github),
+        "vars": dict(flags.variables),
+        "secrets": {name: _secret_key(name, source) for name, source in flags.secrets.items()},
+    }
+    spec = spec.having(**{key: merge(spec[key].value, patch) for key, patch in patches.items() if patch})
+    if flags.image:
+        spec = spec.having(image=flags.image)
+    if flags.in_workspace:
+        # A step's relative workingDir starts from here, whatever an expression makes of it.
+        spec = spec.having(stepTemplate=spec["stepTemplate"].having(workingDir=names.WORKSPACE))
+    if flags.shell is not None:
+        _check_shell(flags.shell)
+        jobs = {job_id: _with_shell(job, flags.shell) for job_id, job in spec["jobs"].mapping().items()}
+        spec = spec.having(jobs=jobs)
+    return spec
+
+
+def _check_shell(shell: str) -> None:
+    if not shell.strip() or "${{" in shell:
+        raise CommandError("--shell: must name a shell, such as bash")
+    try:
+        parse_shell(shell)
+    except ScriptError as error:
+        raise CommandError(f"--shell: {error}") from None
+
+
+def _with_shell(job: Node, shell: str) -> Node:
+    steps = [
+        step.having(shell=shell) if step["run"] and not step["shell"] else step for step in job["steps"].sequence()
+    ]
+    return job.having(steps=steps) if steps else job
+
+
+def _nest(pairs: Mapping[str, Json]) -> dict[str, Json]:
+    """event.number=7 gives {"event": {"number": "7"}}."""
+    nested: dict[str, Json] = {}
+    for path, value in pairs.items():
+        for key in reversed(path.split(".", maxsplit=20)):
+            value = {key: value}
+        nested = merge(nested, value)
+    return nested
+
+
+def _secret_key(name: str, source: str) -> dict[str, str]:
+    secret, _, key = source.partition("/")
+    if not (secret and key):
+        # The text is not repeated, since it may be the secret's value by mistake.
+        raise CommandError(f"--secret {name} must name a Secret and its key, as in --secret {name}=registry/token")
+    return {"name": secret, "key": key}

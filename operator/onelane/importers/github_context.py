@@ -1,0 +1,80 @@
+"""GitHub's `github` context and the variables that repeat it, as far as the flags of `submit` can fill them in."""
+
+import re
+from collections.abc import Mapping
+
+from onelane.api.fields import Json
+from onelane.expressions import to_text
+from onelane.importers.node import Node
+from onelane.importers.reads import reads_of, starts_with
+
+# What every run has.
+OWN_KEYS = ("workspace", "workflow", "job", "run_id", "run_attempt")
+# Those that GitHub also gives as GITHUB_ and the key in capitals.
+_GIVEN_KEYS = """
+    action actor actor_id api_url base_ref event_name graphql_url head_ref ref ref_name ref_protected ref_type
+    repository repository_id repository_owner repository_owner_id retention_days run_number server_url sha
+    triggering_actor workflow_ref workflow_sha
+"""
+VARIABLES = {f"GITHUB_{key.upper()}": key for key in (*OWN_KEYS, *_GIVEN_KEYS.split())}
+
+_NAME = r"((?:GITHUB|RUNNER)_[A-Z_]+)\b"
+_SPELLINGS = (
+    # sh, Perl and PHP; Python, Node, Ruby and R; a program that is handed the name.
+    rf"\$\{{?[#!]?{_NAME}",
+    rf"""(?i:env|environ|getenv|get|fetch|EnvironmentVariable)(?:\.|[\[({{] *['"]?){_NAME}""",
+    rf"(?:printenv|-e|--env) +{_NAME}(?!=)",
+    # PowerShell and cmd ignore case.
+    rf"(?i:\benv:[\\/]?{_NAME})",
+    rf"(?i:[%!]{_NAME}[%!])",
+)
+_VARIABLE = re.compile("|".join(_SPELLINGS))
+_COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//|(?i:rem) ).*")
+# Whoever fills these in chooses their types, and `true` may well be text there.
+_FREE_FORM = re.compile(r"event\.(inputs|client_payload)\.", re.IGNORECASE)
+
+
+def variables_read(script: str) -> list[str]:
+    """The GITHUB_ and RUNNER_ variables that a script reads, in any language."""
+    found = ("".join(groups).upper() for groups in _VARIABLE.findall(_COMMENT.sub("", script)))
+    return [name for name in dict.fromkeys(found) if not re.search(rf"(?m)^\s*(export )?{name}=", script)]
+
+
+def typed(given: Mapping[str, str]) -> dict[str, Json]:
+    """An event's flags are booleans on GitHub, and the text `false` would count as true."""
+
+    def is_flag(key: str, text: str) -> bool:
+        in_event = key.lower().startswith("event.") and not _FREE_FORM.match(key)
+        return text in ("true", "false") and (in_event or key.lower() == "ref_protected")
+
+    return {key: text == "true" if is_flag(key, text) else text for key, text in given.items()}
+
+
+def filled_in(spec: Node) -> Node:
+    """The import of a GitHub file, with all that GitHub would give it and that is known here."""
+    reads = [read.reference for read in reads_of(spec)]
+    scripts = [step["run"].text() for job in spec["jobs"].mapping().values() for step in job["steps"].sequence()]
+    named = {VARIABLES.get(name) for script in scripts for name in variables_read(script)}
+    github = spec["github"].value or {}
+    given = {key.lower(): value for key, value in github.items()}
+    for key, value in _implied(given).items():
+        if key not in given and (key in named or any(starts_with(each, "github", key) for each in reads)):
+            github[key] = given[key] = value
+    event = github.get("event", {})
+    if isinstance(event, dict) and any(starts_with(each, "github", "event", "inputs") for each in reads):
+        copies = {name: to_text(node.value) for name, node in spec["inputs"].mapping().items()}
+        overrides = event["inputs"] if isinstance(event.get("inputs"), dict) else {}
+        github["event"] = event | {"inputs": copies | overrides}
+
+    known = {*given, *(key for key in OWN_KEYS if key != "workflow" or spec["workflow"])}
+    env = {"CI": "true"} | {name: f"${{{{ github.{key} }}}}" for name, key in VARIABLES.items() if key in known}
+    return spec.having(github=github, env=env | spec["env"].mapping())
+
+
+def _implied(given: Mapping[str, Json]) -> dict[str, str]:
+    implied: dict[str, str] = {}
+    if ref := re.fullmatch(r"refs/(heads|tags|pull)/(.+)", to_text(given.get("ref"))):
+        implied |= {"ref_name": ref[2], "ref_type": "tag" if ref[1] == "tags" else "branch"}
+    if repository := re.fullmatch(r"([^/]+)/[^/]+", to_text(given.get("repository"))):
+        implied["repository_owner"] = repository[1]
+    return implied

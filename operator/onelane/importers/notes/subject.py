@@ -1,0 +1,86 @@
+"""The run that notes are taken on, with what several kinds of note need of it."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from onelane.api.objects import Body
+from onelane.api.spec import Step
+from onelane.expressions import Expression, parse_template
+from onelane.importers.declarations import Declaration
+from onelane.importers.dialects import Dialect
+from onelane.importers.gaps import Given, Lack
+from onelane.importers.node import Node
+from onelane.importers.reads import Read, reads_in, reads_of
+from onelane.importers.translation import Translation
+from onelane.plan.plan import Plan
+from onelane.plan.script import parse_shell
+from onelane.plan.script.scanner import Syntax, read_syntax
+from onelane.plan.script.slots import HOLE
+from onelane.plan.templates import merge_templates
+
+
+@dataclass(frozen=True)
+class Script:
+    """A `run` step."""
+
+    job_id: str
+    index: int
+    step: Step
+    place: Node
+    # The stepTemplate in force, with its expressions as they are written.
+    template: Body
+
+    @property
+    def text(self) -> str:
+        return self.step.run or ""
+
+    @cached_property
+    def parts(self) -> tuple[str | Expression, ...]:
+        return parse_template(self.text)
+
+    @property
+    def is_for_a_shell(self) -> bool:
+        return parse_shell(self.step.shell).is_posix
+
+    @cached_property
+    def syntax(self) -> Syntax:
+        """Empty for another language."""
+        outline = "".join(part.replace(HOLE, "") if isinstance(part, str) else HOLE for part in self.parts)
+        return read_syntax(outline if self.is_for_a_shell else "")
+
+
+@dataclass(frozen=True)
+class Subject:
+    spec: Node
+    plan: Plan
+    dialect: Dialect
+    translation: Translation
+    declarations: Sequence[Declaration]
+
+    def note(self, place: Node, note: str, *, topic: Hashable = None) -> None:
+        self.translation.notes.add(place, note, topic=topic)
+
+    def note_lack(self, place: Node, lack: Lack, effect: str) -> None:
+        self.note(place, f"{lack.name} {lack.state}, so {effect}{lack.remedy}", topic=lack.name.lower())
+
+    @cached_property
+    def given(self) -> Given:
+        return Given(self.spec, self.dialect)
+
+    @cached_property
+    def reads(self) -> list[Read]:
+        runners = self.translation.runners.items()
+        reads = reads_of(self.spec) + [read for i, node in runners for read in reads_in(node, ("jobs", i, "runner"))]
+        return sorted(reads, key=lambda read: read.place.line)
+
+    @cached_property
+    def scripts(self) -> list[Script]:
+        scripts = []
+        for job_id, job in self.plan.spec.jobs.items():
+            template = merge_templates(self.plan.spec, job_id, lambda written, _: written).step
+            nodes = self.spec["jobs"][job_id]["steps"].sequence()
+            for index, (step, node) in enumerate(zip(job.steps, nodes, strict=True)):
+                if step.run and step.condition != "false":
+                    scripts.append(Script(job_id, index, step, node["run"], template))
+        return scripts

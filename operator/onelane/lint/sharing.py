@@ -1,0 +1,96 @@
+"""Tells a group that is shared on purpose from one that is shared by accident.
+
+Splitting a lock lets a backup and a restore overlap, while queueing in a group that guards nothing only costs time. So
+a group counts as a lock unless all signs say otherwise.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+
+from onelane.api.spec import QueueMode
+from onelane.expressions import Expression, parse_template
+from onelane.lint.rehearsal import GroupKey, Member, Position, Rehearsal, grouped
+from onelane.lint.workflow import Block
+
+# What people copy from one workflow to the next so that a new commit cancels the last one's checks.
+_USUAL_WORDS = """
+    branch build builds check checks ci concurrency group head heads lint merge pr pull push ref refs request run
+    test tests workflow
+"""
+_ABOUT_THE_RUN = re.compile(
+    r"github\.(workflow(_ref)?|ref(_name|_type)?|(head|base)_ref|sha|run_\w+|job|event_name|repository|actor"
+    r"|event\.(number|ref|after|(pull_request|issue|workflow_run|merge_group)\..*))"
+)
+_FORMAT = re.compile(r"format\(\s*'([^']*)'", re.IGNORECASE)
+
+
+def is_boilerplate(block: Block) -> bool:
+    """Whether the name says which run this is, and nothing of what the run works on."""
+    reads = block.reads - {name for name in block.reads if name.startswith(("matrix.", "strategy."))}
+    return bool(reads) and all(map(_ABOUT_THE_RUN.fullmatch, reads)) and _words(block) <= set(_USUAL_WORDS.split())
+
+
+def _words(block: Block) -> set[str]:
+    parts = parse_template(block.settings.group)
+    texts = [" ".join(_FORMAT.findall(part.source)) if isinstance(part, Expression) else part for part in parts]
+    return set(re.findall(r"[^\W\d_]+", " ".join(texts).lower()))
+
+
+def is_on_purpose(sharing: Sequence[Member], rehearsal: Rehearsal) -> bool:
+    """For the members of one group, which come from several workflows."""
+    blocks = {member.block for member in sharing}
+    deploying = {member.at.run.workflow for member in sharing if member in rehearsal.around_deploys}
+    return (
+        not all(map(is_boilerplate, blocks))
+        or any(m.terms.declarations or m.terms.queue is not QueueMode.SINGLE or m.only_cleans_up for m in sharing)
+        or len(deploying) > 1
+        # A name such as pr-7 that nobody cancels in is more likely a preview than a pasted line.
+        or (not any(m.terms.cancels for m in sharing) and any(_words(b) - {"refs", "heads"} for b in blocks))
+    )
+
+
+def locks(rehearsal: Rehearsal) -> list[set[Hashable]]:
+    """Sets of members and deploys that a group keeps apart, and that no advice may let overlap."""
+    found = []
+    for sharing in grouped(filter(_means_it, rehearsal.members), lambda member: member.key):
+        first = sharing[0].at.run.workflow
+        if any(not m.at.run.workflow.is_same_as(first) for m in sharing) and is_on_purpose(sharing, rehearsal):
+            found.append({_identity(member.at, member.block) for member in sharing if not _waits_for_itself(member)})
+    by_environment: dict[tuple[GroupKey, str], set[Hashable]] = defaultdict(set)
+    for deploy in rehearsal.deploys:
+        for holder in deploy.at.holders:
+            by_environment[holder.key, deploy.environment.lower()].add(_identity(deploy.at, None))
+    return [*found, *by_environment.values()]
+
+
+def keeps(before: Sequence[set[Hashable]], rehearsal: Rehearsal) -> bool:
+    """Whether each of these locks is still one group."""
+    held: dict[Hashable, list[set[GroupKey]]] = defaultdict(list)
+    for identity, keys in _holdings(rehearsal):
+        held[identity].append(keys)
+    all_keys = ([keys for identity in lock for keys in held.get(identity, ())] for lock in before)
+    return all(set.intersection(*keys) for keys in all_keys if keys)
+
+
+def _holdings(rehearsal: Rehearsal) -> Iterator[tuple[Hashable, set[GroupKey]]]:
+    for member in rehearsal.members:
+        yield _identity(member.at, member.block), {member.key, *(holder.key for holder in member.at.holders)}
+    for deploy in rehearsal.deploys:
+        yield _identity(deploy.at, None), {holder.key for holder in deploy.at.holders}
+
+
+def _means_it(member: Member) -> bool:
+    return not (member.at.run.event.from_unknown_caller or member.strays_into_base)
+
+
+def _waits_for_itself(member: Member) -> bool:
+    """It never gets to work, so it loses no protection."""
+    return any(holder.key == member.key for holder in member.at.holders)
+
+
+def _identity(at: Position, block: Block | None) -> Hashable:
+    """The same before and after a change."""
+    document = at.run.workflow.document
+    way = tuple(job.id for job in at.jobs), tuple(leg.index for leg in at.legs)
+    return document.file, document.offset, at.run.event.fingerprint, way, block and block.place.field
