@@ -13,28 +13,35 @@ from onelane.lint.events import sample_events, upstream_of
 from onelane.lint.findings import Finding, Fix, Rule
 from onelane.lint.refs import default_branch
 from onelane.lint.rehearsal import Rehearsal, rehearse
-from onelane.lint.rules import RULES
-from onelane.lint.sharing import keeps, locks
+from onelane.lint.rules import RULES_ACROSS_RUNS, RULES_WITHIN_A_RUN
+from onelane.lint.sharing import holdings, is_kept, locks
 from onelane.lint.workflow import Workflow, read_workflow
 
 
 @dataclass(frozen=True)
-class Judgement:
-    rehearsal: Rehearsal
+class _Reading:
     workflows: int
-    findings: dict[Hashable, Finding]
+    invalid_blocks: list[Finding]
     errors: list[str]
+    # One for each workflow, and all of them as one.
+    plays: list[Rehearsal]
+    rehearsal: Rehearsal
 
 
 class Judge:
-    """A trial changes few documents, so what was read and played of the others is kept."""
+    """A trial changes few documents, so what was read, played and found of the others is kept."""
 
     def __init__(self, documents: Sequence[Node]) -> None:
         self._documents = documents
-        self._read_workflow = cache(read_workflow)
-        self._read_declaration = cache(read_declaration)
-        self._play = cache(_play)
-        self.judgement = self._judge(documents)
+        self._read_workflow, self._read_declaration = cache(read_workflow), cache(read_declaration)
+        self._play, self._keys_within, self._holdings = cache(_play), cache(_keys_within), cache(holdings)
+        self._reading = reading = self._read(documents)
+        self.workflows, self.errors = reading.workflows, reading.errors
+        # Many events show one fault, and the first makes the best example.
+        self.findings: dict[Hashable, Finding] = {}
+        by_rules = (each for rule in (*RULES_WITHIN_A_RUN, *RULES_ACROSS_RUNS) for each in rule(reading.rehearsal))
+        for finding in (*reading.invalid_blocks, *by_rules):
+            self.findings.setdefault(finding.key, finding)
 
     def advised(self, finding: Finding) -> Finding:
         """With the best fix that works, and one alternative to it."""
@@ -50,19 +57,25 @@ class Judge:
         return replace(finding, fixes=tuple(fixes), better_group=better, advice=advice)
 
     def _works(self, fix: Fix, finding: Finding) -> bool:
-        documents = [changed(document, fix.changes) for document in self._documents]
-        before, after = self.judgement, self._judge(documents)
+        trial = self._read([changed(document, fix.changes) for document in self._documents])
+        across = (each for rule in RULES_ACROSS_RUNS for each in rule(trial.rehearsal))
+        keys = {each.key for each in (*trial.invalid_blocks, *across)}.union(*map(self._keys_within, trial.plays))
         return (
-            after.findings.keys() <= before.findings.keys() - {finding.key}
-            and after.errors == before.errors
-            and keeps(self._locks, after.rehearsal)
+            keys <= self.findings.keys() - {finding.key}
+            and trial.errors == self.errors
+            and all(is_kept(lock, map(self._holdings, trial.plays)) for lock in self._locks_in(trial))
         )
+
+    def _locks_in(self, trial: _Reading) -> Iterator[set[Hashable]]:
+        """Those with a member in a workflow that had to be played again."""
+        replayed = {each for play in set(trial.plays) - set(self._reading.plays) for each in self._holdings(play)}
+        return (lock for lock in self._locks if not lock.isdisjoint(replayed))
 
     @cached_property
     def _locks(self) -> list[set[Hashable]]:
-        return locks(self.judgement.rehearsal)
+        return locks(self._reading.rehearsal)
 
-    def _judge(self, documents: Sequence[Node]) -> Judgement:
+    def _read(self, documents: Sequence[Node]) -> _Reading:
         workflows: list[Workflow] = []
         declarations: list[Declaration] = []
         found: list[Finding] = []
@@ -77,12 +90,10 @@ class Judge:
                     declarations.append(self._read_declaration(document, len(declarations)))
             except CommandError as error:
                 errors += error.args
-        rehearsal = Rehearsal.of_all(self._plays(workflows, tuple(declarations), errors), declarations)
-        # Many events show one fault, and the first makes the best example.
-        findings: dict[Hashable, Finding] = {}
-        for finding in (*found, *(finding for rule in RULES for finding in rule(rehearsal))):
-            findings.setdefault(finding.key, finding)
-        return Judgement(rehearsal, len(workflows), findings, list(dict.fromkeys(errors)))
+        plays = list(self._plays(workflows, tuple(declarations), errors))
+        return _Reading(
+            len(workflows), found, list(dict.fromkeys(errors)), plays, Rehearsal.of_all(plays, declarations)
+        )
 
     def _plays(
         self, workflows: Sequence[Workflow], declarations: tuple[Declaration, ...], errors: list[str]
@@ -124,3 +135,7 @@ def _callees(workflow: Workflow, by_file: dict[str, Workflow]) -> tuple[Workflow
         unread += [callee for callee in direct if callee not in found]
         found |= dict.fromkeys(direct)
     return tuple(found)
+
+
+def _keys_within(play: Rehearsal) -> set[Hashable]:
+    return {finding.key for rule in RULES_WITHIN_A_RUN for finding in rule(play)}

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Self, TypeVar
 
 from onelane.api import names
@@ -106,7 +107,7 @@ class Deploy:
     environment: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Rehearsal:
     """All that the runs of some workflows would do."""
 
@@ -126,6 +127,10 @@ class Rehearsal:
             whole.deploys += part.deploys
             whole.idle |= part.idle
         return whole
+
+    @cached_property
+    def by_group(self) -> list[list[Member]]:
+        return list(grouped(self.members, attrgetter("key")))
 
     @cached_property
     def around_deploys(self) -> set[Member]:

@@ -39,9 +39,9 @@ def review(files: Mapping[str, bytes], ignored: Collection[Rule] = ()) -> Report
         except CommandError as error:
             report.errors += error.args
     for judge in map(Judge, realms.values()):
-        report.workflows += judge.judgement.workflows
-        report.errors += judge.judgement.errors
-        report.findings += map(judge.advised, filter(is_wanted, judge.judgement.findings.values()))
+        report.workflows += judge.workflows
+        report.errors += judge.errors
+        report.findings += map(judge.advised, filter(is_wanted, judge.findings.values()))
     report.findings.sort(key=lambda finding: finding.key)
     return report
 

@@ -57,8 +57,9 @@ def jobs_in_their_own_group(rehearsal: Rehearsal) -> Iterator[Finding]:
 
 
 def groups_shared_by_workflows(rehearsal: Rehearsal) -> Iterator[Finding]:
-    members = (member for member in rehearsal.members if not member.at.run.event.from_unknown_caller)
-    for sharing in grouped(members, lambda member: member.key):
+    # The members of one workflow stand side by side.
+    for members in (each for each in rehearsal.by_group if each[0].at.run.workflow is not each[-1].at.run.workflow):
+        sharing = [member for member in members if not member.at.run.event.from_unknown_caller]
         competing = [member for member in sharing if not member.only_cleans_up or member.strays_into_base]
         at_work = _one_of_each_kind([member for member in competing if member.at.run not in rehearsal.idle])
         for member in sorted(_one_of_each_kind(competing), key=lambda member: not member.terms.cancels):
@@ -68,7 +69,8 @@ def groups_shared_by_workflows(rehearsal: Rehearsal) -> Iterator[Finding]:
 
 
 def groups_that_cancel_other_branches(rehearsal: Rehearsal) -> Iterator[Finding]:
-    members = (member for member in rehearsal.members if member.at.certain and member.at.run.event.branch)
+    canceling = {member.key for member in rehearsal.members if member.terms.cancels}
+    members = (m for m in rehearsal.members if m.key in canceling and m.at.certain and m.at.run.event.branch)
     for sharing in grouped(members, lambda m: (m.key, m.block.job, _lineage(m.at.run.workflow))):
         at_work = (member for member in sharing if member.at.run not in rehearsal.idle)
         # The default branch comes first, and is the loss that hurts most.
@@ -152,13 +154,12 @@ def stars_in_declared_names(rehearsal: Rehearsal) -> Iterator[Finding]:
             yield Finding(Rule.LITERAL_STAR, spec["group"], message, partial(list, [fix]))
 
 
-RULES = (
+# These need only the runs of one workflow.
+RULES_WITHIN_A_RUN = (jobs_in_their_own_group, legs_that_evict_each_other, siblings_that_evict_each_other)
+RULES_ACROSS_RUNS = (
     failing_blocks,
-    jobs_in_their_own_group,
     groups_shared_by_workflows,
     groups_that_cancel_other_branches,
-    legs_that_evict_each_other,
-    siblings_that_evict_each_other,
     deploys_that_can_be_canceled,
     priorities_without_a_queue,
     stars_in_declared_names,

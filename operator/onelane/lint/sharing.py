@@ -6,7 +6,7 @@ a group counts as a lock unless all signs say otherwise.
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from onelane.api.spec import QueueMode
 from onelane.expressions import Expression, parse_template
@@ -23,6 +23,9 @@ _ABOUT_THE_RUN = re.compile(
     r"|event\.(number|ref|after|(pull_request|issue|workflow_run|merge_group)\..*))"
 )
 _FORMAT = re.compile(r"format\(\s*'([^']*)'", re.IGNORECASE)
+
+# The groups that each member and each deploy is inside of.
+Holdings = dict[Hashable, list[set[GroupKey]]]
 
 
 def is_boilerplate(block: Block) -> bool:
@@ -64,20 +67,19 @@ def locks(rehearsal: Rehearsal) -> list[set[Hashable]]:
     return [*found, *by_environment.values()]
 
 
-def keeps(before: Sequence[set[Hashable]], rehearsal: Rehearsal) -> bool:
-    """Whether each of these locks is still one group."""
-    held: dict[Hashable, list[set[GroupKey]]] = defaultdict(list)
-    for identity, keys in _holdings(rehearsal):
-        held[identity].append(keys)
-    all_keys = ([keys for identity in lock for keys in held.get(identity, ())] for lock in before)
-    return all(set.intersection(*keys) for keys in all_keys if keys)
+def holdings(play: Rehearsal) -> Holdings:
+    held: Holdings = defaultdict(list)
+    for member in play.members:
+        held[_identity(member.at, member.block)].append({member.key, *(holder.key for holder in member.at.holders)})
+    for deploy in play.deploys:
+        held[_identity(deploy.at, None)].append({holder.key for holder in deploy.at.holders})
+    return dict(held)
 
 
-def _holdings(rehearsal: Rehearsal) -> Iterator[tuple[Hashable, set[GroupKey]]]:
-    for member in rehearsal.members:
-        yield _identity(member.at, member.block), {member.key, *(holder.key for holder in member.at.holders)}
-    for deploy in rehearsal.deploys:
-        yield _identity(deploy.at, None), {holder.key for holder in deploy.at.holders}
+def is_kept(lock: set[Hashable], after: Iterable[Holdings]) -> bool:
+    """Whether all of it is still in one group."""
+    held = [keys for each in after for identity in lock & each.keys() for keys in each[identity]]
+    return not held or bool(set.intersection(*held))
 
 
 def _means_it(member: Member) -> bool:
