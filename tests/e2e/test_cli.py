@@ -9,7 +9,7 @@ import pytest
 
 from hack.cluster import wait_until
 from hack.harness.accounts import by_kind, grant, kubeconfig_of, shipped_rules
-from hack.harness.space import manifest
+from hack.harness.space import IMAGE, manifest
 from tests.support.samples import EXAMPLES, SHIP, TRAIN
 from tests.unit.cli.program import in_process
 
@@ -112,6 +112,44 @@ def test_a_github_file_runs_while_the_timeline_watches(operator, onelane, plugin
     watch.process.send_signal(signal.SIGINT)
     assert watch.result()[0] == 130
     assert "Traceback" not in watch.text
+
+
+BUILD = """
+name: build
+on: workflow_dispatch
+jobs:
+  pack:
+    runs-on: [self-hosted, small]
+    strategy: {matrix: {folder: [out]}}
+    steps:
+      - run: mkdir out && echo "$GITHUB_REF_NAME in ${{ github.workspace }}" > out/stamp
+      - working-directory: ${{ matrix.folder }}
+        run: cat stamp; env | grep -E '^(CI|SIZE|GITHUB_(JOB|REF|RUN_.*|WORK.*))=' | sort; echo "$0"
+"""
+SMALL = "stepTemplate: {env: [{name: SIZE, value: small}], resources: {limits: {memory: 64Mi}}}"
+
+
+def test_the_flags_give_a_github_file_its_folder_shell_runner_and_variables(operator, space, onelane, tmp_path):
+    (file := tmp_path / "build.yml").write_text(BUILD)
+    (runner := tmp_path / "small.yaml").write_text(SMALL)
+    flags = ("--in-workspace", "--shell", "ash", "--runner", f"small={runner}", "--github", "ref=refs/heads/main")
+
+    result = onelane("submit", file, "--image", IMAGE, "--name", "build", "--wait", *flags)
+
+    assert (result.code, "note:" in result.err) == (0, False)
+    assert space.logs("build", "pack[0]", "step-2").splitlines() == [
+        "main in /onelane/workspace",
+        "CI=true",
+        "GITHUB_JOB=pack",
+        "GITHUB_REF=refs/heads/main",
+        "GITHUB_RUN_ATTEMPT=1",
+        f"GITHUB_RUN_ID={space.get('build')['metadata']['uid']}",
+        "GITHUB_WORKFLOW=build",
+        "GITHUB_WORKSPACE=/onelane/workspace",
+        "SIZE=small",
+        "ash",
+    ]
+    assert space.pods("build")[0]["spec"]["containers"][0]["resources"]["limits"] == {"memory": "64Mi"}
 
 
 def test_a_failure_exits_1_and_its_output_stays_text(operator, space, onelane, tmp_path):
