@@ -34,6 +34,10 @@ _CAUSES = {
     "dict_type": "must be an object",
     "list_type": "must be a list",
     "string_type": "must be text",
+    "bool_type": "must be true or false",
+    "bool_parsing": "must be true or false",
+    "too_short": "must not be empty",
+    "string_too_short": "must not be empty",
 }
 
 
@@ -53,7 +57,7 @@ class InvalidSpec(ValueError):
     def from_pydantic(cls, error: ValidationError, root: str) -> "InvalidSpec":
         first = error.errors(include_url=False)[0]
         message = first["msg"].removeprefix("Value error, ").replace("Input should be", "must be")
-        cause = _CAUSES.get(first["type"], message[:1].lower() + message[1:])
+        cause = _CAUSES.get(first["type"], message[:1].lower() + message[1:].replace(" after validation", ""))
         cause = _PATTERNS.get(first.get("ctx", {}).get("pattern", ""), cause)
         return cls(field_path(root, first["loc"]), cause, first["type"])
 

@@ -111,7 +111,7 @@ class Client:
                 image=image,
                 shell=shell,
                 in_workspace=in_workspace,
-                runners=read_runners({name: os.fspath(path) for name, path in (runners or {}).items()}),
+                runners=read_runners(_as_paths(runners or {})),
                 ignored={ignore} if isinstance(ignore, str) else ignore,
             )
             file = _NO_FILE if isinstance(workflow, Mapping) else os.fspath(workflow)
@@ -145,6 +145,15 @@ def _as_text(values: Mapping[str, object] | None, argument: str, *, nested: bool
             more = ", or a list or dict of those" * nested
             raise InvalidRequest(f"{argument}[{key!r}]: must be text, a number or a boolean{more}")
     return texts
+
+
+def _as_paths(runners: Mapping[str, object]) -> dict[str, str]:
+    paths = {}
+    for name, path in runners.items():
+        if not isinstance(path, str | os.PathLike):
+            raise InvalidRequest(f"runners[{name!r}]: must be the path of a file with the runner's templates")
+        paths[name] = os.fspath(path)
+    return paths
 
 
 def _as_json(workflow: Mapping[Any, object]) -> bytes:

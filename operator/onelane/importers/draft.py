@@ -23,6 +23,8 @@ from onelane.plan.plan import Plan
 from onelane.plan.probes import probes, slip
 from onelane.plan.validate import validate
 
+_WHAT_TO_SUBMIT = "submit a file with a map of jobs at its top, or with kind: WorkflowRun"
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -45,9 +47,9 @@ def draft_runs(content: bytes, file: str, flags: Flags) -> tuple[list[Draft], li
         elif "kind" in document:
             notes.append(document.describe(f"this {document['kind'].text()} is left out; kubectl apply creates it"))
         else:
-            raise document.error("this is no workflow, which has a map of jobs, and no WorkflowRun")
+            raise document.error(f"this is no workflow and no WorkflowRun; {_WHAT_TO_SUBMIT}")
     if not drafts:
-        raise CommandError(f"{file}: there is no workflow or WorkflowRun in it")
+        raise CommandError(f"{file}: there is no workflow or WorkflowRun in it; {_WHAT_TO_SUBMIT}")
     return drafts, notes
 
 

@@ -1,6 +1,6 @@
 """The flags of `submit`, and what they change in a spec of any dialect."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from onelane.api import names
@@ -11,7 +11,6 @@ from onelane.importers.dialects import Dialect
 from onelane.importers.github_context import typed
 from onelane.importers.node import Node
 from onelane.plan.script import ScriptError, parse_shell
-from onelane.plan.templates import merge
 
 
 @dataclass(frozen=True)
@@ -31,12 +30,15 @@ class Flags:
 
 
 def with_flags(spec: Node, dialect: Dialect, flags: Flags) -> Node:
-    patches = {
-        "github": _nest(typed(flags.github) if dialect is Dialect.GITHUB else flags.github),
-        "vars": dict(flags.variables),
-        "secrets": {name: _secret_key(name, source) for name, source in flags.secrets.items()},
+    github = typed(flags.github) if dialect is Dialect.GITHUB else flags.github
+    changes: dict[str, list[tuple[list[str], Json]]] = {
+        "github": [(path.split(".", maxsplit=20), value) for path, value in github.items()],
+        "vars": [([name], value) for name, value in flags.variables.items()],
+        "secrets": [([name], _secret_key(name, source)) for name, source in flags.secrets.items()],
     }
-    spec = spec.having(**{key: merge(spec[key].value, patch) for key, patch in patches.items() if patch})
+    for context, values in changes.items():
+        for path, value in values:
+            spec = spec.having(**{context: with_value(spec[context].value, path, value)})
     if flags.image:
         spec = spec.having(image=flags.image)
     if flags.in_workspace:
@@ -65,14 +67,13 @@ def _with_shell(job: Node, shell: str) -> Node:
     return job.having(steps=steps) if steps else job
 
 
-def _nest(pairs: Mapping[str, Json]) -> dict[str, Json]:
-    """event.number=7 gives {"event": {"number": "7"}}."""
-    nested: dict[str, Json] = {}
-    for path, value in pairs.items():
-        for key in reversed(path.split(".", maxsplit=20)):
-            value = {key: value}
-        nested = merge(nested, value)
-    return nested
+def with_value(tree: Json, path: Sequence[str], value: Json) -> Json:
+    """A key keeps the spelling that it has, since expressions ignore case and would find only one of two."""
+    if not path:
+        return value
+    entries = tree if isinstance(tree, dict) else {}
+    key = next((key for key in entries if key.lower() == path[0].lower() and path[0] not in entries), path[0])
+    return entries | {key: with_value(entries.get(key), path[1:], value)}
 
 
 def _secret_key(name: str, source: str) -> dict[str, str]:

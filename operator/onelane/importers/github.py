@@ -96,5 +96,5 @@ def _timeout(minutes: Node, translation: Translation) -> dict[str, Json]:
     elif re.fullmatch(r"[0-9]{1,6}(\.[0-9]{1,6})?", minutes.text()):
         return {"timeout": minutes.holding(f"{minutes.text()}m")}
     elif minutes:
-        raise minutes.error("must be a number of minutes")
+        raise minutes.error("must be a number of minutes, such as 30")
     return {}

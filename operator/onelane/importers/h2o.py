@@ -32,7 +32,7 @@ def import_h2o(
     document: Node, inputs: Mapping[str, str], secrets: Collection[str], translation: Translation
 ) -> dict[str, Json]:
     if not document["id"].text():
-        raise document["id"].error("must not be empty")
+        raise document["id"].error("must not be empty; give the workflow a name here")
     _check_secrets(document, secrets, translation)
     translation.runners = {i: job["runner"] for i, job in document["jobs"].mapping().items() if job["runner"]}
     return {

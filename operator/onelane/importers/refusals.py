@@ -1,87 +1,78 @@
 """Restates a fault of the spec for whoever submits a file: where it stands there, and what to write or pass."""
 
 import re
-from collections.abc import Sequence
-
-from pydantic import BaseModel
 
 from onelane.api.fields import InvalidSpec
-from onelane.api.spec import Concurrency, Job, JobTemplate, PodTemplate, Retry, RunSpec, Step, Strategy
 from onelane.errors import CommandError
+from onelane.importers.blanks import Blanks
 from onelane.importers.dialects import Dialect
 from onelane.importers.gaps import Given, with_env_followed
 from onelane.importers.node import ONE_EXPRESSION, Node, child_field
 from onelane.importers.reads import Read, reads_of, starts_with
-from onelane.importers.spelling import did_you_mean
 from onelane.importers.translation import Translation
+from onelane.importers.ways import restated, way_out
+from onelane.plan.validate import read_plan
 
-# By the end of the path to such an object.
-_MODELS: dict[str, type[BaseModel]] = {
-    r"^\.jobs\.[^.]+": Job,
-    r"\.steps\[\d+\]": Step,
-    r"\.concurrency(\[\d+\])?": Concurrency,
-    r"\.strategy": Strategy,
-    r"\.retry": Retry,
-    r"\.podTemplate": PodTemplate,
-    r"\.jobTemplate": JobTemplate,
-    r"^": RunSpec,
-}
+_MAX_LISTED = 20
 
 
 def refusal(error: InvalidSpec, spec: Node, dialect: Dialect, translation: Translation) -> CommandError:
-    path = error.field.removeprefix("spec")
-    place = spec.closest(path)
-    reads = reads_of(spec)
+    place, reads = _place_of(error, spec), reads_of(spec)
     here = [read for read in reads if _is_within(read.place, place)]
-    cause = _caused_by_ignore(error, place, here, translation) or _in_terms_of_submit(error, path, place)
-    # The other codes are those of faults that no value can mend.
-    if error.code in ("", "empty"):
-        cause += _lacking_values(Given(spec, dialect), list(with_env_followed(reads, here)), error)
-    return place.error(cause)
-
-
-def unknown_field(path: str) -> str:
-    parent, _, name = path.rpartition(".")
-    model = next((model for end, model in _MODELS.items() if re.search(f"{end}$", parent)), None)
-    known = [field.alias or key for key, field in model.model_fields.items()] if model else []
-    return "unknown field" + (did_you_mean(name, known) or f"; remove it{_or_use(known)}")
-
-
-def _or_use(known: Sequence[str]) -> str:
-    return f", or use one of {', '.join(known)}" if known else ""
-
-
-def _in_terms_of_submit(error: InvalidSpec, path: str, place: Node) -> str:
+    cause = restated(error, dialect)
     if error.code in ("dict_type", "model_type") and "${{" in str(place.content):
-        return ONE_EXPRESSION
-    return {
-        "no_image": "it has no image to run in; pass --image",
-        "undeclared_secret": f"{error.cause}; pass --secret NAME=SECRET/KEY",
-        "missing": f"{path.rpartition('.')[2]} is required",
-        "extra_forbidden": unknown_field(path),
-    }.get(error.code, error.cause)
+        return place.error(ONE_EXPRESSION)
+    if error.code == "undeclared_secret":
+        return place.error(cause + _for_secrets(spec, reads, cause, translation))
+    if ignored := _caused_by_ignore(error, cause, place, here, translation):
+        return place.error(ignored)
+    # A complaint about a whole job or run says nothing about any one of its values.
+    suspects = list(with_env_followed(reads, here)) if isinstance(place.content, str) else []
+    lacking = _lacking_value(spec, dialect, suspects, translation)
+    return place.error(cause + (lacking or way_out(cause)))
 
 
-def _caused_by_ignore(error: InvalidSpec, place: Node, reads: list[Read], translation: Translation) -> str | None:
+def _place_of(error: InvalidSpec, spec: Node) -> Node:
+    place = spec.closest(error.field.removeprefix("spec"))
+    # Kubernetes is asked about a whole template, and names the field within it.
+    inner = re.match(r"Kubernetes would refuse.*?Template(\.[^\s\":]+)", error.cause)
+    return place.closest(inner[1]) if inner and place.file != spec.file else place
+
+
+def _for_secrets(spec: Node, reads: list[Read], cause: str, translation: Translation) -> str:
+    """Names all that are missing, so that the user need not meet them one at a time."""
+    given = {name.lower() for name in spec["secrets"].mapping()}
+    names = [read.reference.path[0] for read in reads if read.reference.context == "secrets" and read.reference.path]
+    missing = list({name.lower(): name for name in names if name and name.lower() not in given}.values())
+    aliases = [gone["as"].text() or gone["name"].text() for key, gone in translation.left_out if key == "secrets"]
+    why = ", as --ignore secrets took it out" * any(repr(alias).lower() in cause.lower() for alias in aliases)
+    listed = ", ".join(missing[:_MAX_LISTED]) + ", …" * (len(missing) > _MAX_LISTED)
+    return f"{why}; pass --secret NAME=SECRET/KEY for {'each of ' * (len(missing) > 1)}{listed}"
+
+
+def _caused_by_ignore(
+    error: InvalidSpec, cause: str, place: Node, reads: list[Read], translation: Translation
+) -> str | None:
     for key, gone in translation.left_out:
-        step_id = gone["id"].text().lower() if key == "uses" else None
-        if error.code == "unreadable" and any(_reads_step(read, step_id, gone) for read in reads):
-            return (
-                f"it reads the step {gone['id'].text()!r}, which --ignore {key} took out; "
-                "write a run step with that id, which puts its outputs in $GITHUB_OUTPUT"
-            )
-        if error.code == "undeclared_secret" and key == "secrets":
-            return f"{error.cause}, as --ignore secrets took it out; pass --secret NAME=SECRET/KEY"
+        if key == "uses" and error.code == "unreadable" and (read := _read_of_step(gone, reads)):
+            way = "with that id, which puts its outputs in $GITHUB_OUTPUT"
+            if read.step_index is not None:
+                way = "that does its work and leaves the value in a file in $ONELANE_WORKSPACE, and read that file"
+            return f"it reads the step {gone['id'].text()!r}, which --ignore {key} took out; write a run step {way}"
         if error.code == "no_image" and place.field.endswith(".steps") and _is_job_of(gone, place):
             return f"--ignore {key} took out all its work, and what is left has no image; pass --image"
-        # An unknown key may be a misspelling of the one that is missing.
+        meant = translation.misspelled.get(key)
+        if meant and _is_job_of(gone, place) and re.search(rf"\b{meant.replace('container', 'image')}\b", cause):
+            return f"{cause.partition(';')[0]}, as --ignore {key} took {key} out; write {meant} for it"
         if error.code in ("missing", "value_error") and gone.field == child_field(place.field, key):
-            return f"{_in_terms_of_submit(error, error.field, place)}, and --ignore {key} took {key} out; mend that key"
+            return f"{cause.partition(';')[0]}, and --ignore {key} took {key} out; mend that key"
     return None
 
 
-def _reads_step(read: Read, step_id: str | None, step: Node) -> bool:
-    return bool(step_id) and starts_with(read.reference, "steps", str(step_id)) and _is_job_of(step, read.place)
+def _read_of_step(step: Node, reads: list[Read]) -> Read | None:
+    step_id = str(step["id"].content or "").lower()
+    own = (read for read in reads if _is_job_of(step, read.place))
+    return next((read for read in own if step_id and starts_with(read.reference, "steps", step_id)), None)
 
 
 def _is_job_of(one: Node, other: Node) -> bool:
@@ -92,8 +83,12 @@ def _is_within(inner: Node, outer: Node) -> bool:
     return inner.file == outer.file and re.match(rf"{re.escape(outer.field)}($|[.\[])", inner.field) is not None
 
 
-def _lacking_values(given: Given, reads: list[Read], error: InvalidSpec) -> str:
-    lacks = (given.lack(read.reference) or given.emptiness(read.reference) for read in reads)
-    if lack := next(filter(None, lacks), None):
-        return f"; {lack.name} {lack.state}{lack.remedy}"
-    return "; write a fixed word beside the expression" if error.code == "empty" else ""
+def _lacking_value(spec: Node, dialect: Dialect, reads: list[Read], translation: Translation) -> str:
+    try:
+        plan = read_plan(spec.value, generate_name=None, run_id="run-id")
+    except InvalidSpec:
+        # No value can mend a fault of form.
+        return ""
+    given, blanks = Given(spec, dialect), Blanks(plan, translation.left_out)
+    lacks = (given.lack(read.reference) or given.emptiness(read.reference) or blanks.lack(read) for read in reads)
+    return next((f"; {lack.name} {lack.state}{lack.remedy}" for lack in lacks if lack), "")

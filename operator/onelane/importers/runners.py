@@ -1,7 +1,7 @@
 """Turns a job's runner into the templates that `--runner` gives for it."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 
@@ -24,6 +24,17 @@ _USUAL_LABELS = {"self-hosted", "linux", "x64"}
 _MAX_LISTED = 5
 
 
+def runner_files(given: Sequence[str]) -> dict[str, str]:
+    """From NAME=FILE. The last = counts, since labels and expressions can have their own."""
+    files = {}
+    for text in given:
+        name, _, file = text.rpartition("=")
+        if not (name.strip() and file):
+            raise CommandError(f"--runner takes NAME=FILE, not {text[:80]!r}")
+        files[name] = file
+    return files
+
+
 def parse_runner(content: bytes, file: str) -> Node:
     documents = parse_documents(content, file)
     if len(documents) != 1 or not (isinstance(documents[0].content, dict) and documents[0].content):
@@ -38,31 +49,41 @@ def parse_runner(content: bytes, file: str) -> Node:
 
 def with_runners(spec: Node, plan: Plan, given: Mapping[str, Node], translation: Translation) -> Node:
     """The spec itself if no job gets a runner."""
-    runners = {name.lower(): templates for name, templates in given.items()}
+    runners = {name.strip().lower(): templates for name, templates in given.items()}
     jobs, used = {}, set()
     dropped: dict[str, Node] = {}
+    on_windows: list[str] = []
     for job_id, place in translation.runners.items():
-        legs = [_labels(place.value, scope, runners) for scope in leg_scopes(plan, job_id)]
-        legs = legs or [_labels(place.value, None, runners)]
+        scopes: list[Scope | None] = [*leg_scopes(plan, job_id)] or [None]
+        legs = [_labels(place.value, scope, runners) for scope in scopes]
+        used |= {label.lower() for labels in legs for label in labels}
+        if all(step.condition == "false" for step in plan.spec.jobs[job_id].steps):
+            continue
         chosen = [[runners[label.lower()] for label in labels if label.lower() in runners] for labels in legs]
         if any([each.file for each in files] != [each.file for each in chosen[0]] for files in chosen):
-            raise _legs_differ(place, legs)
+            raise _legs_differ(place, scopes, runners)
         if chosen[0]:
             jobs[job_id] = spec["jobs"][job_id].having(**_merged(chosen[0]))
-        used |= {label.lower() for labels in legs for label in labels}
-        dropped = {name: place for labels in legs for name in _dropped(labels, runners)} | dropped
-        _note_windows(spec["jobs"][job_id], legs, translation)
+        # A job has one set of templates, so what differs by leg is best named by its expression.
+        named = _labels(place.value, scopes[0], [*runners, *map(str.lower, _varying(place, scopes, runners))])
+        if any(_dropped(labels, runners) for labels in legs):
+            dropped |= {name: place for name in _dropped(named, runners) if name not in dropped}
+        if all(_is_windows(_labels(place.value, scope, ())) for scope in scopes):
+            on_windows.append(job_id)
+    _note_windows(spec["jobs"], on_windows, translation)
     if dropped:
-        names = sorted(dropped, key=lambda name: dropped[name].line)
-        flags = " ".join(f"--runner {shlex.quote(name)}=FILE" for name in names[:_MAX_LISTED])
-        note = f"dropped, so the job gets any node and no resources; to choose them, pass {flags}"
-        translation.notes.add(dropped[names[0]], note + f" and {len(names) - _MAX_LISTED} more" * (len(names) > 5))
-    for name in (name for name in given if name.lower() not in used):
-        translation.notes.add(spec["jobs"], f"--runner {name} is the runner of no job{did_you_mean(name, used)}")
+        flags = " ".join(f"--runner {shlex.quote(name)}=FILE" for name in list(dropped)[:_MAX_LISTED])
+        more = f" and {len(dropped) - _MAX_LISTED} more" * (len(dropped) > _MAX_LISTED)
+        note = f"dropped, so nothing asks for that runner's nodes and resources; pass {flags}{more}"
+        translation.notes.add(next(iter(dropped.values())), note)
+    for name in (name for name in given if name.strip().lower() not in used):
+        translation.notes.add(
+            spec["jobs"], f"--runner {name} is the runner of no job{did_you_mean(name, sorted(used))}"
+        )
     return spec.having(jobs=spec["jobs"].mapping() | jobs) if jobs else spec
 
 
-def _labels(runner: Json, scope: Scope | None, runners: Mapping[str, Node]) -> list[str]:
+def _labels(runner: Json, scope: Scope | None, runners: Collection[str]) -> list[str]:
     """Of a name, a list, or GitHub's map of group and labels. An expression that gives none counts as its own text."""
     if isinstance(runner, dict | list):
         items = runner.values() if isinstance(runner, dict) else runner
@@ -74,32 +95,54 @@ def _labels(runner: Json, scope: Scope | None, runners: Mapping[str, Node]) -> l
     return [text] if text else []
 
 
+def _varying(place: Node, scopes: Sequence[Scope | None], runners: Collection[str]) -> list[str]:
+    """The labels, as they are written, that are not the same for all legs."""
+    written = _labels(place.value, None, ())
+    return [label for label in written if len({tuple(_labels(label, scope, runners)) for scope in scopes}) > 1]
+
+
 def _dropped(labels: list[str], runners: Mapping[str, Node]) -> list[str]:
     telling = [label for label in labels if label.lower() not in _USUAL_LABELS or label.lower() in runners]
     return [label for label in telling or labels[:1] if label.lower() not in runners]
 
 
 def _merged(files: list[Node]) -> dict[str, Node]:
-    """The templates of one file keep their lines, for the sake of errors."""
     templates = {}
     for key in _TEMPLATES:
         if nodes := [file[key] for file in files if file[key]]:
-            templates[key] = nodes[0].holding(reduce(merge, (n.value for n in nodes))) if nodes[1:] else nodes[0]
+            templates[key] = _placed(reduce(merge, (node.value for node in nodes)), nodes)
     return templates
 
 
-def _legs_differ(place: Node, legs: list[list[str]]) -> CommandError:
-    runners = ", ".join(dict.fromkeys("+".join(labels) for labels in legs))
-    written = next(label for label in _labels(place.value, None, {}) if "${{" in label)
+def _placed(value: Json, sources: list[Node]) -> Node:
+    """A merged value with each part at its line in the last file that has it, for the sake of errors."""
+    last = sources[-1]
+    if isinstance(value, dict):
+        parts = {key: _placed(item, [s[key] for s in sources if key in s] or [last]) for key, item in value.items()}
+        return last.holding(parts)
+    if isinstance(value, list):
+        items = [item for source in sources if isinstance(source.content, list) for item in source.content]
+        return last.holding([next((item for item in items if item.value == each), each) for each in value])
+    return last.holding(value)
+
+
+def _legs_differ(place: Node, scopes: Sequence[Scope | None], runners: Collection[str]) -> CommandError:
+    names = ", ".join(dict.fromkeys("+".join(_labels(place.value, scope, runners)) for scope in scopes))
+    flags = " ".join(f"--runner {shlex.quote(label)}=FILE" for label in _varying(place, scopes, runners))
     return place.error(
-        f"its legs run on {runners[:200]}, but a job has one set of templates; split the job, or pass "
-        f"--runner {shlex.quote(written)}=FILE with a file whose strings read matrix"
+        f"its legs run on {names[:200]}, but a job has one set of templates; split the job, or pass {flags} "
+        "with a file whose strings read matrix"
     )
 
 
-def _note_windows(job: Node, legs: list[list[str]], translation: Translation) -> None:
-    if all(any(label.lower().startswith("windows") for label in labels) for labels in legs):
-        for step in job["steps"].sequence():
-            if not step["shell"] and step["if"].content is not False:
-                note = "on Windows this is a script for PowerShell, but here it is one for sh; pass --shell pwsh"
-                translation.notes.add(step["run"], note)
+def _is_windows(labels: list[str]) -> bool:
+    return any(label.lower().startswith("windows") for label in labels)
+
+
+def _note_windows(jobs: Node, on_windows: list[str], translation: Translation) -> None:
+    # The flag would hand the scripts of all other jobs to PowerShell too.
+    way = "pass --shell pwsh" if len(on_windows) == len(jobs.mapping()) else "set shell: pwsh in the job's defaults.run"
+    for step in (step for job_id in on_windows for step in jobs[job_id]["steps"].sequence()):
+        if not step["shell"] and step["if"].content is not False:
+            note = f"on Windows this is a script for PowerShell, but here it is one for sh; {way}"
+            translation.notes.add(step["run"], note)

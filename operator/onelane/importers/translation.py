@@ -7,7 +7,7 @@ from onelane.api.fields import Json
 from onelane.api.spec import CANCEL_SPELLINGS
 from onelane.importers.node import Node
 from onelane.importers.notebook import Notebook
-from onelane.importers.spelling import did_you_mean
+from onelane.importers.spelling import did_you_mean, nearest
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Translation:
         self.refusals: list[str] = []
         # Each key of --ignore with what it took out: that key's value, or the step or job that has it.
         self.left_out: list[tuple[str, Node]] = []
+        # The unknown keys, each with the one that it is near.
+        self.misspelled: dict[str, str] = {}
         # By the job's id.
         self.runners: dict[str, Node] = {}
 
@@ -56,6 +58,8 @@ class Translation:
                 self.notes.add(node, f"dropped, as {keys.dropped[key]}")
             elif key not in keys.handled:
                 known = [*keys.copied, *keys.added, *keys.handled, *keys.dropped]
+                if key not in keys.refused and (meant := nearest(key, known)):
+                    self.misspelled[key] = meant
                 self.refuse(node, key, keys.refused.get(key) or f"unknown key{did_you_mean(key, known)}")
         if "env" in fields:
             fields["env"] = environment(source["env"])

@@ -81,8 +81,8 @@ class Rules:
 
     def _refuse_status_functions(self, expression: Expression, path: str) -> None:
         if expression.uses_status:
-            cause = "status functions only work in a job's if; use continueOnError, or a job with needs and this if"
-            raise InvalidSpec(path, cause)
+            way = "use continueOnError on the steps before, or a job with needs and this if; success() can just go"
+            raise InvalidSpec(path, f"status functions only work in a job's if; {way}")
 
     def _check_references(self, expression: Expression, path: str, secrets: bool) -> bool:
         found = False
@@ -103,10 +103,12 @@ class Rules:
     def _check_secret(self, expression: Expression, reference: Reference, path: str, allowed: bool) -> None:
         source = "a secret" if reference.context == "secrets" else "a secret by way of env"
         if not allowed:
-            raise InvalidSpec(path, f"it reads {source}, but this field is stored; secrets only work in env and run")
+            cause = f"it reads {source}, but this field is stored; secrets only work in env and run"
+            raise InvalidSpec(path, f"{cause}, so use or test it in the script")
         if expression.bare is None or len(reference.path) != 1:
             cause = f"it reads {source} under an operator or function, but only the pod has its value"
-            raise InvalidSpec(path, f"{cause}; put the secret alone in env, and work on that variable in the script")
+            way = "put each secret alone in env, with its name written out, and work on those variables in the script"
+            raise InvalidSpec(path, f"{cause}; {way}")
         if reference.context == "secrets" and _first(reference) not in self.secrets:
             cause = f"the secret {reference.path[0]!r} is not declared in spec.secrets"
             raise InvalidSpec(path, cause, "undeclared_secret")
@@ -180,9 +182,9 @@ def _check_rerun(spec: RunSpec) -> None:
     for key, success in spec.rerun_of.succeeded.items() if spec.rerun_of else ():
         job, path = spec.jobs.get(names.job_id_of(key)), f"spec.rerunOf.succeeded.{key}"
         if job is None or names.is_leg(key) != bool(job.strategy):
-            raise InvalidSpec(path, "the run has no such job or leg")
+            raise InvalidSpec(path, "the run has no such job or leg; remove this entry")
         if success.outputs.keys() != job.outputs.keys():
-            raise InvalidSpec(f"{path}.outputs", "they are not the outputs that the job declares")
+            raise InvalidSpec(f"{path}.outputs", "they are not the outputs that the job declares; remove this entry")
 
 
 def _check_job(spec: RunSpec, job: Job, path: str, run_rules: Rules) -> frozenset[str]:
@@ -249,7 +251,7 @@ def _check_templates(owner: RunSpec | Job, parent: str, rules: Rules) -> None:
     for index, container in enumerate(pod.spec.get("initContainers") or ()):
         name = str(container.get("name"))
         if names.step_index(name) is not None or "${{" in name:
-            cause = "it must be plain text, and names such as step-1 are kept for the steps"
+            cause = "it must be plain text, and names such as step-1 are kept for the steps; rename it"
             raise InvalidSpec(f"{pod_path}.spec.initContainers[{index}].name", cause)
         if container.get("restartPolicyRules"):
             cause = "such a rule can restart the whole pod, and so run its steps twice; remove it"
@@ -260,7 +262,7 @@ def _check_metadata(metadata: Mapping[str, Json], path: str, rules: Rules) -> No
     rules.check_all(metadata, path)
     for name, value in metadata.items():
         if name not in ("labels", "annotations") or not isinstance(value, dict):
-            raise InvalidSpec(f"{path}.{name}", "only maps of labels and annotations can be set")
+            raise InvalidSpec(f"{path}.{name}", "only maps of labels and annotations can be set; remove any other")
 
 
 def check_list(value: Json, path: str) -> None:

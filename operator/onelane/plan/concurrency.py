@@ -61,6 +61,8 @@ def evaluate_concurrency(block: Concurrency, scope: Scope, path: str, own_namesp
     group = scope.text(block.group, field)
     blanks = []
     for expression, own in scope.ingredients(block.group, field):
+        if not own.can_evaluate(expression):
+            continue
         evaluation, source = Evaluation(own.contexts, budget=own.budget), expression.source[:80]
         with blame(field):
             evaluation.write(expression.evaluate_in(evaluation))
@@ -94,7 +96,8 @@ def checked_concurrency(group: str, claim: Claim, path: str, own_namespace: str)
     check_cancel_fits_queue(claim.cancel_in_progress, claim.queue, path)
     # A blank must not stand for the run's own namespace, where the same name is another group that guards nothing.
     if namespace is not None and not re.fullmatch(names.NAMESPACE_PATTERN, namespace := namespace.strip()):
-        raise InvalidSpec(f"{path}.namespace", f"{namespace[:80]!r} is not the name of a namespace")
+        cause = f"{namespace[:80]!r} is not the name of a namespace; write one in lower-case letters, digits and -"
+        raise InvalidSpec(f"{path}.namespace", cause)
     home = None if namespace == own_namespace else namespace
     return EvaluatedConcurrency(group, claim.model_copy(update={"namespace": home}))
 

@@ -13,7 +13,7 @@ from onelane.plan.scope import blame
 
 Leg = dict[str, Json]
 
-_TOO_LARGE = "the values of a run's matrix legs may add up to at most 128 KiB"
+_TOO_LARGE = "the values of a run's matrix legs may add up to at most 128 KiB; pass large values in a volume"
 _LARGEST_INTEGER = 2**63 - 1
 
 
@@ -27,7 +27,7 @@ def expand(matrix: Json, path: str, budget: Budget | None = None) -> list[Leg]:
     axes = {name: values for name, values in sorted(matrix.items()) if name not in ("include", "exclude")}
     for name, values in axes.items():
         if not isinstance(values, list) or not values:
-            raise InvalidSpec(f"{path}.{name}", "must be a list with at least one value")
+            raise InvalidSpec(f"{path}.{name}", "must be a list with at least one value; fromJSON turns text into one")
 
     budget = budget or Budget()
     with blame(path):
@@ -97,7 +97,7 @@ def _check_storable(legs: list[Leg], path: str) -> None:
             case list():
                 unread += value
             case str() if has_surrogate(value):
-                raise InvalidSpec(path, "a value is not valid Unicode")
+                raise InvalidSpec(path, "a value is not valid Unicode; remove the half of an escaped pair")
             case int() | float() if abs(value) > _LARGEST_INTEGER or math.isnan(value):
                 raise InvalidSpec(path, "a number does not fit 64 bits; give it as text")
         # Counted on the way, as a short matrix can hold one large input many times over.

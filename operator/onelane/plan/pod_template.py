@@ -62,7 +62,9 @@ def build_pod(spec: RunSpec, job_id: str, scope: Scope, attempt: int = 1) -> Bod
         containers.append(_container(chosen, _image(spec, job_id, scope, chosen), template, own))
         size += len(str(containers[-1]))
         if size > MAX_TEXT:
-            raise InvalidSpec(path, "its steps add up to more than 1 MiB of evaluated text")
+            raise InvalidSpec(
+                path, "its steps add up to more than 1 MiB of evaluated text; pass large values in a volume"
+            )
     if not containers:
         return None
     if len(steps) > 1 and steps[0].step.command:
@@ -172,6 +174,6 @@ def _environment(variables: Mapping[str, Pieces], path: str) -> tuple[list[Body]
 
 def _check_fits(text: str, path: str, subject: str) -> None:
     if "\0" in text:
-        raise InvalidSpec(path, f"{subject} holds a NUL character, which cannot be passed to a program")
+        raise InvalidSpec(path, f"{subject} holds a NUL character, which cannot be passed to a program; remove it")
     if len(text.encode(errors="replace")) >= MAX_STRING_BYTES:
         raise InvalidSpec(path, f"{subject} is longer than the 128 KiB that Linux passes to a program; use a volume")

@@ -204,4 +204,4 @@ def _size(pieces: Pieces) -> int:
 
 def check_text_size(size: int, path: str) -> None:
     if size > MAX_TEXT:
-        raise InvalidSpec(path, "the evaluated text is longer than 1 MiB")
+        raise InvalidSpec(path, "the evaluated text is longer than 1 MiB; pass large values in a volume")

@@ -26,7 +26,8 @@ def read_plan(
     _check_depth(raw_spec)
     size = stored_size(raw_spec)
     if size > _MAX_SPEC_BYTES:
-        raise InvalidSpec("spec", "it is larger than 512 KiB, which leaves too little room for the run's status")
+        cause = "it is larger than 512 KiB, which leaves too little room for the run's status"
+        raise InvalidSpec("spec", f"{cause}; move scripts and data to an image")
     try:
         spec = RunSpec.model_validate(raw_spec)
     except ValidationError as error:
@@ -70,4 +71,4 @@ def _check_depth(raw_spec: Json) -> None:
     for _ in range(_MAX_DEPTH + 1):
         level = [v for c in level if isinstance(c, dict | list) for v in (c.values() if isinstance(c, dict) else c)]
     if level:
-        raise InvalidSpec("spec", f"a value is nested more than {_MAX_DEPTH} levels deep")
+        raise InvalidSpec("spec", f"a value is nested more than {_MAX_DEPTH} levels deep; flatten it")

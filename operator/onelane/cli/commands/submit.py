@@ -45,6 +45,7 @@ def submit(
     from onelane.cli.starting import print_run, start
     from onelane.client.submission import prepare
     from onelane.importers.flags import Flags
+    from onelane.importers.runners import runner_files
     from onelane.importers.source import read_bytes, read_runners
 
     if wait and dry_run:
@@ -58,7 +59,7 @@ def submit(
         image=image,
         shell=shell,
         in_workspace=in_workspace,
-        runners=read_runners(pairs(runners, "--runner")),
+        runners=read_runners(runner_files(runners or ())),
         ignored={key for keys in ignored or () for key in keys.split(",")},
     )
     if dry_run:

@@ -7,8 +7,10 @@ from contextlib import suppress
 from onelane.api.fields import InvalidSpec, quoted
 from onelane.api.spec import Concurrency, blocks_of
 from onelane.expressions import Expression
+from onelane.importers.blanks import Blanks
 from onelane.importers.declarations import UNKNOWN_LEGS, Terms, eviction, terms_of
-from onelane.importers.gaps import Given, Lack
+from onelane.importers.gaps import Given, Lack, with_env_followed
+from onelane.importers.notes.names import note_blank_name
 from onelane.importers.notes.subject import Subject
 from onelane.importers.reads import dotted
 from onelane.importers.scopes import leg_scopes
@@ -17,29 +19,40 @@ from onelane.plan.preview import AFTER_A_FAILURE, ALL_IS_WELL
 from onelane.plan.scope import Scope
 
 
-def note_blanks_in_groups(subject: Subject) -> None:
-    for path, block, scope in _blocks(subject):
+def note_blanks_in_groups(subject: Subject, blanks: Blanks) -> None:
+    for job_id, path, block, scope in _blocks(subject):
         with suppress(InvalidSpec):
             joined = evaluate_concurrency(block, scope, path)
-            is_known = scope.knows(block.group, path)
-            group = f"the group is {quoted(joined.group)}" if is_known else "the group has a blank in it"
-            for expression, _ in scope.ingredients(block.group, path):
-                for lack in _lacks(subject.given, expression) if expression.source[:80] in joined.blanks else ():
-                    subject.note_lack(subject.spec.closest(f"{path}.group"), lack, f"{group} and others may share it")
+            name = f"is {quoted(joined.group)}" if scope.knows(block.group, path) else "has a blank in it"
+            effect, place = f"the group {name} and others may share it", subject.spec.closest(f"{path}.group")
+            at = [read for read in subject.reads if read.place is place and read.job_id == job_id]
+            reads = list(with_env_followed(subject.reads, at))
+            for part, own in scope.ingredients(block.group, path):
+                is_blank = part.source[:80] in joined.blanks
+                # An output that no job declares is blank too, though it cannot be evaluated yet.
+                if is_blank or (part.bare and not own.can_evaluate(part)):
+                    slips = [
+                        lack for read in reads if read.expression.source == part.source and (lack := blanks.lack(read))
+                    ]
+                    for lack in slips:
+                        note_blank_name(subject, place, lack, effect)
+                    for lack in _lacks(subject.given, part) if is_blank and not slips else ():
+                        subject.note_lack(place, lack, effect)
 
 
 def _lacks(given: Given, blank: Expression) -> list[Lack]:
     lacks = [lack for each in blank.references if (lack := given.lack(each) or given.emptiness(each))]
     name = dotted(blank.bare) if blank.bare else blank.source[:80]
-    return lacks or [Lack(name, "is empty", "; give it a value")]
+    return lacks or [Lack(name, "is empty", "; give it a value, or end its expression with || 'WORD'")]
 
 
-def _blocks(subject: Subject) -> Iterator[tuple[str, Concurrency, Scope]]:
+def _blocks(subject: Subject) -> Iterator[tuple[str | None, str, Concurrency, Scope]]:
     plan = subject.plan
-    yield from ((path, block, plan.scope()) for path, block in blocks_of(plan.spec.concurrency, ".concurrency").items())
+    for path, block in blocks_of(plan.spec.concurrency, ".concurrency").items():
+        yield None, path, block, plan.scope()
     for job_id, job in plan.spec.jobs.items():
         for path, block in blocks_of(job.concurrency, f".jobs.{job_id}.concurrency").items():
-            yield from ((path, block, scope) for scope in leg_scopes(plan, job_id))
+            yield from ((job_id, path, block, scope) for scope in leg_scopes(plan, job_id))
 
 
 def note_evicting_legs(subject: Subject) -> None:
@@ -60,9 +73,17 @@ def _note_evicting_legs(subject: Subject, job_id: str, path: str, block: Concurr
             joined = evaluate_concurrency(block, scope, path, plan.namespace)
             terms = terms_of(joined, plan.namespace, subject.declarations)
             sharing[joined.key(plan.namespace)] += [terms] * (UNKNOWN_LEGS if "matrix" in scope.unknown else 1)
-    if harm := next(filter(None, (eviction(legs, parallel or len(legs)) for legs in sharing.values())), None):
-        way = "add ${{ strategy.job-index }} to the group, or set queue: max without canceling"
-        subject.note(subject.spec.closest(f"{path}.group"), f"legs of the matrix get one group, so {harm}; {way}")
+    for legs in sharing.values():
+        if harm := eviction(legs, parallel or len(legs)):
+            note = f"legs of the matrix get one group, so {harm}; {_way_to_keep_legs(legs[0])}"
+            subject.note(subject.spec.closest(f"{path}.group"), note, topic=("legs", harm))
+
+
+def _way_to_keep_legs(terms: Terms) -> str:
+    if terms.policy.queue:
+        return "its ConcurrencyGroup sets the queue, so set queue: max there"
+    in_turn = "set queue: max" + " and do not cancel in progress" * terms.cancels
+    return f"to run them in turn, {in_turn}; to run them together, add ${{{{ strategy.job-index }}}} to the group"
 
 
 def _may_differ_by_leg(block: Concurrency, scope: Scope) -> bool:

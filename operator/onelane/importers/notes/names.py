@@ -5,26 +5,27 @@ from contextlib import suppress
 from dataclasses import replace
 
 from onelane.api.fields import InvalidSpec, Json
-from onelane.api.spec import Job
 from onelane.expressions import Reference
-from onelane.importers.gaps import ANYTHING, Gap, find_gap
+from onelane.importers.blanks import Blanks
+from onelane.importers.flags import with_value
+from onelane.importers.gaps import Lack
+from onelane.importers.node import Node
 from onelane.importers.notes.runner_features import is_file_of_runner
 from onelane.importers.notes.subject import Subject
-from onelane.importers.reads import Read, dotted
+from onelane.importers.reads import Read
 from onelane.importers.scopes import leg_scopes, step_scopes
-from onelane.importers.spelling import nearest_or_all
-from onelane.plan.preview import ALL_IS_WELL, preview_legs
+from onelane.plan.preview import ALL_IS_WELL
 from onelane.plan.scope import Scope
 
-_STRATEGY = dict.fromkeys(("job-index", "job-total", "fail-fast", "max-parallel"), 0)
-_STEP = {"outputs": ANYTHING, "outcome": "", "conclusion": ""}
+# Stands for an unset value, to show whether a computed key is made of it.
+_MARK = "\0unset"
 
 
 def note_lacking_values(subject: Subject) -> None:
     """Those of github, vars and inputs, which whoever submits the run gives."""
     lacks = [
         (read.place, lack)
-        for read in subject.reads
+        for read in _live_reads(subject)
         for reference in _with_computed_key(subject, read)
         if not is_file_of_runner(reference) and (lack := subject.given.lack(reference))
     ]
@@ -35,90 +36,26 @@ def note_lacking_values(subject: Subject) -> None:
             subject.note_lack(place, lack, "it is blank")
 
 
-def note_blank_names(subject: Subject) -> None:
+def note_blank_names(subject: Subject, blanks: Blanks) -> None:
     """Those of the contexts that the run itself defines."""
-    shapes = _Shapes(subject)
+    for read in _live_reads(subject):
+        if lack := blanks.lack(read):
+            note_blank_name(subject, read.place, lack)
+
+
+def note_blank_name(subject: Subject, place: Node, lack: Lack, effect: str = "") -> None:
+    # Two jobs can lack one name for different reasons.
+    topic = f"{lack.name} {lack.state}{lack.remedy}".lower()
+    subject.note(place, f"{lack.name} {lack.state}{effect and ', so '}{effect}{lack.remedy}", topic=topic)
+
+
+def _live_reads(subject: Subject) -> Iterator[Read]:
+    """Without those in a job or step that `if: false` switches off."""
     for read in subject.reads:
-        if gap := find_gap(shapes.samples(read), read.reference.path):
-            subject.note(read.place, f"{dotted(read.reference)} is always blank, as {_cause(subject, read, gap)}")
-
-
-def _cause(subject: Subject, read: Read, gap: Gap) -> str:
-    context, path = read.reference.context, read.reference.path
-    nearest = nearest_or_all(gap.key, gap.others)
-    if context == "matrix" and not gap.depth:
-        return f"the matrix has no key {gap.key}{nearest}" if gap.others else "the job has no matrix"
-    if context == "env" and not gap.depth:
-        own = [name for name in gap.others if not name.startswith("GITHUB_") and name != "CI"]
-        return f"no env above this place sets {gap.key}{nearest_or_all(gap.key, own)}"
-    if context in ("needs", "legs") and gap.depth and str(path[gap.depth - 1]).lower() == "outputs":
-        job = next((key for key in subject.plan.spec.jobs if key.lower() == str(path[0]).lower()), None)
-        for key, gone in subject.translation.left_out:
-            if gone.field == f"jobs.{job}":
-                return f"--ignore {key} took out the call that gives it"
-        way = nearest or "; add it to that job's outputs"
-        return f"{f'the job {job}' if job else 'no needed job'} declares {'no' if job else 'an'} output {gap.key}{way}"
-    return f"{dotted(Reference(context, path[: gap.depth]))} has no {gap.key}{nearest}"
-
-
-class _Shapes:
-    """Samples of each context, with all the keys that it can have at a place."""
-
-    def __init__(self, subject: Subject) -> None:
-        self._spec = subject.plan.spec
-        self._legs = {job_id: _legs(subject, job_id) for job_id in self._spec.jobs}
-
-    def samples(self, read: Read) -> list[Json]:
-        # The run's image and templates are evaluated for each job.
-        job_ids = [read.job_id] if read.job_id else list(self._spec.jobs)
-        jobs = [self._spec.jobs[job_id] for job_id in job_ids]
-        needed = [job_id for job in jobs for job_id in job.needs]
-        match read.reference.context:
-            case "matrix":
-                return [leg for job_id in job_ids for leg in self._legs[job_id]]
-            case "needs":
-                return [{job_id: self._result(job_id) for job_id in needed}]
-            case "legs":
-                return [{job_id: self._results_of_legs(job_id, read.reference) for job_id in needed}]
-            case "steps":
-                return [{step.id: _STEP for job in jobs for step in job.steps if step.id}]
-            case "strategy":
-                return [_STRATEGY]
-            case "env":
-                return [self._env(read, job) for job in jobs]
-        return []
-
-    def _result(self, job_id: str) -> dict[str, Json]:
-        return {"result": "", "outputs": dict.fromkeys(self._spec.jobs[job_id].outputs, "")}
-
-    def _results_of_legs(self, job_id: str, reference: Reference) -> dict[str, Json]:
-        """Any index may be there, as only the run knows how many legs it has."""
-        legs, index = self._legs[job_id], next(iter(reference.path[1:]), None) or "0"
-        keys = {key: ANYTHING for leg in legs if isinstance(leg, dict) for key in leg}
-        values = ANYTHING if any(leg is ANYTHING for leg in legs) else keys
-        return {index if index.isdigit() else "0": self._result(job_id) | {"matrix": values}}
-
-    def _env(self, read: Read, job: Job) -> dict[str, str]:
-        """A value in env reads only the levels above its own."""
-        levels = [self._spec.env]
-        if read.position[0] != "concurrency" and read.position[2:3] not in (("env",), ("strategy",)):
-            levels.append(job.env)
-        if read.step_index is not None and read.position[4:5] != ("env",):
-            levels.append(job.steps[read.step_index].env)
-        return {name: "" for level in levels for name in level}
-
-
-def _legs(subject: Subject, job_id: str) -> list[Json]:
-    if legs := preview_legs(subject.plan, job_id):
-        return [values or {} for values in legs.values()]
-    strategy = subject.plan.spec.jobs[job_id].strategy
-    matrix = strategy.matrix if strategy else {}
-    # Where another job gives only the values, the keys are still written out.
-    include = (matrix.get("include") or []) if isinstance(matrix, dict) else None
-    if not isinstance(include, list) or not all(isinstance(entry, dict) for entry in include):
-        return [ANYTHING]
-    keys = [key for entry in (matrix, *include) for key in entry if key not in ("include", "exclude")]
-    return [dict.fromkeys(keys, ANYTHING)]
+        job = subject.plan.spec.jobs.get(read.job_id or "")
+        step = job.steps[read.step_index] if job and read.step_index is not None else None
+        if not any(each and each.condition == "false" for each in (job, step)):
+            yield read
 
 
 class _Recorder(dict[str, Json]):
@@ -133,18 +70,33 @@ class _Recorder(dict[str, Json]):
         return super().__contains__(name)
 
 
-def _with_computed_key(subject: Subject, read: Read) -> Iterator[Reference]:
+def _with_computed_key(subject: Subject, read: Read) -> list[Reference]:
     """The reference, or for one such as vars[matrix.name] those that it comes to."""
-    reference, asked = read.reference, []
-    if reference.context in ("github", "vars", "inputs") and reference.path[:1] == (None,):
-        for scope in _scopes(subject, read):
-            recorder = _Recorder(scope.contexts[reference.context])
-            with suppress(InvalidSpec):
-                scope.with_contexts(**{reference.context: recorder}).evaluate(read.expression, "", ALL_IS_WELL)
-            asked += recorder.asked
+    reference = read.reference
+    if reference.context not in ("github", "vars", "inputs") or reference.path[:1] != (None,):
+        return [reference]
+    scopes = list(_scopes(subject, read))
+    # The key is not known until that value is set, and the value has a note of its own.
+    if any(_MARK in name for scope in scopes for name in _asked(_marked(scope, subject, read), read)):
+        return []
     written = {each.path[0] for each in read.expression.references if each.context == reference.context and each.path}
-    computed = [name for name in dict.fromkeys(asked) if name and name not in written]
-    yield from [replace(reference, path=(name, *reference.path[1:])) for name in computed] or [reference]
+    computed = dict.fromkeys(name for scope in scopes for name in _asked(scope, read) if name and name not in written)
+    return [replace(reference, path=(name, *reference.path[1:])) for name in computed] or [reference]
+
+
+def _asked(scope: Scope, read: Read) -> list[str]:
+    recorder = _Recorder(scope.contexts[read.reference.context])
+    with suppress(InvalidSpec):
+        scope.with_contexts(**{read.reference.context: recorder}).evaluate(read.expression, "", ALL_IS_WELL)
+    return recorder.asked
+
+
+def _marked(scope: Scope, subject: Subject, read: Read) -> Scope:
+    for each in read.expression.references:
+        if each.path and None not in each.path and subject.given.lack(each):
+            marked = with_value(scope.contexts[each.context], list(map(str, each.path)), _MARK)
+            scope = scope.with_contexts(**{each.context: marked})
+    return scope
 
 
 def _scopes(subject: Subject, read: Read) -> Iterator[Scope]:
