@@ -17,6 +17,8 @@ class Node:
     content: "dict[str, Node] | list[Node] | str | int | float | bool | None"
     # Where in the file it starts, or its key does. The copies that an alias makes have the same.
     offset: int = -1
+    # Where its value is written. For an alias, that is at the anchor.
+    origin: int = -1
 
     def __bool__(self) -> bool:
         return self.content is not None

@@ -62,7 +62,7 @@ class _Builder:
 
     def build(self, source: Any, field: str, start: Any, depth: int) -> Node:
         line = start.line + 1
-        place = Node(self._file, line, field, None, start.index)
+        place = Node(self._file, line, field, None, start.index, source.start_mark.index)
         self._values += 1
         self._characters += len(source.value) if isinstance(source, ScalarNode) else 0
         if self._values > MAX_VALUES or self._characters > MAX_BYTES:

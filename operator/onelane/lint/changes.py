@@ -1,9 +1,11 @@
 """Makes a fix's changes in a copy of a document, and puts them into words."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from onelane.api.fields import Json
 from onelane.expressions import to_text
 from onelane.importers.node import Node
 from onelane.lint.findings import Change, Fix
@@ -18,6 +20,8 @@ def changed(document: Node, changes: Iterable[Change]) -> Node:
 
 def _changed(node: Node, change: Change) -> Node:
     if _is_block(node, change.block):
+        if not isinstance(node.content, dict) and change.settings.keys() == {"group"}:
+            return node.holding(change.settings["group"])
         written = node.mapping() if isinstance(node.content, dict) else {"group": node}
         values = {key: written.get(key, node[key]).holding(value) for key, value in change.settings.items()}
         return node.holding({key: each for key, each in (written | values).items() if each or key not in values})
@@ -27,12 +31,20 @@ def _changed(node: Node, change: Change) -> Node:
     if isinstance(node.content, list):
         items = [_changed(child, change) for child in node.content]
         return node if items == node.content else node.holding(items)
-    return node
+    anchored = (value for key, value in change.settings.items() if _follows(node, change.block[key]))
+    return next(map(node.holding, anchored), node)
+
+
+def _follows(node: Node, edited: Node) -> bool:
+    """An edit at an anchor reaches its aliases, but one at an alias only takes that alias's place."""
+    if not edited or isinstance(node.content, dict | list):
+        return False
+    return node.origin == edited.origin and (node.offset == edited.offset or edited.offset <= edited.origin)
 
 
 def _is_block(node: Node, block: Node) -> bool:
     if not isinstance(block.content, dict):
-        return node.offset == block.offset and node.content == block.content
+        return _follows(node, block)
     if not (block.content and isinstance(node.content, dict)):
         return False
     landmark = block.content.get("group", next(iter(block.content.values())))
@@ -55,7 +67,13 @@ def _holds(block: Node, place: Node) -> bool:
 
 def _instruction(change: Change) -> str:
     removed = [f"remove {key}" for key, value in change.settings.items() if value is None]
-    added = [f"{key}: {to_text(value)}" for key, value in change.settings.items() if value is not None]
+    added = [f"{key}: {_as_yaml(value)}" for key, value in change.settings.items() if value is not None]
     if not isinstance(change.block.content, dict) and "group" not in change.settings:
         return f"write {{group: {json.dumps(change.block.text(), ensure_ascii=False)}, {', '.join(added)}}}"
     return " and ".join(removed + [f"set {each}" for each in added])
+
+
+def _as_yaml(value: Json) -> str:
+    """In quotes where YAML would read it as something else, as it does a leading * or a colon."""
+    text = to_text(value)
+    return json.dumps(text, ensure_ascii=False) if re.search(r"^[^\w$-]|:(\s|$)|\s#", text) else text

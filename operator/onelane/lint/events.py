@@ -3,78 +3,31 @@
 import fnmatch
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 from onelane.api.fields import Json
 from onelane.expressions import to_text
 from onelane.importers.dialects import Dialect
 from onelane.importers.node import Node
-from onelane.lint.refs import FEATURE_BRANCHES, TAGS, named_branches, passing
+from onelane.lint.event import EXCLUSIVE_FIELDS, Event, placeholder
+from onelane.lint.refs import FEATURE_BRANCHES, TAGS, hinted_branches, named_branches, passing
 from onelane.lint.workflow import Workflow
 
 _MAX_INPUT_SETS = 16
 _PULL_REQUESTS = dict(zip((101, 102), FEATURE_BRANCHES, strict=True))
-# Top-level fields that only some kinds of event have. In any other kind they are null, not unknown.
-_EXCLUSIVE_FIELDS = {
-    "pull_request": "pull_request",
-    "number": "pull_request",
-    "issue": "issue",
-    "inputs": "workflow_dispatch",
-    "release": "release",
-    "merge_group": "merge_group",
-    "workflow_run": "workflow_run",
-    "head_commit": "push",
-    "schedule": "schedule",
-    "client_payload": "repository_dispatch",
-}
+# The workflows whose runs start one, each by its name, and with None for one that is not among the files.
+Upstream = tuple[tuple[str, Workflow | None], ...]
 
 
-@dataclass(frozen=True)
-class Event:
-    # As in "on a push to main".
-    title: str
-    github: dict[str, Json]
-    inputs: dict[str, Json] = field(default_factory=dict)
-    # The branch or tag that it works for, if the workflow's triggers prove that there is one.
-    branch: str | None = None
-    # Tells this occurrence from all others. Every workflow that it starts sees the same.
-    key: str = ""
-    # Whether the workflow is called by one that lint has not seen, so that the event is a guess.
-    from_unknown_caller: bool = False
-    # A tag is pushed once. Any other event comes twice, so that a run can meet its own successor.
-    repeats: bool = True
-    # For the end of a pull request, its base branch.
-    closes_into: str | None = None
-    is_merge: bool = False
-    # A sentence, where github.ref is not that of the branch.
-    about_ref: str = ""
-
-    @property
-    def name(self) -> str:
-        return str(self.github.get("event_name"))
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """Unlike the key, it also tells apart the samples of one occurrence, such as those with other inputs."""
-        return str((self.key, self.github, self.inputs))
-
-
-def placeholder(name: str) -> str:
-    """Stands for a value that lint cannot know. It equals only itself."""
-    return f"<{name}>"
-
-
-def upstream_of(workflow: Workflow, others: Sequence[Workflow]) -> tuple[Workflow | None, ...]:
-    """Those whose runs start it, with None for one that is not among the files."""
-    found: list[Workflow | None] = []
+def upstream_of(workflow: Workflow, others: Sequence[Workflow]) -> Upstream:
+    found: list[tuple[str, Workflow | None]] = []
     for name in workflow.upstream_names:
         named = [other for other in others if fnmatch.fnmatchcase(other.identity or "", name) or other.identity == name]
-        found += named or [None]
+        found += [(str(other.identity), other) for other in named] or [(name, None)]
     return tuple(found)
 
 
-def sample_events(workflow: Workflow, default_branch: str, upstream: Sequence[Workflow | None] = ()) -> list[Event]:
+def sample_events(workflow: Workflow, default_branch: str, upstream: Upstream = ()) -> list[Event]:
     if workflow.dialect is Dialect.RUN:
         given = (workflow.document["spec"][name].mapping() for name in ("github", "inputs"))
         github, inputs = ({key: node.value for key, node in nodes.items()} for nodes in given)
@@ -95,7 +48,7 @@ class _Trigger:
     filters: Node
     workflow: Workflow
     default: str
-    upstream: Sequence[Workflow | None]
+    upstream: Upstream
 
     def events(self) -> Iterator[Event]:
         samplers = {
@@ -119,7 +72,7 @@ class _Trigger:
     def _event(self, title: str, ref: str | None, payload: Json = None, **github: Json) -> Event:
         """Without a ref, it has that of the default branch."""
         ref = ref or f"refs/heads/{self.default}"
-        absent = {key: None for key, owner in _EXCLUSIVE_FIELDS.items() if not self.name.startswith(owner)}
+        absent = {key: None for key, owner in EXCLUSIVE_FIELDS.items() if not self.name.startswith(owner)}
         action = next(iter(self.filters["types"].texts()), None)
         usual = {
             "event_name": self.name,
@@ -135,7 +88,7 @@ class _Trigger:
 
     @property
     def _branches(self) -> list[str]:
-        return [self.default, *named_branches(self.workflow), *FEATURE_BRANCHES]
+        return [self.default, *named_branches(self.workflow), *hinted_branches(self.workflow), *FEATURE_BRANCHES]
 
     def _mentions(self, word: str) -> bool:
         return any(f"'{word}'" in text.replace("\\'", "'") for text in self.workflow.texts)
@@ -201,29 +154,40 @@ class _Trigger:
 
     def _workflow_runs(self) -> Iterator[Event]:
         conclusions = ["success", *filter(self._mentions, ["failure"])]
-        # There is no sample where they only run for tags.
-        causes = list(dict.fromkeys(self._upstream_runs())) or [("push", self.default)]
-        for (cause, branch), conclusion in itertools.product(causes, conclusions):
-            requests = [{"number": number} for number, head in _PULL_REQUESTS.items() if head == branch]
-            run = {"event": cause, "head_branch": branch, "conclusion": conclusion}
-            run_of_repository = {"pull_requests": requests, "head_repository": {"full_name": placeholder("repository")}}
-            title = f"the workflow_run after a {cause} on {branch}" + " that failed" * (conclusion == "failure")
-            event = self._event(title, None, {"workflow_run": run | run_of_repository})
-            yield replace(event, branch=branch, about_ref="For workflow_run, github.ref is always the default branch.")
+        for name, workflow in self.upstream or [("another workflow", None)]:
+            for (cause, head), conclusion in itertools.product(dict.fromkeys(self._runs_of(workflow)), conclusions):
+                branch = head.removeprefix("refs/tags/")
+                run = {
+                    "name": name,
+                    "event": cause,
+                    "conclusion": conclusion,
+                    "head_branch": branch,
+                    "head_repository": {"full_name": placeholder("repository")},
+                    "pull_requests": [{"number": number} for number, each in _PULL_REQUESTS.items() if each == head],
+                }
+                title = f"the {'end' if conclusion == 'success' else 'failure'} of {name} for a {cause} on {branch}"
+                event = replace(self._event(title, None, {"workflow_run": run}), branch=head, repeats=head == branch)
+                yield replace(event, about_ref="For workflow_run, github.ref is always the default branch.")
 
-    def _upstream_runs(self) -> Iterator[tuple[str, str]]:
-        """The event and the branch of each. A workflow that lint has not seen may run for any branch."""
-        for workflow in self.upstream or [None]:
-            unfiltered = self.filters.holding({})
-            triggers = workflow.triggers if workflow else {"push": unfiltered, "pull_request": unfiltered}
-            wanted = passing(self.filters, "branches", self._branches)
-            for cause, filters in triggers.items():
-                if cause == "push":
-                    branches = _pushed(filters, "branches", wanted or [self.default])
-                else:
-                    branches = list(FEATURE_BRANCHES) if cause.startswith("pull_request") else [self.default]
-                allowed = passing(self.filters, "branches", branches or [self.default])
-                yield from ((cause, branch) for branch in branches if branch in allowed)
+    def _runs_of(self, upstream: Workflow | None) -> Iterator[tuple[str, str]]:
+        """The event, and the branch or the tag's ref. A workflow that lint has not seen may run for any branch."""
+        unfiltered = self.filters.holding({})
+        triggers = upstream.triggers if upstream else {"push": unfiltered, "pull_request": unfiltered}
+        wanted = passing(self.filters, "branches", self._branches)
+        for cause, filters in triggers.items():
+            branches, tags = [self.default], []
+            if cause == "push":
+                branches = _pushed(filters, "branches", wanted or [self.default])
+                tags = [] if branches else _pushed(filters, "tags", TAGS)
+            elif cause == "release":
+                branches, tags = [], list(TAGS)
+            elif cause.startswith("pull_request"):
+                branches = list(FEATURE_BRANCHES)
+            elif cause == "workflow_dispatch":
+                branches = wanted[:1]
+            for name in [*branches, *tags]:
+                if name in passing(self.filters, "branches", [name]):
+                    yield cause, f"refs/tags/{name}" if name in tags else name
 
     def _manual_starts(self) -> Iterator[Event]:
         # It can be started on any branch, but that proves no habit of doing so.

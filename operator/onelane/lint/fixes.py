@@ -8,10 +8,10 @@ from onelane.api import names
 from onelane.api.fields import Json
 from onelane.api.spec import QueueMode
 from onelane.importers.dialects import Dialect
+from onelane.lint.blocks import Block, better_group, for_a_bad_block
 from onelane.lint.findings import Change, Fix
 from onelane.lint.rehearsal import Failure, Leg, Member, Rehearsal
-from onelane.lint.sharing import is_boilerplate, is_on_purpose
-from onelane.lint.workflow import Block, better_group, for_a_bad_block
+from onelane.lint.sharing import is_boilerplate, is_on_purpose, names_a_thing
 
 _MAX_PARTS = 3
 _PULL_REQUEST = "github.event.pull_request.number"
@@ -44,6 +44,16 @@ def for_a_shared_group(member: Member, sharing: Sequence[Member], rehearsal: Reh
 
 
 def for_other_branches(member: Member, rehearsal: Rehearsal) -> Iterator[Fix]:
+    if names_a_thing(member.block):
+        yield from take_turns(member, rehearsal)
+        for fix in _by_branch(member, rehearsal):
+            yield Fix(fix.changes, "if two branches may safely run at once", is_alternative=True)
+    else:
+        yield from _by_branch(member, rehearsal)
+        yield from take_turns(member, rehearsal)
+
+
+def _by_branch(member: Member, rehearsal: Rehearsal) -> Iterator[Fix]:
     runs = [each.at.run for each in rehearsal.members if each.block is member.block]
     events = {run.event.name for run in runs}
     parts = [_PULL_REQUEST] if "pull_request_target" in events or any(run.event.is_merge for run in runs) else []
@@ -57,7 +67,6 @@ def for_other_branches(member: Member, rehearsal: Rehearsal) -> Iterator[Fix]:
             yield _extended(member.block, _expression(" || ".join(parts)))
         yield _extended(member.block, _expression(" || ".join([*parts, "github.ref"])))
         yield _as_before_the_merge(member.block)
-    yield from take_turns(member, rehearsal)
 
 
 def for_legs(sharing: Sequence[Member], legs: Sequence[Leg], rehearsal: Rehearsal) -> Iterator[Fix]:
@@ -73,11 +82,12 @@ def for_legs(sharing: Sequence[Member], legs: Sequence[Leg], rehearsal: Rehearsa
 
 def for_siblings(member: Member, siblings: Sequence[Member], rehearsal: Rehearsal) -> Iterator[Fix]:
     block, same_block = member.block, [each for each in siblings if each.block is member.block]
-    # Jobs that each name the same thing, or calls that wait for each other, are meant to be kept apart.
-    if len(same_block) > 1 and (is_boilerplate(block) or (member.terms.cancels and _tells_refs_apart(block))):
-        yield from _by_values(block, "inputs", [each.at.inputs for each in same_block])
-    elif is_boilerplate(block):
-        yield _extended(block, block.job or _stem(member))
+    # Jobs that each name the same thing, or that wait for each other, are meant to be kept apart.
+    if member.terms.cancels:
+        if len(same_block) > 1 and (is_boilerplate(block) or _tells_refs_apart(block)):
+            yield from _by_values(block, "inputs", [each.at.inputs for each in same_block])
+        elif is_boilerplate(block):
+            yield _extended(block, block.job or _stem(member))
     yield from take_turns(member, rehearsal)
 
 

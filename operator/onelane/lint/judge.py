@@ -9,10 +9,11 @@ from onelane.importers.declarations import Declaration, read_declaration
 from onelane.importers.dialects import Dialect, dialect_of
 from onelane.importers.node import Node
 from onelane.lint.changes import changed, in_words
-from onelane.lint.events import sample_events, upstream_of
+from onelane.lint.events import Upstream, sample_events, upstream_of
 from onelane.lint.findings import Finding, Fix, Rule
+from onelane.lint.player import rehearse
 from onelane.lint.refs import default_branch
-from onelane.lint.rehearsal import Rehearsal, rehearse
+from onelane.lint.rehearsal import Rehearsal
 from onelane.lint.rules import RULES_ACROSS_RUNS, RULES_WITHIN_A_RUN
 from onelane.lint.sharing import holdings, is_kept, locks
 from onelane.lint.workflow import Workflow, read_workflow
@@ -115,7 +116,7 @@ def _play(
     workflow: Workflow,
     is_called: bool,
     default: str,
-    upstream: tuple[Workflow | None, ...],
+    upstream: Upstream,
     callees: tuple[Workflow, ...],
     declarations: tuple[Declaration, ...],
 ) -> Rehearsal:

@@ -12,7 +12,10 @@ TAGS = ("v1.0.0", "v1.1.0")
 
 _MAX_SAMPLES = 8
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
-_NAMED_BRANCH = re.compile(r"refs/heads/([\w./-]*\w)|(?:ref_name|head_branch)\s*[=!]=\s*\\?'([\w./-]+)")
+_NAMED_BRANCH = re.compile(r"refs/heads/([\w./-]*\w)(?![\w./-])|(?:ref_name|head_branch)\s*[=!]=\s*\\?'([\w./-]+)")
+_BRANCH_PREFIX = re.compile(
+    r"github\.ref(?:_name)?\s*,\s*\\?'(?:refs/heads/)?(?!/?(?:refs|tags|pull)/)([\w./-]+[/-])\\?'"
+)
 
 
 def default_branch(workflows: Iterable[Workflow]) -> str:
@@ -24,6 +27,11 @@ def default_branch(workflows: Iterable[Workflow]) -> str:
 def named_branches(workflow: Workflow) -> list[str]:
     """The branches that its expressions single out."""
     return [first or second for text in workflow.texts for first, second in _NAMED_BRANCH.findall(text)]
+
+
+def hinted_branches(workflow: Workflow) -> list[str]:
+    """One of each family that its expressions single out, such as release/1."""
+    return [f"{prefix}1" for text in workflow.texts for prefix in _BRANCH_PREFIX.findall(text)]
 
 
 def passing(trigger: Node, kind: str, usual: Sequence[str]) -> list[str]:

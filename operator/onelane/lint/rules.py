@@ -1,11 +1,9 @@
 """One function for each kind of finding. Each names an event for which the harm was seen."""
 
-import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from onelane.api import names
 from onelane.api.fields import quoted
 from onelane.api.objects import GroupName, is_helm_hook
 from onelane.api.spec import QueueMode
@@ -13,7 +11,7 @@ from onelane.importers.declarations import eviction, fit_together
 from onelane.importers.dialects import Dialect
 from onelane.importers.helm import HELM_HOOK
 from onelane.importers.node import Node
-from onelane.lint import fixes
+from onelane.lint import fixes, messages
 from onelane.lint.findings import Change, Finding, Fix, Rule
 from onelane.lint.rehearsal import Member, Position, Rehearsal, grouped
 from onelane.lint.siblings import may_run, together_with
@@ -47,13 +45,10 @@ def jobs_in_their_own_group(rehearsal: Rehearsal) -> Iterator[Finding]:
     for member in rehearsal.members:
         for holder in member.at.holders:
             if holder.key == member.key:
-                who = f"The job {member.block.job}" if member.block.job else "This called workflow"
-                message = (
-                    f"{who} joins {_shown(member.group)}, which its own run already holds ({_where(holder)}), "
-                    "so it can never start."
-                )
                 proposals = partial(fixes.for_an_own_group, member, holder)
-                yield Finding(Rule.OWN_GROUP, member.block.place, message, proposals)
+                yield Finding(
+                    Rule.OWN_GROUP, member.block.place, messages.about_an_own_group(member, holder), proposals
+                )
 
 
 def groups_shared_by_workflows(rehearsal: Rehearsal) -> Iterator[Finding]:
@@ -65,7 +60,7 @@ def groups_shared_by_workflows(rehearsal: Rehearsal) -> Iterator[Finding]:
         for member in sorted(_one_of_each_kind(competing), key=lambda member: not member.terms.cancels):
             if victim := next((other for other in at_work if _displaces(member, other)), None):
                 proposals = partial(fixes.for_a_shared_group, member, sharing, rehearsal)
-                yield Finding(Rule.SHARED_GROUP, member.block.place, _about_sharing(member, victim), proposals)
+                yield Finding(Rule.SHARED_GROUP, member.block.place, messages.about_sharing(member, victim), proposals)
 
 
 def groups_that_cancel_other_branches(rehearsal: Rehearsal) -> Iterator[Finding]:
@@ -75,11 +70,12 @@ def groups_that_cancel_other_branches(rehearsal: Rehearsal) -> Iterator[Finding]
         at_work = (member for member in sharing if member.at.run not in rehearsal.idle)
         # The default branch comes first, and is the loss that hurts most.
         for victim in (same[0] for same in grouped(at_work, _branch)):
-            rivals = (m for m in sharing if m.terms.cancels and _branch(m) != _branch(victim))
+            rivals = [m for m in sharing if m.terms.cancels and _are_for_different_branches(m, victim)]
+            rivals.sort(key=lambda rival: rival.at.run in rehearsal.idle)
             if member := next((rival for rival in rivals if not fit_together([rival.terms, victim.terms])), None):
                 proposals = partial(fixes.for_other_branches, member, rehearsal)
                 yield Finding(
-                    Rule.CANCELS_OTHER_BRANCHES, member.block.place, _about_branches(member, victim), proposals
+                    Rule.CANCELS_OTHER_BRANCHES, member.block.place, messages.about_branches(member, victim), proposals
                 )
                 break
 
@@ -90,10 +86,10 @@ def legs_that_evict_each_other(rehearsal: Rehearsal) -> Iterator[Finding]:
         levels = zip(*(member.at.legs for member in sharing), strict=True)
         legs = next((distinct for level in levels if len(distinct := list(dict.fromkeys(level))) > 1), None)
         if legs and (harm := eviction([member.terms for member in sharing], min(len(legs), legs[0].parallel))):
-            count, first = f"{len(legs)} legs" if legs[0].values else "The legs", sharing[0]
-            message = f"{count} of the job {legs[0].job.id} get the one group {_shown(first.group)}, so {harm}."
             proposals = partial(fixes.for_legs, sharing, legs, rehearsal)
-            yield Finding(Rule.MATRIX_EVICTION, first.block.place, message, proposals)
+            yield Finding(
+                Rule.MATRIX_EVICTION, sharing[0].block.place, messages.about_legs(sharing[0], legs, harm), proposals
+            )
 
 
 def siblings_that_evict_each_other(rehearsal: Rehearsal) -> Iterator[Finding]:
@@ -105,7 +101,9 @@ def siblings_that_evict_each_other(rehearsal: Rehearsal) -> Iterator[Finding]:
             # Only a block that does the harm is blamed, so the others count with their weights alone.
             if harm := eviction([replace(member.terms, places=each.terms.places) for each in siblings], len(siblings)):
                 proposals = partial(fixes.for_siblings, member, siblings, rehearsal)
-                yield Finding(Rule.SIBLING_EVICTION, member.block.place, _about_siblings(siblings, harm), proposals)
+                yield Finding(
+                    Rule.SIBLING_EVICTION, member.block.place, messages.about_siblings(siblings, harm), proposals
+                )
 
 
 def deploys_that_can_be_canceled(rehearsal: Rehearsal) -> Iterator[Finding]:
@@ -115,20 +113,19 @@ def deploys_that_can_be_canceled(rehearsal: Rehearsal) -> Iterator[Finding]:
 
     def threat(at: Position) -> tuple[Member, Member] | None:
         rivals = ((held, rival) for held in at.holders for rival in canceling.get(held.key, ()))
+        # On a branch that no sample is like, a block that asks for the branch may well not cancel.
+        rivals = ((held, rival) for held, rival in rivals if at.certain or not rival.block.cancels_by_ref)
         return next(((held, rival) for held, rival in rivals if _can_meet(at, rival.at)), None)
 
     for deploys in grouped(rehearsal.deploys, lambda deploy: (deploy.job, deploy.at.run.workflow)):
         threats = [(deploy, found) for deploy in deploys if (found := threat(deploy.at))]
         if threats and (deploys[0].at.certain or len(threats) == len(deploys)):
             deploy, (held, rival) = threats[0]
-            by = "" if rival.block is held.block else f" ({_where(rival)})"
-            message = (
-                f"The job {deploy.job.id} deploys to {_unmarked(deploy.environment)}, and {rival.at.run.event.title} "
-                f"can cancel it halfway, as it joins the group {_shown(held.group)} with cancel-in-progress{by}."
+            message, proposals = (
+                messages.about_a_deploy(deploy, held, rival),
+                partial(fixes.for_a_deploy, held, rehearsal),
             )
-            yield Finding(
-                Rule.CANCELABLE_DEPLOY, held.block.place, message, partial(fixes.for_a_deploy, held, rehearsal)
-            )
+            yield Finding(Rule.CANCELABLE_DEPLOY, held.block.place, message, proposals)
 
 
 def priorities_without_a_queue(rehearsal: Rehearsal) -> Iterator[Finding]:
@@ -138,9 +135,10 @@ def priorities_without_a_queue(rehearsal: Rehearsal) -> Iterator[Finding]:
         if all(
             m.terms.queue is not QueueMode.MAX and (m.terms.declarations or "queue" in m.block.node) for m in members
         ):
-            message = f"The priority has no effect, as the group {_shown(first.group)} has queue: {first.terms.queue}."
             proposals = partial(fixes.for_a_priority, first, rehearsal)
-            yield Finding(Rule.UNUSED_PRIORITY, first.block.node["priority"], message, proposals)
+            yield Finding(
+                Rule.UNUSED_PRIORITY, first.block.node["priority"], messages.about_a_priority(first), proposals
+            )
 
 
 def stars_in_declared_names(rehearsal: Rehearsal) -> Iterator[Finding]:
@@ -188,6 +186,10 @@ def _strays_over(member: Member, other: Member) -> bool:
     return member.only_cleans_up and member.terms.cancels and other.at.run.event.branch != event.branch
 
 
+def _are_for_different_branches(member: Member, other: Member) -> bool:
+    return _branch(member) != _branch(other) and member.at.run.event.branch != other.at.run.event.branch
+
+
 def _branch(member: Member) -> str | None:
     """What runs when a pull request closes works on its base, unless something shows that it is about the request."""
     run = member.at.run
@@ -209,56 +211,3 @@ def _can_meet(ours: Position, theirs: Position) -> bool:
 
 def _lineage(workflow: Workflow) -> Hashable:
     return workflow.identity if workflow.dialect is Dialect.RUN and workflow.identity else workflow
-
-
-def _about_sharing(member: Member, victim: Member) -> str:
-    ours, theirs = member.at.run, victim.at.run
-    occasion = ours.event.title
-    if theirs.event.title != occasion:
-        occasion += f" here and {theirs.event.title} there"
-    harm = "cancels the other" if member.terms.cancels else "supersedes the other while it waits"
-    message = (
-        f"{_title(ours.workflow)} and {_title(theirs.workflow)} ({_where(victim)}) both get the group "
-        f"{_shown(member.group)} for {occasion}, so this one {harm}.{_about_ref(member, victim)}"
-    )
-    are_namesakes = names.group_key(ours.workflow.identity or "") == names.group_key(theirs.workflow.identity or "")
-    return message + f" Both are named {ours.workflow.identity!r}." * are_namesakes
-
-
-def _about_branches(member: Member, victim: Member) -> str:
-    ours, theirs = member.at.run, victim.at.run
-    if ours.workflow.dialect is Dialect.RUN:
-        harm = f"this run of {ours.event.branch} cancels that of {theirs.event.branch} ({_where(victim)})"
-    else:
-        harm = f"{ours.event.title} cancels the run for {theirs.event.title}"
-    refs = "tags" if all(str(run.event.branch).startswith("refs/tags/") for run in (ours, theirs)) else "branches"
-    return f"The group {_shown(member.group)} does not tell {refs} apart, so {harm}.{_about_ref(member, victim)}"
-
-
-def _about_ref(*members: Member) -> str:
-    surprises = (member.at.run.event.about_ref for member in members if member.block.reads_ref)
-    return next((f" {sentence}" for sentence in surprises if sentence), "")
-
-
-def _about_siblings(siblings: Sequence[Member], harm: str) -> str:
-    *first, last = ("/".join(job.id for job in member.at.jobs) for member in siblings)
-    listed = f"{', '.join(first[:5])} and {last if len(first) <= 5 else f'{len(first) - 4} more'}"
-    run, group = siblings[0].at.run, _shown(siblings[0].group)
-    return f"The jobs {listed} of {_title(run.workflow)} get the one group {group} in the same run, so {harm}."
-
-
-def _shown(group: str) -> str:
-    return repr(_unmarked(group))
-
-
-def _unmarked(text: str) -> str:
-    """Without the marks that tell one made-up value from another."""
-    return re.sub(r" [0-9a-f]{6}>", ">", text)
-
-
-def _title(workflow: Workflow) -> str:
-    return workflow.file_name if workflow.dialect is Dialect.GITHUB else workflow.identity or workflow.file_name
-
-
-def _where(member: Member) -> str:
-    return f"{member.block.place.file}:{member.block.place.line}"

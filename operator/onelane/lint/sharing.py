@@ -10,14 +10,15 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from onelane.api.spec import QueueMode
 from onelane.expressions import Expression, parse_template
+from onelane.lint.blocks import Block
 from onelane.lint.rehearsal import GroupKey, Member, Position, Rehearsal, grouped
-from onelane.lint.workflow import Block
 
 # What people copy from one workflow to the next so that a new commit cancels the last one's checks.
-_USUAL_WORDS = """
+_USUAL_TEXT = """
     branch build builds check checks ci concurrency group head heads lint merge pr pull push ref refs request run
     test tests workflow
 """
+_USUAL_WORDS = frozenset(_USUAL_TEXT.split())
 _ABOUT_THE_RUN = re.compile(
     r"github\.(workflow(_ref)?|ref(_name|_type)?|(head|base)_ref|sha|run_\w+|job|event_name|repository|actor"
     r"|event\.(number|ref|after|(pull_request|issue|workflow_run|merge_group)\..*))"
@@ -31,7 +32,14 @@ Holdings = dict[Hashable, list[set[GroupKey]]]
 def is_boilerplate(block: Block) -> bool:
     """Whether the name says which run this is, and nothing of what the run works on."""
     reads = block.reads - {name for name in block.reads if name.startswith(("matrix.", "strategy."))}
-    return bool(reads) and all(map(_ABOUT_THE_RUN.fullmatch, reads)) and _words(block) <= set(_USUAL_WORDS.split())
+    return bool(reads) and all(map(_ABOUT_THE_RUN.fullmatch, reads)) and _words(block) <= _USUAL_WORDS
+
+
+def names_a_thing(block: Block) -> bool:
+    """Whether the name says what the run works on, and nothing of which run it is."""
+    if any(map(_ABOUT_THE_RUN.fullmatch, block.reads - {"github.repository"})):
+        return False
+    return not _words(block) <= _USUAL_WORDS or any(name.startswith(("inputs.", "vars.")) for name in block.reads)
 
 
 def _words(block: Block) -> set[str]:
@@ -48,8 +56,8 @@ def is_on_purpose(sharing: Sequence[Member], rehearsal: Rehearsal) -> bool:
         not all(map(is_boilerplate, blocks))
         or any(m.terms.declarations or m.terms.queue is not QueueMode.SINGLE or m.only_cleans_up for m in sharing)
         or len(deploying) > 1
-        # A name such as pr-7 that nobody cancels in is more likely a preview than a pasted line.
-        or (not any(m.terms.cancels for m in sharing) and any(_words(b) - {"refs", "heads"} for b in blocks))
+        # A group that cancels nothing is there to keep things apart, unless it tries to name its workflow.
+        or not (any(m.terms.cancels for m in sharing) or all("github.workflow" in block.reads for block in blocks))
     )
 
 

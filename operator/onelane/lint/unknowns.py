@@ -8,8 +8,8 @@ from typing import Self
 from onelane.api import names
 from onelane.api.fields import Json
 from onelane.expressions import ExpressionError, Reference, evaluate_template, render
-from onelane.lint.events import placeholder
-from onelane.lint.workflow import references
+from onelane.lint.blocks import references
+from onelane.lint.event import placeholder
 
 # The same in every run of one repository.
 _STABLE = re.compile(
@@ -31,6 +31,11 @@ class Values:
     salts: Mapping[str, str] = field(default_factory=dict)
     # Templates, outermost first. They are only evaluated for a field that reads env.
     env: tuple[Mapping[str, str], ...] = ()
+    # What is not merely a sample but has this value in every such run, as in github.event_name.
+    settled: frozenset[str] = frozenset()
+
+    def settles(self, reads: Iterable[str]) -> bool:
+        return all(any(f"{name}.".startswith(f"{each}.") for each in self.settled) for name in reads)
 
     def with_contexts(self, **contexts: Json) -> Self:
         return replace(self, contexts={**self.contexts, **contexts})

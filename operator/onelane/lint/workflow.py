@@ -1,53 +1,20 @@
 """What lint needs of a workflow, in one form for all dialects. The rest of the file is not judged."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import PurePath
 
-from pydantic import ValidationError
-
-from onelane.api.fields import InvalidSpec
-from onelane.api.spec import CANCEL_SPELLINGS, Concurrency, parse_concurrency
-from onelane.expressions import Expression, ExpressionError, Reference, parse_template
+from onelane.expressions import Reference
 from onelane.importers.dialects import Dialect, identity_of, triggers_of
 from onelane.importers.node import Node
 from onelane.importers.reads import dotted, reads_in
-from onelane.importers.spelling import nearest
-from onelane.importers.translation import concurrency
-from onelane.lint.findings import Change, Finding, Fix, Rule
-from onelane.plan.checks import JOB_CONTEXTS, RUN_CONTEXTS, Rules, check_concurrency
+from onelane.lint.blocks import Block, read_blocks, references
+from onelane.lint.findings import Finding
+from onelane.plan.checks import JOB_CONTEXTS, RUN_CONTEXTS, Rules
 
 _READS_PULL_REQUEST = re.compile(r"event\.number|pull_request\.(number|head)|head_ref", re.IGNORECASE)
-
-
-@dataclass(frozen=True, eq=False)
-class Block:
-    node: Node
-    settings: Concurrency
-    job: str | None
-
-    @property
-    def place(self) -> Node:
-        return self.node.closest(".group")
-
-    @property
-    def template(self) -> str:
-        return " ".join(self.settings.group.split())
-
-    @property
-    def cancel_key(self) -> str:
-        return _cancel_key(self.node)
-
-    @cached_property
-    def reads(self) -> frozenset[str]:
-        """What its group reads, in lower case."""
-        return frozenset(dotted(reference).lower() for reference in references([self.settings.group]))
-
-    @property
-    def reads_ref(self) -> bool:
-        return not self.reads.isdisjoint(("github.ref", "github.ref_name"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +86,7 @@ def read_workflow(document: Node, dialect: Dialect) -> tuple[Workflow, list[Find
     root = document["spec"] if dialect is Dialect.RUN else document
     findings: list[Finding] = []
     env = _env(root)
-    blocks = _blocks(root, None, Rules(RUN_CONTEXTS, secret_env=_secret_names(env)), dialect, findings)
+    blocks = read_blocks(root, None, Rules(RUN_CONTEXTS, secret_env=_secret_names(env)), dialect, findings)
     jobs = {}
     matrices = frozenset(job_id.lower() for job_id, node in root["jobs"].mapping().items() if _matrix(node, dialect))
     for job_id, node in root["jobs"].mapping().items():
@@ -130,7 +97,7 @@ def read_workflow(document: Node, dialect: Dialect) -> tuple[Workflow, list[Find
         jobs[job_id] = Job(
             id=job_id,
             node=node,
-            blocks=_blocks(node, job_id, rules, dialect, findings),
+            blocks=read_blocks(node, job_id, rules, dialect, findings),
             needs=needs,
             condition=node["if"].text(),
             env=_env(node),
@@ -147,75 +114,6 @@ def read_workflow(document: Node, dialect: Dialect) -> tuple[Workflow, list[Find
     identity, triggers = identity_of(document, dialect), triggers_of(document) if dialect is Dialect.GITHUB else {}
     branches, upstream = document["on"]["push"]["branches"].texts(), document["on"]["workflow_run"]["workflows"].texts()
     return Workflow(document, dialect, identity, triggers, branches, upstream, blocks, env, jobs), findings
-
-
-def references(texts: Iterable[str]) -> list[Reference]:
-    """What these templates read. One that does not parse reads nothing."""
-    found: list[Reference] = []
-    for text in texts:
-        try:
-            parts = parse_template(text)
-        except ExpressionError:
-            continue
-        found += [reference for part in parts if isinstance(part, Expression) for reference in part.references]
-    return found
-
-
-def better_group(block: Node, group: str) -> Fix:
-    return Fix((Change(block, {"group": group}),))
-
-
-def for_a_bad_block(block: Node, job: str | None, fault: InvalidSpec, dialect: Dialect) -> Iterator[Fix]:
-    key = fault.field.removeprefix(".")
-    if key == "group":
-        # An H2O workflow has no ref, and a WorkflowRun has one only if it says so.
-        usual = "${{ github.workflow }}" + "-${{ github.ref }}" * (dialect is Dialect.GITHUB)
-        yield better_group(block, f"{usual}-{job}" if job else usual)
-    elif key == "cancelInProgress" and "queue" in block:
-        yield Fix((Change(block, {_cancel_key(block): None}),), "to keep the queue")
-        yield Fix((Change(block, {"queue": None}),), "to cancel", is_alternative=True)
-    elif fault.code == "extra_forbidden" and isinstance(block[key].content, str | int):
-        known = [*CANCEL_SPELLINGS, "group", "queue", "namespace", "weight", "priority"]
-        if meant := nearest(key, known):
-            yield Fix((Change(block, {key: None, meant: block[key].value}),), "if that is a slip")
-
-
-def _cancel_key(block: Node) -> str:
-    """As the file spells it."""
-    return block[CANCEL_SPELLINGS[0]].field.rpartition(".")[2]
-
-
-def _blocks(owner: Node, job: str | None, rules: Rules, dialect: Dialect, findings: list[Finding]) -> list[Block]:
-    setting = concurrency(owner["concurrency"])
-    if not setting:
-        return []
-    blocks: list[Block] = []
-    for node in setting.content if isinstance(setting.content, list) else [setting]:
-        try:
-            settings = Concurrency.model_validate(node.value)
-            check_concurrency(settings, "", rules)
-            blocks.append(Block(node, settings, job))
-        except ValidationError as error:
-            findings.append(_invalid(node, job, InvalidSpec.from_pydantic(error, ""), dialect))
-        except InvalidSpec as fault:
-            findings.append(_invalid(node, job, fault, dialect))
-    if isinstance(setting.content, list) and len(blocks) == len(setting.content):
-        try:
-            check_concurrency(parse_concurrency(setting.value), "", rules)
-        except ValueError as error:
-            place = setting.closest(error.field) if isinstance(error, InvalidSpec) else setting
-            cause = error.cause if isinstance(error, InvalidSpec) else error
-            findings.append(Finding(Rule.INVALID_BLOCK, place, f"{place.field}: {cause}."))
-            return []
-    return blocks
-
-
-def _invalid(node: Node, job: str | None, fault: InvalidSpec, dialect: Dialect) -> Finding:
-    place = node.closest(fault.field)
-    message = f"{node.field if place is node else place.field}: {fault.cause}."
-    if fault.code == "missing":
-        message = f"{node.field}: it has no group."
-    return Finding(Rule.INVALID_BLOCK, place, message, partial(for_a_bad_block, node, job, fault, dialect))
 
 
 def _matrix(job: Node, dialect: Dialect) -> Node:
