@@ -18,26 +18,8 @@ _GIVEN_KEYS = """
 """
 VARIABLES = {f"GITHUB_{key.upper()}": key for key in (*OWN_KEYS, *_GIVEN_KEYS.split())}
 
-_NAME = r"((?:GITHUB|RUNNER)_[A-Z_]+)\b"
-_SPELLINGS = (
-    # sh, Perl and PHP; Python, Node, Ruby and R; a program that is handed the name.
-    rf"\$\{{?[#!]?{_NAME}",
-    rf"""(?i:env|environ|getenv|get|fetch|EnvironmentVariable)(?:\.|[\[({{] *['"]?){_NAME}""",
-    rf"(?:printenv|-e|--env) +{_NAME}(?!=)",
-    # PowerShell and cmd ignore case.
-    rf"(?i:\benv:[\\/]?{_NAME})",
-    rf"(?i:[%!]{_NAME}[%!])",
-)
-_VARIABLE = re.compile("|".join(_SPELLINGS))
-_COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//|(?i:rem) ).*")
 # Whoever fills these in chooses their types, and `true` may well be text there.
 _FREE_FORM = re.compile(r"event\.(inputs|client_payload)\.", re.IGNORECASE)
-
-
-def variables_read(script: str) -> list[str]:
-    """The GITHUB_ and RUNNER_ variables that a script reads, in any language."""
-    found = ("".join(groups).upper() for groups in _VARIABLE.findall(_COMMENT.sub("", script)))
-    return [name for name in dict.fromkeys(found) if not re.search(rf"(?m)^\s*(export )?{name}=", script)]
 
 
 def typed(given: Mapping[str, str]) -> dict[str, Json]:
@@ -53,20 +35,21 @@ def typed(given: Mapping[str, str]) -> dict[str, Json]:
 def filled_in(spec: Node) -> Node:
     """The import of a GitHub file, with all that GitHub would give it and that is known here."""
     reads = [read.reference for read in reads_of(spec)]
-    scripts = [step["run"].text() for job in spec["jobs"].mapping().values() for step in job["steps"].sequence()]
-    named = {VARIABLES.get(name) for script in scripts for name in variables_read(script)}
+    steps = [step for job in spec["jobs"].mapping().values() for step in job["steps"].sequence()]
+    scripts = "\n".join(step["run"].text() for step in steps).upper()
     github = spec["github"].value or {}
     given = {key.lower(): value for key, value in github.items()}
     for key, value in _implied(given).items():
-        if key not in given and (key in named or any(starts_with(each, "github", key) for each in reads)):
-            github[key] = given[key] = value
+        is_read = f"GITHUB_{key.upper()}" in scripts or any(starts_with(each, "github", key) for each in reads)
+        if is_read and key not in given:
+            github[key] = value
     event = github.get("event", {})
     if isinstance(event, dict) and any(starts_with(each, "github", "event", "inputs") for each in reads):
         copies = {name: to_text(node.value) for name, node in spec["inputs"].mapping().items()}
         overrides = event["inputs"] if isinstance(event.get("inputs"), dict) else {}
         github["event"] = event | {"inputs": copies | overrides}
 
-    known = {*given, *(key for key in OWN_KEYS if key != "workflow" or spec["workflow"])}
+    known = {*map(str.lower, github), *(key for key in OWN_KEYS if key != "workflow" or spec["workflow"])}
     env = {"CI": "true"} | {name: f"${{{{ github.{key} }}}}" for name, key in VARIABLES.items() if key in known}
     return spec.having(github=github, env=env | spec["env"].mapping())
 

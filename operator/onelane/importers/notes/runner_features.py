@@ -4,32 +4,33 @@ import re
 
 from onelane.expressions import Reference
 from onelane.importers.dialects import Dialect
-from onelane.importers.github_context import VARIABLES, variables_read
+from onelane.importers.github_context import VARIABLES
 from onelane.importers.notes.subject import Script, Subject
+from onelane.importers.notes.variables import variables_read, without_comments
 from onelane.importers.reads import dotted, starts_with
 from onelane.plan.preview import preview_legs
 
 _ONLY_GITHUB = "which only GitHub's runners set"
+_NO_FILE = "so there is no such file"
 _PASS_ON = "set the variable in env, or pass its value in a file in $ONELANE_WORKSPACE"
 _EXTEND_PATH = "extend PATH in each step that needs it"
 # By the key in the github context, and for the variable that is GITHUB_ and that key in capitals.
 _FILES = {
-    "env": f"so it passes nothing on; {_PASS_ON}",
-    "path": f"so it passes nothing on; {_EXTEND_PATH}",
-    "state": "so it passes nothing on; use a file in $ONELANE_WORKSPACE",
-    "step_summary": "so there is no summary; set GITHUB_STEP_SUMMARY to /dev/null in env, or print the text",
-    "event_path": "so there is no such file; read github.event, and pass --github event.KEY=VALUE",
+    "env": _PASS_ON,
+    "path": _EXTEND_PATH,
+    "state": "use a file in $ONELANE_WORKSPACE",
+    "step_summary": "set GITHUB_STEP_SUMMARY to /dev/null in env, or print the text",
+    "event_path": "read github.event, and pass --github event.KEY=VALUE",
 }
-_OTHER_VARIABLES = re.compile(
-    r"GITHUB_ACTION(S|_PATH|_REPOSITORY|_REF)|RUNNER_(OS|ARCH|NAME|TEMP|TOOL_CACHE|WORKSPACE)"
-)
+_OTHER_VARIABLES = re.compile(r"GITHUB_ACTION(S|_PATH|_REPOSITORY|_REF)|RUNNER_(OS|ARCH|NAME|ENVIRONMENT)")
+_FOLDERS = ("RUNNER_TEMP", "RUNNER_TOOL_CACHE", "RUNNER_WORKSPACE")
 _COMMANDS = {
     "set-output": 'write NAME=VALUE to "$GITHUB_OUTPUT"',
     "set-env": _PASS_ON,
     "add-path": _EXTEND_PATH,
     "add-mask": "nothing is masked, and this line prints the value, so remove it",
 }
-_COMMAND = re.compile(rf"(?m)^[^#\n]*::({'|'.join(_COMMANDS)})[ :]")
+_COMMAND = re.compile(rf"(?:::|##\[)({'|'.join(_COMMANDS)})[ :\]]")
 
 
 def is_file_of_runner(reference: Reference) -> bool:
@@ -41,12 +42,12 @@ def note_runner_features(subject: Subject) -> None:
         for name in variables_read(script.text):
             if not _is_set(name, script, subject):
                 _note_variable(subject, script, name)
-        for command in _COMMAND.findall(script.text):
+        for command in _COMMAND.findall(without_comments(script.text)):
             subject.note(script.place, f"only GitHub's runners act on ::{command}; {_COMMANDS[command]}")
     for read in subject.reads:
         if is_file_of_runner(read.reference) and subject.given.lack(read.reference):
             key = str(read.reference.path[0]).lower()
-            way = _FILES.get(key, 'so it is blank; write "$GITHUB_OUTPUT"')
+            way = f"{_NO_FILE}; {_FILES[key]}" if key in _FILES else 'so it is blank; write "$GITHUB_OUTPUT"'
             subject.note(read.place, f"it reads {dotted(read.reference)}, {_ONLY_GITHUB}, {way}", topic=("file", key))
     if subject.dialect is Dialect.GITHUB:
         _note_order_of_legs(subject)
@@ -69,7 +70,11 @@ def _note_variable(subject: Subject, script: Script, name: str) -> None:
     elif name in VARIABLES and (lack := subject.given.lack(Reference("github", (key,)))):
         subject.note_lack(script.place, lack, f"${name} is blank")
     elif name.startswith("GITHUB_") and key in _FILES:
-        subject.note(script.place, f"the script uses ${name}, {_ONLY_GITHUB}, {_FILES[key]}", topic=("file", key))
+        note = f"the script uses ${name}, {_ONLY_GITHUB}, {_NO_FILE}; {_FILES[key]}"
+        subject.note(script.place, note, topic=("file", key))
+    elif name in _FOLDERS:
+        way = "set it in env, to ${{ github.workspace }} if steps share it"
+        subject.note(script.place, f"the script reads ${name}, {_ONLY_GITHUB}; {way}")
     elif _OTHER_VARIABLES.fullmatch(name):
         subject.note(script.place, f"the script reads ${name}, {_ONLY_GITHUB}; set it in env")
 

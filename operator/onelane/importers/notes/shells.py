@@ -2,68 +2,79 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 from onelane.api.fields import InvalidSpec
-from onelane.expressions import Expression, parse_condition
+from onelane.expressions import Expression
 from onelane.importers.dialects import Dialect
-from onelane.importers.notes.subject import Script, Subject
-from onelane.importers.scopes import step_scopes
-from onelane.plan.scope import Scope, plain_text
-from onelane.plan.script.bash import bash_features
-from onelane.plan.script.pasting import Pasting, effect_of_pasting
+from onelane.importers.notes.subject import Script, Subject, known_text
+from onelane.plan.scope import Scope
+from onelane.plan.script.bash import bash_features, escapes_in_echo
+from onelane.plan.script.pasting import Pasting, Place, effect_of_pasting, places_of_values
 from onelane.plan.script.slots import HOLE
 
-_REMEDIES = {
-    Pasting.SPLIT: ("split it into words", "write $NAME without quotes"),
-    Pasting.SCRIPT: ("read it as script", 'write eval "$NAME", if you trust the value'),
+_UNQUOTED = "write $NAME without quotes"
+_HARMS_AND_REMEDIES = {
+    Pasting.SPLIT: ("split it into words", _UNQUOTED),
+    Pasting.LEFT_OUT: ("leave it out", _UNQUOTED),
+    Pasting.SCRIPT: ("read it as script", 'write its command as eval "… $NAME", if you trust the value'),
 }
 
 
 def note_bash(subject: Subject) -> None:
+    is_github = subject.dialect is Dialect.GITHUB
     for script in subject.scripts:
-        if not script.step.shell and (feature := next(bash_features(script.syntax), None)):
-            shown = feature.replace(HOLE, "…")[:40]
+        # In a job's own container, GitHub's default is that image's sh as well.
+        if script.step.shell or (is_github and subject.plan.spec.jobs[script.job_id].image):
+            continue
+        features = chain(bash_features(script.syntax), escapes_in_echo(script.syntax) if is_github else ())
+        if is_github and _is_on_windows(subject, script):
+            note = "on Windows the default shell is PowerShell, but here it is sh; set shell, or pass --shell pwsh"
+            subject.note(script.place, note)
+        elif feature := next(features, None):
+            shown = " ".join(feature[:40].replace(HOLE, "…").split())
             note = f"the script needs bash for {shown}, but the default shell is sh; pass --shell bash"
             subject.note(script.place, note, topic="bash")
+
+
+def _is_on_windows(subject: Subject, script: Script) -> bool:
+    runner = subject.translation.runners.get(script.job_id)
+    labels = [] if runner is None else runner.value if isinstance(runner.content, list) else [runner.content]
+    return any(isinstance(label, str) and label.lower().startswith("windows") for label in labels)
 
 
 def note_pasted_values(subject: Subject) -> None:
     if subject.dialect is Dialect.RUN:
         return
+    origin = "GitHub" if subject.dialect is Dialect.GITHUB else "H2O"
     for script in subject.scripts:
-        for expression, value, effect in _pasted_values(subject, script):
-            harm, way = _REMEDIES[effect]
-            origin = "GitHub" if subject.dialect is Dialect.GITHUB else "H2O"
-            what = f"${{{{ {expression.source[:60]} }}}}" + ("" if value is None else f", which is {value[:40]!r},")
-            harm = "leave it out" if value == "" else harm
+        for source, value, effect in _pasted_values(script):
+            harm, way = _HARMS_AND_REMEDIES[effect]
+            what = f"${{{{ {' '.join(source[:60].split())} }}}}"
+            what += "" if value is None else f", which is {value[:40]!r},"
             note = f"{what} stays one word of text, where {origin} would {harm}; set it in env and {way}"
-            subject.note(script.place, note, topic=effect)
+            subject.note(script.place, note, topic=("pasted", way))
 
 
-def _pasted_values(subject: Subject, script: Script) -> Iterator[tuple[Expression, str | None, Pasting]]:
-    if not script.syntax.slots:
-        return
-    expressions = [part for part in script.parts if isinstance(part, Expression)]
-    for scope in step_scopes(subject.plan, script.job_id, script.index):
+def _pasted_values(script: Script) -> Iterator[tuple[str, str | None, Pasting]]:
+    expressions = (part for part in script.parts if isinstance(part, Expression))
+    places: dict[str, dict[Place, None]] = {}
+    for expression, place in zip(expressions, places_of_values(script.syntax), strict=False):
+        places.setdefault(expression.source, {})[place] = None
+    for source, own_places in places.items():
+        for value in dict.fromkeys(_values(f"${{{{ {source} }}}}", script)):
+            effects = (effect_of_pasting(place, value) for place in own_places)
+            yield from ((source, value, effect) for effect in effects if effect)
+
+
+def _values(template: str, script: Script) -> Iterator[str | None]:
+    for scope in script.scopes.values():
         with suppress(InvalidSpec):
-            if script.step.condition and scope.holds(parse_condition(script.step.condition), {}, "") is False:
-                continue
-            for expression, slot in zip(expressions, script.syntax.slots, strict=False):
-                value = _value(expression, scope)
-                if value == "" and _is_only_missing(expression, scope):
-                    continue
-                if effect := effect_of_pasting(script.syntax, slot, value):
-                    yield expression, value, effect
+            if (value := known_text(template, scope)) != "" or not _is_only_missing(template, scope):
+                yield value
 
 
-def _value(expression: Expression, scope: Scope) -> str | None:
-    """None for a secret, and for what only the run will know."""
-    text = f"${{{{ {expression.source} }}}}"
-    is_known = all(own.can_evaluate(each) for each, own in scope.ingredients(text, ""))
-    return plain_text(scope.pieces(text, "")) if is_known else None
-
-
-def _is_only_missing(expression: Expression, scope: Scope) -> bool:
+def _is_only_missing(template: str, scope: Scope) -> bool:
     """A value that is not set has a note of its own, and will be something else once it is."""
-    parts = scope.ingredients(f"${{{{ {expression.source} }}}}", "")
+    parts = scope.ingredients(template, "")
     return any(each.bare and each.bare.context != "matrix" and own.evaluate(each, "") is None for each, own in parts)

@@ -26,6 +26,7 @@ class CommandList:
             self._unclosed.append("case")
             self._end_command("")
         elif len(words) == 1 and words[0].text == "function":
+            words.append(Word(word.text, []))
             self._end_command("")
         else:
             self.in_double_brackets = word.text != "]]" if self.in_double_brackets else word.text == "[[" and not words

@@ -33,7 +33,7 @@ _LINE = re.compile(r"[^\n]*\n?")
 _CONTINUED_LINE = re.compile(r"(?:[^\\\n]++|\\.?)*+\n?", re.DOTALL)
 _OPERATOR = re.compile(r"\|\||[;&|()\n]")
 # The scanner takes an operator one character at a time, and only the first one gives the token.
-_WHOLE_OPERATOR = re.compile(r"(?<![;&|])(?:&&|\|[|&]?|;;?&?|&>?)")
+_WHOLE_OPERATOR = re.compile(r"(?<![;&|])(?:&&|\|[|&]?|;;?&?|&>?|\(\))")
 _EXPANSION = re.compile(r"\$(?:\(\(|\(<(?![<(])|['\[(]|\{[#!]?[\w@*]*(?::?[-=?+]|.)?|\w*)")
 _REDIRECTION = re.compile(r"[0-9]*+(<<<|<<-?|[<>]&|>>|>\||<>|[<>](?!\())")
 _ORDINARY = re.compile(r"[\w./:=,+-]+")
@@ -147,8 +147,7 @@ class _Scanner:
             if self._match(_BLANKS) or self._comment():
                 continue
             if not commands.in_double_brackets and self._skip("(("):
-                self._tokens.append("((")
-                self._double_parentheses([])
+                self._tokens.append("((" if self._double_parentheses([]) else "")
             elif redirection := self._match(_REDIRECTION):
                 self._redirection(redirection[1], pending)
             elif operator := self._match(_OPERATOR):
@@ -212,7 +211,7 @@ class _Scanner:
     # Words
 
     def _word(self, *, takes_assignment: bool = False) -> Word:
-        start = self._at
+        start, tokens_before = self._at, len(self._tokens)
         own: list[Slot] = []
         if takes_assignment and self._match(_SUBSCRIPTED_NAME):
             self._arithmetic(own, "[]")
@@ -224,7 +223,7 @@ class _Scanner:
                 with self._nested():
                     self._command_list(in_parentheses=True)
             elif self._peek() in " \t\n;&|()<>":  # also true at the end of the text
-                return Word(self._text[start : self._at].replace("\\\n", ""), own)
+                return Word(self._text[start : self._at].replace("\\\n", ""), own, tokens_before)
             elif numbers := self._match(_NUMBER_RANGE):
                 # Bash expands a range before variables, so only a number that is written in works.
                 self._add_each(numbers[0], own, None, digits_only("in a range such as {1..9}"))
@@ -298,11 +297,13 @@ class _Scanner:
             else:
                 self._skip("$")
 
-    def _double_parentheses(self, own: list[Slot]) -> None:
+    def _double_parentheses(self, own: list[Slot]) -> bool:
+        """Whether it was arithmetic, and not a subshell that starts with a subshell."""
         self._arithmetic(own, "()")
-        if not self._skip(")"):  # It was a subshell that starts with a subshell.
+        if not (is_arithmetic := self._skip(")")):
             with self._nested():
                 self._command_list(in_parentheses=True)
+        return is_arithmetic
 
     def _arithmetic(self, own: list[Slot], brackets: str) -> None:
         inner: list[Slot] = []

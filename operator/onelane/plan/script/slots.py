@@ -44,6 +44,8 @@ class Word:
     text: str
     slots: list[Slot]
     """Those whose value becomes part of the word, so not those inside a command substitution."""
+    tokens_before: int = 0
+    """Tells the order of words, across commands and what is nested in them."""
 
 
 def restrict(slots: Iterable[Slot], limit: Limit) -> None:
