@@ -35,14 +35,10 @@ def typed(given: Mapping[str, str]) -> dict[str, Json]:
 def filled_in(spec: Node) -> Node:
     """The import of a GitHub file, with all that GitHub would give it and that is known here."""
     reads = [read.reference for read in reads_of(spec)]
-    steps = [step for job in spec["jobs"].mapping().values() for step in job["steps"].sequence()]
-    scripts = "\n".join(step["run"].text() for step in steps).upper()
     github = spec["github"].value or {}
     given = {key.lower(): value for key, value in github.items()}
-    for key, value in _implied(given).items():
-        is_read = f"GITHUB_{key.upper()}" in scripts or any(starts_with(each, "github", key) for each in reads)
-        if is_read and key not in given:
-            github[key] = value
+    implied = {key: value for key, value in _implied(given).items() if key not in given}
+    github |= {key: value for key, value in implied.items() if any(starts_with(each, "github", key) for each in reads)}
     event = github.get("event", {})
     if isinstance(event, dict) and any(starts_with(each, "github", "event", "inputs") for each in reads):
         copies = {name: to_text(node.value) for name, node in spec["inputs"].mapping().items()}
@@ -50,7 +46,10 @@ def filled_in(spec: Node) -> Node:
         github["event"] = event | {"inputs": copies | overrides}
 
     known = {*map(str.lower, github), *(key for key in OWN_KEYS if key != "workflow" or spec["workflow"])}
-    env = {"CI": "true"} | {name: f"${{{{ github.{key} }}}}" for name, key in VARIABLES.items() if key in known}
+    # An implied value that no expression reads is not in the context, and must not become an expression itself.
+    values = {key: value.replace("${{", "${{ '${{' }}") for key, value in implied.items()}
+    values |= {key: f"${{{{ github.{key} }}}}" for key in known}
+    env = {"CI": "true"} | {name: values[key] for name, key in VARIABLES.items() if key in values}
     return spec.having(github=github, env=env | spec["env"].mapping())
 
 

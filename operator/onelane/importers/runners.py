@@ -52,7 +52,6 @@ def with_runners(spec: Node, plan: Plan, given: Mapping[str, Node], translation:
     runners = {name.strip().lower(): templates for name, templates in given.items()}
     jobs, used = {}, set()
     dropped: dict[str, Node] = {}
-    on_windows: list[str] = []
     for job_id, place in translation.runners.items():
         scopes: list[Scope | None] = [*leg_scopes(plan, job_id)] or [None]
         legs = [_labels(place.value, scope, runners) for scope in scopes]
@@ -69,8 +68,8 @@ def with_runners(spec: Node, plan: Plan, given: Mapping[str, Node], translation:
         if any(_dropped(labels, runners) for labels in legs):
             dropped |= {name: place for name in _dropped(named, runners) if name not in dropped}
         if all(_is_windows(_labels(place.value, scope, ())) for scope in scopes):
-            on_windows.append(job_id)
-    _note_windows(spec["jobs"], on_windows, translation)
+            translation.on_windows.append(job_id)
+    _note_windows(spec["jobs"], translation)
     if dropped:
         flags = " ".join(f"--runner {shlex.quote(name)}=FILE" for name in list(dropped)[:_MAX_LISTED])
         more = f" and {len(dropped) - _MAX_LISTED} more" * (len(dropped) > _MAX_LISTED)
@@ -139,7 +138,8 @@ def _is_windows(labels: list[str]) -> bool:
     return any(label.lower().startswith("windows") for label in labels)
 
 
-def _note_windows(jobs: Node, on_windows: list[str], translation: Translation) -> None:
+def _note_windows(jobs: Node, translation: Translation) -> None:
+    on_windows = translation.on_windows
     # The flag would hand the scripts of all other jobs to PowerShell too.
     way = "pass --shell pwsh" if len(on_windows) == len(jobs.mapping()) else "set shell: pwsh in the job's defaults.run"
     for step in (step for job_id in on_windows for step in jobs[job_id]["steps"].sequence()):

@@ -38,6 +38,7 @@ class Translation:
         self.misspelled: dict[str, str] = {}
         # By the job's id.
         self.runners: dict[str, Node] = {}
+        self.on_windows: list[str] = []
 
     def refuse(self, place: Node, key: str, reason: str, whole: Node | None = None) -> None:
         if key in self._ignored:

@@ -31,7 +31,7 @@ def test_the_flag_leaves_a_chosen_shell_alone():
         ({"run": "x = [[1]]", "shell": "python"}, {}),
         ({"run": NEEDS_BASH, "if": False}, {}),
         (NEEDS_BASH, {"defaults": {"run": {"shell": "bash"}}}),
-        (NEEDS_BASH, {"container": "alpine"}),
+        (r"echo 'a\nb'", {"container": "alpine"}),
     ],
 )
 def test_no_note_where_github_would_run_the_same_shell(step, job):

@@ -114,6 +114,8 @@ def test_a_github_file_is_mapped(submit):
         "env": {
             "CI": "true",
             **{f"GITHUB_{key.upper()}": f"${{{{ github.{key} }}}}" for key in (*KNOWN_KEYS, "ref")},
+            "GITHUB_REF_NAME": "main",
+            "GITHUB_REF_TYPE": "branch",
             "A": "workflow",
         },
         "concurrency": "ship-${{ github.ref }}",

@@ -24,23 +24,16 @@ _HARMS_AND_REMEDIES = {
 def note_bash(subject: Subject) -> None:
     is_github = subject.dialect is Dialect.GITHUB
     for script in subject.scripts:
-        # In a job's own container, GitHub's default is that image's sh as well.
-        if script.step.shell or (is_github and subject.plan.spec.jobs[script.job_id].image):
+        # A script for Windows has the note that its runner gives.
+        if script.step.shell or script.job_id in subject.translation.on_windows:
             continue
-        features = chain(bash_features(script.syntax), escapes_in_echo(script.syntax) if is_github else ())
-        if is_github and _is_on_windows(subject, script):
-            note = "on Windows the default shell is PowerShell, but here it is sh; set shell, or pass --shell pwsh"
-            subject.note(script.place, note)
-        elif feature := next(features, None):
+        # In a job's own container GitHub also uses sh, so there an escape in echo is meant as sh reads it.
+        expects_bash = is_github and not subject.plan.spec.jobs[script.job_id].image
+        features = chain(bash_features(script.syntax), escapes_in_echo(script.syntax) if expects_bash else ())
+        if feature := next(features, None):
             shown = " ".join(feature[:40].replace(HOLE, "…").split())
             note = f"the script needs bash for {shown}, but the default shell is sh; pass --shell bash"
             subject.note(script.place, note, topic="bash")
-
-
-def _is_on_windows(subject: Subject, script: Script) -> bool:
-    runner = subject.translation.runners.get(script.job_id)
-    labels = [] if runner is None else runner.value if isinstance(runner.content, list) else [runner.content]
-    return any(isinstance(label, str) and label.lower().startswith("windows") for label in labels)
 
 
 def note_pasted_values(subject: Subject) -> None:
