@@ -39,12 +39,17 @@ _CAUSES = {
     "too_short": "must not be empty",
     "string_too_short": "must not be empty",
 }
+_ADVICE = {
+    "string_too_long": "shorten it",
+    "string_type": "put it in quotes",
+    "too_long": "join some, or spread them over several jobs or runs",
+}
 
 
 class InvalidSpec(ValueError):
     """A fault in what the user wrote, with the path of the field that holds it."""
 
-    def __init__(self, field: str, cause: str, code: str = "") -> None:
+    def __init__(self, field: str, cause: str, code: str = "", advice: str = "") -> None:
         # A path is made of the user's keys, which must neither push the cause out of a message nor steer a terminal.
         shown = field if len(field) <= 250 else f"{field[:150]}…{field[-50:]}"
         super().__init__(f"{shown if shown.isprintable() else ascii(shown)[1:-1]}: {cause}")
@@ -52,6 +57,8 @@ class InvalidSpec(ValueError):
         self.cause = cause
         # Set for the faults that a caller treats apart.
         self.code = code
+        # What to write instead, where the cause does not say it.
+        self.advice = advice
 
     @classmethod
     def from_pydantic(cls, error: ValidationError, root: str) -> "InvalidSpec":
@@ -59,7 +66,7 @@ class InvalidSpec(ValueError):
         message = first["msg"].removeprefix("Value error, ").replace("Input should be", "must be")
         cause = _CAUSES.get(first["type"], message[:1].lower() + message[1:].replace(" after validation", ""))
         cause = _PATTERNS.get(first.get("ctx", {}).get("pattern", ""), cause)
-        return cls(field_path(root, first["loc"]), cause, first["type"])
+        return cls(field_path(root, first["loc"]), cause, first["type"], _ADVICE.get(first["type"], ""))
 
 
 def field_path(root: str, parts: Iterable[str | int]) -> str:

@@ -317,5 +317,5 @@ class RunSpec(Input):
     @classmethod
     def _names_differ_beyond_case(cls, named: dict[str, Any]) -> dict[str, Any]:
         if len({name.lower() for name in named}) < len(named):
-            raise ValueError("two names differ only in case, so expressions could not tell them apart")
+            raise ValueError("two names differ only in case, so expressions could not tell them apart; rename one")
         return named

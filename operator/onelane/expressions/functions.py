@@ -78,7 +78,9 @@ def _format(evaluation: Evaluation, pattern: Json, *arguments: Json) -> str:
             elif int(piece["index"]) < len(arguments):
                 yield evaluation.write(arguments[int(piece["index"])])
             else:
-                raise ExpressionError(f"format has no argument for {piece[0]}")
+                raise ExpressionError(
+                    f"format has no argument for {piece[0]}", advice="add one, or double the braces to print them"
+                )
 
     return concatenate(pieces())
 

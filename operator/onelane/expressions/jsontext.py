@@ -5,10 +5,12 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NoReturn
 
-from onelane.expressions.errors import ExpressionError
+from onelane.expressions.errors import USE_A_SCRIPT, ExpressionError
 from onelane.expressions.limits import MAX_JSON_DEPTH, MAX_TEXT, Budget, concatenate
 from onelane.expressions.values import Json, is_primitive, read_number, to_text, whole_as_int
 
+_GIVE_A_DEFAULT = "give it a default, as in fromJSON(TEXT || '{}')"
+_GIVE_JSON = 'give it JSON, such as ["a", "b"]'
 _TOO_DEEP = f"the JSON is nested more than {MAX_JSON_DEPTH} deep"
 _quote = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -23,7 +25,7 @@ def _pieces(value: Json, depth: int, budget: Budget) -> Iterator[str]:
         yield _primitive_to_json(whole_as_int(value))
         return
     if depth == MAX_JSON_DEPTH:
-        raise ExpressionError(_TOO_DEEP)
+        raise ExpressionError(_TOO_DEEP, advice=USE_A_SCRIPT)
     is_object = isinstance(value, Mapping)
     opening, closing = "{}" if is_object else "[]"
     line = "\n" + "  " * depth
@@ -46,22 +48,22 @@ def _primitive_to_json(value: Json) -> str:
 
 def from_json(text: str, budget: Budget) -> Json:
     if len(text) > MAX_TEXT:
-        raise ExpressionError("fromJSON was given more than 1 MiB")
+        raise ExpressionError("fromJSON was given more than 1 MiB", advice=USE_A_SCRIPT)
     if not text.strip():
-        raise ExpressionError("fromJSON was given empty text", code="empty")
+        raise ExpressionError("fromJSON was given empty text", code="empty", advice=_GIVE_A_DEFAULT)
     budget.spend(items=text.count(","))
     try:
         value = json.loads(text, parse_int=read_number, parse_float=read_number, parse_constant=_refuse_constant)
     except json.JSONDecodeError as error:
-        raise ExpressionError(f"fromJSON was given invalid JSON ({error})") from None
+        raise ExpressionError(f"fromJSON was given invalid JSON ({error})", advice=_GIVE_JSON) from None
     except RecursionError:
-        raise ExpressionError(_TOO_DEEP) from None
+        raise ExpressionError(_TOO_DEEP, advice=USE_A_SCRIPT) from None
     _check_depth(value, budget)
     return value
 
 
 def _refuse_constant(name: str) -> NoReturn:
-    raise ExpressionError(f"fromJSON was given invalid JSON ({name} is not a JSON value)")
+    raise ExpressionError(f"fromJSON was given invalid JSON ({name} is not a JSON value)", advice=_GIVE_JSON)
 
 
 def _check_depth(value: Json, budget: Budget) -> None:
@@ -73,4 +75,4 @@ def _check_depth(value: Json, budget: Budget) -> None:
         children = (child for parent in level for child in (parent.values() if isinstance(parent, dict) else parent))
         level = [child for child in children if not is_primitive(child)]
     if level:
-        raise ExpressionError(_TOO_DEEP)
+        raise ExpressionError(_TOO_DEEP, advice=USE_A_SCRIPT)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from onelane.expressions.errors import ExpressionError
+from onelane.expressions.errors import USE_A_SCRIPT, ExpressionError
 
 MAX_LENGTH = 21_000
 MAX_DEPTH = 50
@@ -31,7 +31,7 @@ class Budget:
     def spend(self, *, characters: int = 0, items: int = 0) -> None:
         self._left -= characters + items * _WORK_PER_ITEM
         if self._left < 0:
-            raise ExpressionError(self._refusal)
+            raise ExpressionError(self._refusal, advice=USE_A_SCRIPT)
 
 
 def concatenate(pieces: Iterable[str]) -> str:
@@ -41,7 +41,7 @@ def concatenate(pieces: Iterable[str]) -> str:
     for piece in pieces:
         length += len(piece)
         if length > MAX_TEXT:
-            raise ExpressionError(_TOO_LONG)
+            raise ExpressionError(_TOO_LONG, advice=USE_A_SCRIPT)
         kept.append(piece)
     return "".join(kept)
 
@@ -53,4 +53,4 @@ def check_result(text: str) -> None:
     except UnicodeEncodeError:
         raise ExpressionError("the evaluated text is not valid Unicode") from None
     if too_long:
-        raise ExpressionError(_TOO_LONG)
+        raise ExpressionError(_TOO_LONG, advice=USE_A_SCRIPT)

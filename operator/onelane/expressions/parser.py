@@ -1,9 +1,10 @@
 """The grammar, by recursive descent from the loosest operator to the tightest."""
 
+import difflib
 import math
 from collections.abc import Callable
 
-from onelane.expressions.errors import ExpressionError, excerpt
+from onelane.expressions.errors import USE_A_SCRIPT, ExpressionError, excerpt
 from onelane.expressions.functions import FUNCTIONS, MAX_ARGUMENTS
 from onelane.expressions.limits import MAX_DEPTH, MAX_LENGTH
 from onelane.expressions.tokens import Token, tokenize
@@ -16,7 +17,9 @@ _TOO_DEEP = f"the expression is nested more than {MAX_DEPTH} deep"
 
 def parse_tree(source: str) -> Node:
     if len(source) > MAX_LENGTH:
-        raise ExpressionError(f"the expression is longer than {MAX_LENGTH:,} characters", source, MAX_LENGTH)
+        raise ExpressionError(
+            f"the expression is longer than {MAX_LENGTH:,} characters", source, MAX_LENGTH, advice=USE_A_SCRIPT
+        )
     return _Parser(source).whole()
 
 
@@ -32,7 +35,7 @@ class _Parser:
     def _expression_until(self, *closers: str) -> tuple[Node, Token]:
         # Counted on the way down, as the tree's own depth is known only after the recursion.
         if self._open_brackets > MAX_DEPTH:
-            raise self._unread[-1].error(_TOO_DEEP)
+            raise self._unread[-1].error(_TOO_DEEP, USE_A_SCRIPT)
         self._open_brackets += 1
         node = self._chain("||", self._conjunction)
         self._open_brackets -= 1
@@ -96,7 +99,7 @@ class _Parser:
         if token.kind == "number":
             number = read_number(token.text)
             if isinstance(number, float) and math.isnan(number):
-                raise token.error(f"{excerpt(token.text)} is not a number")
+                raise token.error(f"{excerpt(token.text)} is not a number", "put it in single quotes")
             return Literal(token, number)
         if token.text in _KEYWORDS:
             return Literal(token, _KEYWORDS[token.text])
@@ -105,8 +108,7 @@ class _Parser:
     def _call(self, name: Token) -> Node:
         function = FUNCTIONS.get(name.text.lower())
         if function is None and name.text.lower() != "case":
-            way_out = " (no files exist yet, so hash them in a script)" * (name.text.lower() == "hashfiles")
-            raise name.error(f"unknown function {excerpt(name.text)}{way_out}")
+            raise name.error(f"unknown function {excerpt(name.text)}", _instead_of(name.text))
         arguments = []
         closer = self._accept(")")
         while closer is None or closer.kind == ",":
@@ -125,7 +127,7 @@ class _Parser:
 
     def _shallow(self, node: Node) -> Node:
         if node.depth > MAX_DEPTH:
-            raise node.token.error(_TOO_DEEP)
+            raise node.token.error(_TOO_DEEP, USE_A_SCRIPT)
         return node
 
     def _accept(self, *kinds: str) -> Token | None:
@@ -135,5 +137,16 @@ class _Parser:
         token = self._unread.pop()
         if token.kind in kinds:
             return token
-        cause = "the expression ends too soon" if token.kind == "end" else f"unexpected {excerpt(token.text)}"
-        raise token.error(cause)
+        if token.kind == "end":
+            advice = "close its brackets, and give each operator a value on both sides"
+            raise token.error("the expression ends too soon", advice)
+        raise token.misplaced()
+
+
+def _instead_of(function: str) -> str:
+    if function.lower() == "hashfiles":
+        return "no files exist yet, so hash them in a script"
+    names = {key: each.name for key, each in FUNCTIONS.items()} | {"case": "case"}
+    if near := difflib.get_close_matches(function.lower(), names, 1, 0.65):
+        return f"did you mean {names[near[0]]}?"
+    return f"do this work in a script, or use one of {', '.join(names.values())}"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from onelane.expressions.errors import ExpressionError
+from onelane.expressions.errors import USE_A_SCRIPT, ExpressionError
 from onelane.expressions.expression import Expression, parse
 from onelane.expressions.functions import Evaluation
 from onelane.expressions.limits import MAX_TEXT, check_result, concatenate
@@ -17,15 +17,16 @@ _EMBEDDED = re.compile(r"\$\{\{((?>(?:[^'}]++|'[^']*+'|\}(?!\}))*))\}\}")
 def parse_template(text: str) -> tuple[str | Expression, ...]:
     """The literal pieces, none of them empty, and the expressions between them."""
     if len(text) > MAX_TEXT:
-        raise ExpressionError("the text is longer than 1 MiB", text, MAX_TEXT)
+        raise ExpressionError("the text is longer than 1 MiB", text, MAX_TEXT, advice=USE_A_SCRIPT)
     parts: list[str | Expression] = []
     position = 0
     while (start := text.find(_OPENING, position)) >= 0:
         embedded = _EMBEDDED.match(text, start)
         if embedded is None:
-            raise ExpressionError("${{ is not closed by }}, or a string inside it is not", text, start)
+            advice = "close it, or write ${{ '${{' }} for those characters themselves"
+            raise ExpressionError("${{ is not closed by }}, or a string inside it is not", text, start, advice=advice)
         if not embedded[1].strip():
-            raise ExpressionError("${{ }} is empty", text, start)
+            raise ExpressionError("${{ }} is empty", text, start, advice="put an expression in it, or remove it")
         parts += text[position:start], parse(embedded[1])
         position = embedded.end()
     parts.append(text[position:])

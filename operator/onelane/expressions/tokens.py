@@ -17,11 +17,15 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _LIKELY_MISTAKES = {
-    "'": "a string is not closed",
-    '"': "strings take single quotes",
-    "=": "equality is written ==",
-    "&": "'and' is written &&",
-    "|": "'or' is written ||",
+    "'": ("a string is not closed", "end it with ', and write '' for a quote inside it"),
+    '"': ("strings take single quotes", ""),
+    "=": ("equality is written ==", ""),
+    "&": ("'and' is written &&", ""),
+    "|": ("'or' is written ||", ""),
+}
+_ADVICE_BY_CHARACTER = {
+    **dict.fromkeys("-+*/%", "expressions have no arithmetic, so compute it in a script, or join text with format()"),
+    **dict.fromkeys("?:", "write a choice as CONDITION && A || B"),
 }
 
 
@@ -31,8 +35,14 @@ class Token(NamedTuple):
     source: str
     offset: int
 
-    def error(self, cause: str) -> ExpressionError:
-        return ExpressionError(cause, self.source, self.offset)
+    def error(self, cause: str, advice: str = "") -> ExpressionError:
+        return ExpressionError(cause, self.source, self.offset, advice=advice)
+
+    def misplaced(self) -> ExpressionError:
+        usual = "put text in single quotes, and an operator such as == or && between two values"
+        advice = _ADVICE_BY_CHARACTER.get(self.text[:1], usual)
+        cause, advice = _LIKELY_MISTAKES.get(self.text, (f"unexpected {excerpt(self.text)}", advice))
+        return ExpressionError(cause, self.source, self.offset, "misplaced", advice)
 
 
 def tokenize(source: str) -> list[Token]:
@@ -40,7 +50,7 @@ def tokenize(source: str) -> list[Token]:
     for match in _TOKEN.finditer(source):
         kind, text = str(match.lastgroup), match[0]
         if kind == "other":
-            raise ExpressionError(_LIKELY_MISTAKES.get(text, f"unexpected {excerpt(text)}"), source, match.start())
+            raise Token(kind, text, source, match.start()).misplaced()
         if kind != "space":
             tokens.append(Token(text if kind == "symbol" else kind, text, source, match.start()))
     return [*tokens, Token("end", "", source, len(source))]

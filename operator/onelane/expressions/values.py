@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-from onelane.expressions.errors import ExpressionError
+from onelane.expressions.errors import USE_A_SCRIPT, ExpressionError
 from onelane.expressions.limits import MAX_DIGITS
 
 Json = Any
@@ -74,7 +74,7 @@ def to_text(value: Json) -> str:
 def _number_to_text(number: int | float) -> str:
     if isinstance(number, int):
         if abs(number) >= _TOO_MANY_DIGITS:
-            raise ExpressionError(f"a number has more than {MAX_DIGITS:,} digits")
+            raise ExpressionError(f"a number has more than {MAX_DIGITS:,} digits", advice=USE_A_SCRIPT)
         return str(number)
     if math.isnan(number):
         return "NaN"

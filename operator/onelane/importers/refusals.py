@@ -10,10 +10,12 @@ from onelane.importers.gaps import Given, with_env_followed
 from onelane.importers.node import ONE_EXPRESSION, Node, child_field
 from onelane.importers.reads import Read, reads_of, starts_with
 from onelane.importers.translation import Translation
-from onelane.importers.ways import restated, way_out
+from onelane.importers.wording import restated
+from onelane.plan.checks import JOB_CONTEXTS
 from onelane.plan.validate import read_plan
 
 _MAX_LISTED = 20
+_H2O_CONTEXTS = JOB_CONTEXTS | {"secrets", "steps"}
 
 
 def refusal(error: InvalidSpec, spec: Node, dialect: Dialect, translation: Translation) -> CommandError:
@@ -22,6 +24,10 @@ def refusal(error: InvalidSpec, spec: Node, dialect: Dialect, translation: Trans
     cause = restated(error, dialect)
     if error.code in ("dict_type", "model_type") and "${{" in str(place.content):
         return place.error(ONE_EXPRESSION)
+    if dialect is Dialect.H2O and _is_go_template(error, here):
+        return place.error(
+            "of Go templates, only references such as .inputs.NAME carry over; do the rest in the script"
+        )
     if error.code == "undeclared_secret":
         return place.error(cause + _for_secrets(spec, reads, cause, translation))
     if ignored := _caused_by_ignore(error, cause, place, here, translation):
@@ -29,7 +35,13 @@ def refusal(error: InvalidSpec, spec: Node, dialect: Dialect, translation: Trans
     # A complaint about a whole job or run says nothing about any one of its values.
     suspects = list(with_env_followed(reads, here)) if isinstance(place.content, str) else []
     lacking = _lacking_value(spec, dialect, suspects, translation)
-    return place.error(cause + (lacking or way_out(cause)))
+    return place.error(cause + (lacking or (error.advice and f"; {error.advice}")))
+
+
+def _is_go_template(error: InvalidSpec, reads: list[Read]) -> bool:
+    """An action such as `if .inputs.x` or `end` reads as a context of that name."""
+    has_action = any(read.reference.context not in _H2O_CONTEXTS for read in reads)
+    return error.code == "misplaced" or (error.code == "unreadable" and has_action)
 
 
 def _place_of(error: InvalidSpec, spec: Node) -> Node:

@@ -88,7 +88,7 @@ def evaluate_concurrency(block: Concurrency, scope: Scope, path: str, own_namesp
 def checked_concurrency(group: str, claim: Claim, path: str, own_namespace: str) -> EvaluatedConcurrency:
     field, group, namespace = f"{path}.group", group.strip(), claim.namespace
     if not group:
-        raise InvalidSpec(field, "the group comes out empty", "empty")
+        raise InvalidSpec(field, "the group comes out empty", "empty", "write a fixed word beside the expression")
     if len(group) > names.MAX_GROUP_LENGTH:
         raise InvalidSpec(
             field, f"the group has {len(group)} characters, more than {names.MAX_GROUP_LENGTH}; shorten it"

@@ -57,7 +57,8 @@ def slip(plan: Plan, probe: Probe, complaint: str) -> InvalidSpec:
     named = re.search("(job|pod|step)Template", cause)
     is_jobs_own = named[0] in _own_templates(job) if named else bool(_own_templates(job))
     path = [f"spec.jobs.{probe.job_id}" if is_jobs_own else "spec", named and named[0]]
-    return InvalidSpec(".".join(filter(None, path)), f"Kubernetes would refuse the Job: {cause}")
+    advice = "remove it, or spell it as in a pod's spec" if "unknown field" in complaint else ""
+    return InvalidSpec(".".join(filter(None, path)), f"Kubernetes would refuse the Job: {cause}", advice=advice)
 
 
 def bad_quantity(manifest: Body) -> str | None:

@@ -34,7 +34,7 @@ def blame(path: str) -> Iterator[None]:
     try:
         yield
     except ExpressionError as error:
-        raise InvalidSpec(path, str(error), error.code) from None
+        raise InvalidSpec(path, str(error), error.code, error.advice) from None
 
 
 @dataclass(frozen=True)
