@@ -37,9 +37,8 @@ def _changed(node: Node, change: Change) -> Node:
 
 def _follows(node: Node, edited: Node) -> bool:
     """An edit at an anchor reaches its aliases, but one at an alias only takes that alias's place."""
-    if not edited or isinstance(node.content, dict | list):
-        return False
-    return node.origin == edited.origin and (node.offset == edited.offset or edited.offset <= edited.origin)
+    is_alias = edited.origin < edited.offset
+    return bool(edited) and node.origin == edited.origin and (node.offset == edited.offset or not is_alias)
 
 
 def _is_block(node: Node, block: Node) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from onelane.api.fields import quoted
 from onelane.api.objects import GroupName, is_helm_hook
@@ -13,7 +14,7 @@ from onelane.importers.helm import HELM_HOOK
 from onelane.importers.node import Node
 from onelane.lint import fixes, messages
 from onelane.lint.findings import Change, Finding, Fix, Rule
-from onelane.lint.rehearsal import Member, Position, Rehearsal, grouped
+from onelane.lint.rehearsal import Deploy, Member, Position, Rehearsal, grouped
 from onelane.lint.siblings import may_run, together_with
 from onelane.lint.unknowns import is_fixed
 from onelane.lint.workflow import Workflow
@@ -111,21 +112,23 @@ def deploys_that_can_be_canceled(rehearsal: Rehearsal) -> Iterator[Finding]:
         same[0].key: same for same in grouped((m for m in rehearsal.members if m.terms.cancels), lambda m: m.key)
     }
 
-    def threat(at: Position) -> tuple[Member, Member] | None:
-        rivals = ((held, rival) for held in at.holders for rival in canceling.get(held.key, ()))
-        # On a branch that no sample is like, a block that asks for the branch may well not cancel.
-        rivals = ((held, rival) for held, rival in rivals if at.certain or not rival.block.cancels_by_ref)
-        return next(((held, rival) for held, rival in rivals if _can_meet(at, rival.at)), None)
+    def threats_to(deploy: Deploy) -> Iterator[tuple[Deploy, Member, Member]]:
+        for held in deploy.at.holders:
+            # On a branch that no sample is like, a block that asks for the branch may well not cancel.
+            rivals = (
+                each for each in canceling.get(held.key, ()) if deploy.at.certain or not each.block.cancels_by_ref
+            )
+            if rival := next((each for each in rivals if _can_meet(deploy.at, each.at)), None):
+                yield deploy, held, rival
 
     for deploys in grouped(rehearsal.deploys, lambda deploy: (deploy.job, deploy.at.run.workflow)):
-        threats = [(deploy, found) for deploy in deploys if (found := threat(deploy.at))]
-        if threats and (deploys[0].at.certain or len(threats) == len(deploys)):
-            deploy, (held, rival) = threats[0]
-            message, proposals = (
-                messages.about_a_deploy(deploy, held, rival),
-                partial(fixes.for_a_deploy, held, rehearsal),
-            )
-            yield Finding(Rule.CANCELABLE_DEPLOY, held.block.place, message, proposals)
+        for threats in grouped(chain.from_iterable(map(threats_to, deploys)), lambda threat: threat[1].block):
+            deploy, held, rival = threats[0]
+            if deploy.at.certain or len(threats) >= len(deploys):
+                proposals = partial(fixes.for_a_deploy, held, rehearsal)
+                yield Finding(
+                    Rule.CANCELABLE_DEPLOY, held.block.place, messages.about_a_deploy(deploy, held, rival), proposals
+                )
 
 
 def priorities_without_a_queue(rehearsal: Rehearsal) -> Iterator[Finding]:

@@ -67,7 +67,8 @@ def locks(rehearsal: Rehearsal) -> list[set[Hashable]]:
     for sharing in grouped(filter(_means_it, rehearsal.members), lambda member: member.key):
         first = sharing[0].at.run.workflow
         if any(not m.at.run.workflow.is_same_as(first) for m in sharing) and is_on_purpose(sharing, rehearsal):
-            found.append({_identity(member.at, member.block) for member in sharing if not _waits_for_itself(member)})
+            needless = {each for member in sharing for each in _needless_holders(member)}
+            found.append({_identity(member.at, member.block) for member in sharing if member not in needless})
     by_environment: dict[tuple[GroupKey, str], set[Hashable]] = defaultdict(set)
     for deploy in rehearsal.deploys:
         for holder in deploy.at.holders:
@@ -94,9 +95,10 @@ def _means_it(member: Member) -> bool:
     return not (member.at.run.event.from_unknown_caller or member.strays_into_base)
 
 
-def _waits_for_itself(member: Member) -> bool:
-    """It never gets to work, so it loses no protection."""
-    return any(holder.key == member.key for holder in member.at.holders)
+def _needless_holders(member: Member) -> list[Member]:
+    """Those that hold its group around it and around nothing else."""
+    holders = (holder for holder in member.at.holders if holder.key == member.key)
+    return [holder for holder in holders if all(job.is_alone for job in member.at.jobs[len(holder.at.jobs) :])]
 
 
 def _identity(at: Position, block: Block | None) -> Hashable:

@@ -30,6 +30,8 @@ class Job:
     environment: str | None
     # The file name of the workflow of the same repository that it calls.
     calls: str | None
+    # Whether its workflow has no other job.
+    is_alone: bool
     # The jobs that must end before it, also by way of others.
     ancestors: set["Job"] = field(default_factory=set)
 
@@ -104,6 +106,7 @@ def read_workflow(document: Node, dialect: Dialect) -> tuple[Workflow, list[Find
             matrix=_matrix(node, dialect),
             environment=_environment(node["environment"]),
             calls=PurePath(called).name if called.startswith("./") else None,
+            is_alone=len(root["jobs"].mapping()) == 1,
         )
     for job in jobs.values():
         unread = list(job.needs)

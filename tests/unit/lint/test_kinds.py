@@ -270,6 +270,22 @@ def test_a_lock_keeps_its_name_and_gets_a_queue(concurrency, job):
     assert not any("group" in each for finding in findings for fix in settings(finding) for each in fix.values())
 
 
+def test_a_lock_that_caller_and_callee_both_take_still_covers_all_their_work():
+    def fixes(**more):
+        others = {"b": flow(NIGHTLY, go=call()), "c": flow(TAGS, "tfstate"), "part": callee("tfstate")}
+        (finding,) = lint(a=flow(TRUNK, "tfstate", go=call(), **more), **others)
+        return settings(finding)
+
+    assert fixes() == [{"a.yml": {"group": "tfstate-run"}}]
+    assert fixes(plan={}) == []
+
+
+def test_each_block_that_can_cancel_a_deploy_is_reported():
+    findings = lint(**alone(TRUNK, cancels(BY_REF), SHIPS | {"concurrency": cancels("shop")}))
+
+    assert [(finding.rule, len(finding.fixes)) for finding in findings] == [(DEPLOY, 1)] * 2
+
+
 def test_a_pasted_line_is_split():
     findings = lint(
         unit=flow(TRUNK, cancels("ci-${{ github.ref }}")), docs=flow(TRUNK, cancels("ci-${{ github.ref }}"))
@@ -328,3 +344,9 @@ QUOTED = json.dumps(BY_REF)
 )
 def test_advice_reckons_with_anchors(first, second, better):
     assert [finding.better_group for finding in lint(a=ANCHORED.format(first, second))] == better
+
+
+def test_a_name_and_its_aliases_get_a_queue_together():
+    findings = lint(a=ANCHORED.format("&name mirror", "*name") + "  wheel: {concurrency: *name}")
+
+    assert [settings(finding) for finding in findings] == [[{"a.yml": {"queue": "max"}}]] * 3
