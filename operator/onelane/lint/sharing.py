@@ -64,7 +64,9 @@ def is_on_purpose(sharing: Sequence[Member], rehearsal: Rehearsal) -> bool:
 def locks(rehearsal: Rehearsal) -> list[set[Hashable]]:
     """Sets of members and deploys that a group keeps apart, and that no advice may let overlap."""
     found = []
-    for sharing in grouped(filter(_means_it, rehearsal.members), lambda member: member.key):
+    members = (member for member in rehearsal.members if not member.at.run.event.from_unknown_caller)
+    # Those that a merge moved into the base's group may mean to meet each other, but not the base's runs.
+    for sharing in grouped(members, lambda member: (member.key, member.strays_into_base)):
         first = sharing[0].at.run.workflow
         if any(not m.at.run.workflow.is_same_as(first) for m in sharing) and is_on_purpose(sharing, rehearsal):
             needless = {each for member in sharing for each in _needless_holders(member)}
@@ -89,10 +91,6 @@ def is_kept(lock: set[Hashable], after: Iterable[Holdings]) -> bool:
     """Whether all of it is still in one group."""
     held = [keys for each in after for identity in lock & each.keys() for keys in each[identity]]
     return not held or bool(set.intersection(*held))
-
-
-def _means_it(member: Member) -> bool:
-    return not (member.at.run.event.from_unknown_caller or member.strays_into_base)
 
 
 def _needless_holders(member: Member) -> list[Member]:

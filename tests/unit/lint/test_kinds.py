@@ -286,6 +286,12 @@ def test_each_block_that_can_cancel_a_deploy_is_reported():
     assert [(finding.rule, len(finding.fixes)) for finding in findings] == [(DEPLOY, 1)] * 2
 
 
+def test_a_lock_of_two_clean_ups_is_not_split_by_pull_request():
+    each = flow(CLOSED, cancels("tfstate-${{ github.ref }}"), work=ABOUT_THE_REQUEST)
+
+    assert {finding.better_group for finding in lint(plan=each, destroy=each)} == {""}
+
+
 def test_a_pasted_line_is_split():
     findings = lint(
         unit=flow(TRUNK, cancels("ci-${{ github.ref }}")), docs=flow(TRUNK, cancels("ci-${{ github.ref }}"))
