@@ -6,6 +6,7 @@ from onelane.api.fields import Json
 from onelane.api.spec import Job
 from onelane.expressions import Reference
 from onelane.importers.gaps import ANYTHING, Gap, Lack, find_gap
+from onelane.importers.github_context import VARIABLES
 from onelane.importers.node import Node
 from onelane.importers.reads import Read, dotted
 from onelane.importers.spelling import did_you_mean
@@ -14,6 +15,7 @@ from onelane.plan.preview import preview_legs
 
 _STRATEGY = dict.fromkeys(("job-index", "job-total", "fail-fast", "max-parallel"), 0)
 _STEP = {"outputs": ANYTHING, "outcome": "", "conclusion": ""}
+_OF_THE_IMAGE = ("HOME", "PATH", "PWD", "HOSTNAME")
 
 
 class Blanks:
@@ -27,6 +29,8 @@ class Blanks:
     def lack(self, read: Read) -> Lack | None:
         if not (gap := find_gap(self._samples(read), read.reference.path)):
             return None
+        if read.reference.context == "env" and (key := VARIABLES.get(gap.key.upper())):
+            return Lack(dotted(read.reference), "is blank", f"; write github.{key}")
         cause, remedy = self._explain(read.reference, gap)
         return Lack(dotted(read.reference), f"is always blank, as {cause}", remedy)
 
@@ -38,7 +42,8 @@ class Blanks:
             return f"the matrix has no key {gap.key}", gap.hint
         if context == "env" and not gap.depth:
             own = [name for name in gap.others if not name.startswith("GITHUB_") and name != "CI"]
-            way = f"; set it there, or write ${gap.key} in a script for the container's own variable"
+            # A script that writes to $GITHUB_ENV sets nothing, so only the image's own variables are there to read.
+            way = "; set it there" + f", or write ${gap.key} in a script" * (gap.key in _OF_THE_IMAGE)
             return f"no env above this place sets {gap.key}", did_you_mean(gap.key, own) or way
         if context in ("needs", "legs") and gap.depth and str(path[gap.depth - 1]).lower() == "outputs":
             job = next((key for key in self._spec.jobs if key.lower() == str(path[0]).lower()), None)

@@ -8,7 +8,7 @@ from onelane.api.fields import Json
 from onelane.api.objects import Body
 from onelane.errors import CommandError
 from onelane.importers.dialects import Dialect
-from onelane.importers.github_context import typed
+from onelane.importers.github_context import typed, with_implied_renewed
 from onelane.importers.node import Node
 from onelane.plan.script import ScriptError, parse_shell
 
@@ -36,9 +36,12 @@ def with_flags(spec: Node, dialect: Dialect, flags: Flags) -> Node:
         "vars": [([name], value) for name, value in flags.variables.items()],
         "secrets": [([name], _secret_key(name, source)) for name, source in flags.secrets.items()],
     }
+    earlier = spec["github"].value
     for context, values in changes.items():
         for path, value in values:
             spec = spec.having(**{context: with_value(spec[context].value, path, value)})
+    if flags.github and earlier:
+        spec = with_implied_renewed(spec, earlier, flags.github)
     if flags.image:
         spec = spec.having(image=flags.image)
     if flags.in_workspace:

@@ -1,7 +1,7 @@
 """GitHub's `github` context and the variables that repeat it, as far as the flags of `submit` can fill them in."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from onelane.api.fields import Json
 from onelane.expressions import to_text
@@ -46,11 +46,27 @@ def filled_in(spec: Node) -> Node:
         github["event"] = event | {"inputs": copies | overrides}
 
     known = {*map(str.lower, github), *(key for key in OWN_KEYS if key != "workflow" or spec["workflow"])}
-    # An implied value that no expression reads is not in the context, and must not become an expression itself.
-    values = {key: value.replace("${{", "${{ '${{' }}") for key, value in implied.items()}
+    # An implied value that no expression reads is not in the context.
+    values = {key: _as_template(value) for key, value in implied.items()}
     values |= {key: f"${{{{ github.{key} }}}}" for key in known}
     env = {"CI": "true"} | {name: values[key] for name, key in VARIABLES.items() if key in values}
     return spec.having(github=github, env=env | spec["env"].mapping())
+
+
+def with_implied_renewed(spec: Node, earlier: Json, given: Collection[str]) -> Node:
+    """A saved import has values that followed from its `earlier` github, and a gate must not go by a stale branch."""
+    github, env = spec["github"].value, spec["env"].mapping()
+    implied = _implied(github)
+    for key, stale in _implied(earlier if isinstance(earlier, dict) else {}).items():
+        if github.get(key) == stale and key not in given:
+            github = {name: value for name, value in (github | {key: implied.get(key)}).items() if value is not None}
+        if spec["env"][name := f"GITHUB_{key.upper()}"].content == _as_template(stale):
+            env[name] = env[name].holding(_as_template(to_text(github.get(key, implied.get(key)))))
+    return spec.having(github=github, env=env)
+
+
+def _as_template(text: str) -> str:
+    return text.replace("${{", "${{ '${{' }}")
 
 
 def _implied(given: Mapping[str, Json]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A workflow's declared inputs, and the values that `-i` gives them."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated
@@ -12,11 +13,12 @@ from onelane.api.objects import Body
 from onelane.errors import CommandError
 from onelane.expressions import to_text
 from onelane.importers.node import Node
-from onelane.importers.reads import input_path, reads_of, starts_with
+from onelane.importers.reads import Read, input_path, reads_of, starts_with
 from onelane.importers.spelling import did_you_mean, nearest_or_all
 
 # Expressions compute with doubles, which would round a larger whole number.
 _Whole = Annotated[int, Field(ge=-(2**53), le=2**53)]
+_Storable = Annotated[int, Field(gt=-(2**63), lt=2**63)]
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class InputType:
 TEXT = InputType("text", str, "")
 BOOLEAN = InputType("true or false", TypeAdapter(bool).validate_python, False)
 WHOLE = InputType("a whole number", TypeAdapter(_Whole).validate_python, 0)
-NUMBER = InputType("a number", TypeAdapter(_Whole | FiniteFloat).validate_python, 0)
+NUMBER = InputType("a number", TypeAdapter(_Storable | FiniteFloat).validate_python, 0)
 
 _STORED_TYPES: dict[type, InputType] = {
     bool: BOOLEAN,
@@ -63,7 +65,8 @@ def override_inputs(spec: Node, given: Mapping[str, str]) -> dict[str, Node]:
     if not given:
         return {}
     present = spec["inputs"].mapping()
-    references = [read.reference for read in reads_of(spec)]
+    reads = reads_of(spec)
+    references = [read.reference for read in reads]
     paths = [path for reference in references if (path := input_path(reference)) is not None]
     known = {name.lower(): name for name in [*(path[0] for path in paths if path and path[0]), *present]}
     # As with toJSON(inputs), which reads every name.
@@ -74,7 +77,9 @@ def override_inputs(spec: Node, given: Mapping[str, str]) -> dict[str, Node]:
         if name is None and (did_you_mean(written, known.values()) or not takes_any):
             hint = nearest_or_all(written, known.values()) or "; it has none"
             raise CommandError(f"-i {written[:80]}: the run has no such input{hint}")
-        changes[name or written] = _replacement(name or written, text, spec["inputs"][name or written].value)
+        name = name or written
+        is_switch = name not in present and text in ("true", "false") and _is_switch(name, reads)
+        changes[name] = _replacement(name, text, False if is_switch else spec["inputs"][name].value)
     fields = {"inputs": spec["inputs"].holding(present | changes)}
     # The import of a GitHub file repeats the inputs there, as text.
     github = spec["github"]
@@ -87,6 +92,14 @@ def override_inputs(spec: Node, given: Mapping[str, str]) -> dict[str, Node]:
     if texts:
         fields["github"] = github.having(event=github["event"].having(inputs=github["event"]["inputs"].having(**texts)))
     return fields
+
+
+def _is_switch(name: str, reads: list[Read]) -> bool:
+    """Whether an `if` reads it and nothing takes it for text. The text `false` would count as true there."""
+    own = [read for read in reads if starts_with(read.reference, "inputs", name.lower())]
+    beside_text = re.compile(rf"{re.escape(name)}('\])?\s*([=!]=|\|\|)\s*'|'\s*[=!]=\s*\.?inputs", re.IGNORECASE)
+    is_tested = any(read.position[-1] == "if" for read in own)
+    return is_tested and not any(beside_text.search(read.expression.source) for read in own)
 
 
 def with_inputs(spec: Body, given: Mapping[str, str]) -> Body:

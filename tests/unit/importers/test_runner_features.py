@@ -16,6 +16,8 @@ from tests.unit.importers.script_notes import draft, notes
         ("sh", 'echo a >"${@:-}"'),
         ("sh", "sh -c 'echo a >>$@'"),
         ("sh", "printenv @"),
+        ("sh", "echo $((1 + @))"),
+        ("python", "os.environ.get(\n  '@'\n)"),
         ("pwsh", "'a' | Out-File ${Env:@}"),
         ("pwsh", "[Environment]::GetEnvironmentVariable('@')"),
         ("cmd", "echo a>>%@%"),

@@ -15,7 +15,7 @@ NEEDS_BASH = "list=(a b)"
 def test_scripts_that_need_bash_get_one_note_until_the_flag_is_passed(dialect):
     (note,) = notes("true", NEEDS_BASH, "cat <<<x", dialect=dialect)
     assert "steps[1].run: the script needs bash for list=(" in note
-    assert "pass --shell bash (and 1 more" in note
+    assert ("pass --shell bash" in note, "pipefail" in note, "(and 1 more" in note) == (True, dialect == "github", True)
     assert notes("true", NEEDS_BASH, dialect=dialect, shell="bash") == []
 
 
@@ -30,6 +30,9 @@ def test_the_flag_leaves_a_chosen_shell_alone():
         ({"run": NEEDS_BASH, "shell": "sh"}, {}),
         ({"run": "x = [[1]]", "shell": "python"}, {}),
         ({"run": NEEDS_BASH, "if": False}, {}),
+        ({"run": NEEDS_BASH, "if": "${{ false }}"}, {}),
+        (NEEDS_BASH, {"if": False}),
+        ("UID=$(id -u); echo $UID", {}),
         (NEEDS_BASH, {"defaults": {"run": {"shell": "bash"}}}),
         (r"echo 'a\nb'", {"container": "alpine"}),
     ],

@@ -262,3 +262,48 @@ def test_a_run_that_reads_all_its_inputs_takes_a_new_name_but_not_a_slip():
 
     assert spec_of(document, inputs={"other": "2"})["inputs"]["other"] == "2"
     assert "did you mean count?" in refusal(document, inputs={"cuont": "2"})
+
+
+def test_a_saved_import_follows_another_ref():
+    saved = run(
+        {"if": "github.ref_name == 'main'"},
+        github={"ref": "refs/heads/main", "ref_name": "main", "ref_type": "mine"},
+        env={"GITHUB_REF_NAME": "main"},
+    )
+
+    spec = spec_of(saved, github={"ref": "refs/tags/v2"})
+
+    assert spec["github"] == {"ref": "refs/tags/v2", "ref_name": "v2", "ref_type": "mine"}
+    assert spec["env"] == {"GITHUB_REF_NAME": "v2"}
+    assert "github.ref_name is not set" in only_note(saved, github={"ref": "abc"})
+    assert spec_of(saved, github={"ref": "refs/tags/v2", "ref_name": "main"})["github"]["ref_name"] == "main"
+
+
+@pytest.mark.parametrize(
+    ("condition", "value"),
+    [
+        ("inputs.go", False),
+        ("github.job == 'work' && inputs.go == true", False),
+        ("inputs.go == 'true'", "false"),
+        ("'false' != inputs.go", "false"),
+    ],
+)
+def test_false_keeps_a_gate_shut_though_the_input_is_not_listed(condition, value):
+    assert spec_of(run({"if": condition}), inputs={"go": "false"})["inputs"] == {"go": value}
+
+
+def test_a_long_number_keeps_its_digits():
+    assert spec_of(run(inputs={"id": 1}), inputs={"id": str(2**53 + 1)})["inputs"] == {"id": 2**53 + 1}
+
+
+@pytest.mark.parametrize("source", ["matrix.sise", "vars.A || vars.A", "env.GITHUB_SHA", "env.MADE_EARLIER"])
+def test_a_blank_argument_gets_only_the_note_on_its_name(source):
+    note = only_note(github(SIZES | {"steps": [{"run": f"ls {expr(source)}"}]}))
+    assert "blank" in note
+    assert "write $" not in note
+
+
+def test_nobody_is_told_to_eval_the_text_of_an_event():
+    workflow = github({"env": {"T": expr("github.event.issue.title")}, "steps": [{"run": f'echo "{expr("env.T")}"'}]})
+
+    assert only_note(workflow, github={"event.issue.title": "`id`"}).endswith("so leave it as it is")

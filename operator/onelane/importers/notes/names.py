@@ -10,9 +10,9 @@ from onelane.importers.blanks import Blanks
 from onelane.importers.flags import with_value
 from onelane.importers.gaps import Lack
 from onelane.importers.node import Node
-from onelane.importers.notes.runner_features import is_file_of_runner
-from onelane.importers.notes.subject import Subject
-from onelane.importers.reads import Read
+from onelane.importers.notes.runner_features import is_file_of_runner, is_variable_of_runner
+from onelane.importers.notes.subject import Subject, is_switched_off
+from onelane.importers.reads import Read, dotted
 from onelane.importers.scopes import leg_scopes, step_scopes
 from onelane.plan.preview import ALL_IS_WELL
 from onelane.plan.scope import Scope
@@ -39,7 +39,9 @@ def note_lacking_values(subject: Subject) -> None:
 def note_blank_names(subject: Subject, blanks: Blanks) -> None:
     """Those of the contexts that the run itself defines."""
     for read in _live_reads(subject):
-        if lack := blanks.lack(read):
+        # In a script, env.GITHUB_SHA counts as a spelling of that variable, and gets its note.
+        is_variable = read.position[-1] == "run" and is_variable_of_runner(dotted(read.reference).removeprefix("env."))
+        if not is_variable and (lack := blanks.lack(read)):
             note_blank_name(subject, read.place, lack)
 
 
@@ -54,7 +56,7 @@ def _live_reads(subject: Subject) -> Iterator[Read]:
     for read in subject.reads:
         job = subject.plan.spec.jobs.get(read.job_id or "")
         step = job.steps[read.step_index] if job and read.step_index is not None else None
-        if not any(each and each.condition == "false" for each in (job, step)):
+        if not is_switched_off(job, step):
             yield read
 
 

@@ -79,11 +79,13 @@ DOES_WORK = re.compile(_ANY_WORK)
 _WRAPPERS = re.compile(r"sudo|nohup|exec|-.*|\w+=.*")
 _OUTPUT_OPTION = re.compile(r"-o|--?(?:out|output|dest|destination|save|target)(?:[-_]?(?:dir|file|path|to))?")
 _OUTPUT_OPTIONS = {"curl": r"-[a-zA-Z]*o|--output", "wget": r"-[a-z]*O|-P", "tar": r"-?[a-z]*c[a-z]*f", "unzip": "-d"}
+_OUTPUT_OPTIONS |= {"pg_dump": "-f|--file"}
 _INPUT_OPTION = re.compile(r"-[cfir]|--?(?:in|from|load|config|data|base|resume|pretrained|weights).*")
 # What programs make, as opposed to the data and settings that an image may hold.
 _MODEL = re.compile(r"\.(?:pkl|pt|pth|ckpt|onnx|joblib|safetensors)$")
 # After -o, these are formats and settings.
 _NO_FILE = re.compile(r"json|yaml|text|tsv|name|wide|table|none|.*=.*|-.*")
+_COPIES = re.compile(r"scp |(?:aws s3|gsutil(?: -m)?|gcloud storage|kubectl|rclone|azcopy) (?:cp|mv|copy|r?sync) ")
 _TAKES_FILES = re.compile(rf"{_FILE_TOOLS}|test|\[\[?|source|\.|(?:ba)?sh|{_PYTHON}|node|jq|rsync|scp")
 
 
@@ -99,6 +101,11 @@ def files_written(name: str, arguments: Sequence[str]) -> Iterator[str]:
         source, target = operands[-2:]
         is_folder = target.endswith(("/", "/bin")) or target in (".", "/tmp")
         yield posixpath.join(target, posixpath.basename(source)) if is_folder else target
+    elif _copies(name, arguments):
+        yield from (each for each in operands[-1:] if ":" not in each and each != ".")
+        yield from map(_last_part, operands[-2:-1] if operands[-1:] == ["."] else ())
+    elif name == "dd":
+        yield from (each.removeprefix("of=") for each in operands if each.startswith("of="))
     elif name == "zip":
         yield from operands[:1]
     elif (name == "sed" and "-i" in arguments) or list(arguments[:2]) == ["-m", "venv"]:
@@ -107,6 +114,11 @@ def files_written(name: str, arguments: Sequence[str]) -> Iterator[str]:
         yield operands[-1] if not _is_repository(name, operands) else _last_part(operands[-1]).removesuffix(".git")
     elif not re.fullmatch(rf"{_SHELL_ITSELF}|grep|find|ssh|scp|ps", name):
         yield from _outputs(name, list(_split_options(arguments)))
+
+
+def _copies(name: str, arguments: Sequence[str]) -> bool:
+    """To or from another machine or a bucket."""
+    return bool(_COPIES.match(" ".join([name, *arguments[:2], ""])))
 
 
 def _is_repository(name: str, operands: Sequence[str]) -> bool:
@@ -135,10 +147,9 @@ def files_read(name: str, arguments: Sequence[str]) -> Iterator[str]:
     if re.fullmatch(rf"{_PRINTERS}|mkdir|touch|tee|rm|export|set", name):
         return
     # In `npm run build`, no word is a file.
-    words = (
-        arguments if _TAKES_FILES.fullmatch(name) else list(dropwhile(re.compile(r"\w[\w:-]*").fullmatch, arguments))
-    )
-    yield from (word.removeprefix("@") for word in _split_options(words) if not word.startswith("-"))
+    takes_files = _TAKES_FILES.fullmatch(name) or _copies(name, arguments)
+    words = arguments if takes_files else list(dropwhile(re.compile(r"\w[\w:-]*").fullmatch, arguments))
+    yield from (re.sub(r"^(\w+=)?@|^if=", "", word) for word in _split_options(words) if not word.startswith("-"))
 
 
 def _split_options(arguments: Sequence[str]) -> Iterator[str]:

@@ -37,6 +37,10 @@ def is_file_of_runner(reference: Reference) -> bool:
     return any(starts_with(reference, "github", key) for key in (*_FILES, "output"))
 
 
+def is_variable_of_runner(name: str) -> bool:
+    return name in (*VARIABLES, *_FOLDERS, *(f"GITHUB_{key.upper()}" for key in _FILES))
+
+
 def note_runner_features(subject: Subject) -> None:
     for script in subject.scripts:
         for name in variables_read(script.text):

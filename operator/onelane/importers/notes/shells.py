@@ -8,6 +8,7 @@ from onelane.api.fields import InvalidSpec
 from onelane.expressions import Expression
 from onelane.importers.dialects import Dialect
 from onelane.importers.notes.subject import Script, Subject, known_text
+from onelane.importers.reads import input_path
 from onelane.plan.scope import Scope
 from onelane.plan.script.bash import bash_features, escapes_in_echo
 from onelane.plan.script.pasting import Pasting, Place, effect_of_pasting, places_of_values
@@ -33,6 +34,7 @@ def note_bash(subject: Subject) -> None:
         if feature := next(features, None):
             shown = " ".join(feature[:40].replace(HOLE, "…").split())
             note = f"the script needs bash for {shown}, but the default shell is sh; pass --shell bash"
+            note += ", or --shell 'bash -e {0}' to leave out pipefail as GitHub does" * expects_bash
             subject.note(script.place, note, topic="bash")
 
 
@@ -45,8 +47,17 @@ def note_pasted_values(subject: Subject) -> None:
             harm, way = _HARMS_AND_REMEDIES[effect]
             what = f"${{{{ {' '.join(source[:60].split())} }}}}"
             what += "" if value is None else f", which is {value[:40]!r},"
-            note = f"{what} stays one word of text, where {origin} would {harm}; set it in env and {way}"
+            way = f"set it in env and {way}"
+            if effect is Pasting.SCRIPT and _is_from_outside(source, script):
+                way = "that keeps a title or a branch name from running commands, so leave it as it is"
+            note = f"{what} stays one word of text, where {origin} would {harm}; {way}"
             subject.note(script.place, note, topic=("pasted", way))
+
+
+def _is_from_outside(source: str, script: Script) -> bool:
+    scope = next(iter(script.scopes.values()))
+    reads = (each for part, _ in scope.ingredients(f"${{{{ {source} }}}}", "") for each in part.references)
+    return any(each.context == "github" and input_path(each) is None for each in reads)
 
 
 def _pasted_values(script: Script) -> Iterator[tuple[str, str | None, Pasting]]:
@@ -61,13 +72,12 @@ def _pasted_values(script: Script) -> Iterator[tuple[str, str | None, Pasting]]:
 
 
 def _values(template: str, script: Script) -> Iterator[str | None]:
-    for scope in script.scopes.values():
-        with suppress(InvalidSpec):
-            if (value := known_text(template, scope)) != "" or not _is_only_missing(template, scope):
-                yield value
+    with suppress(InvalidSpec):
+        # A name that is missing in every leg has a note of its own, and will be something else once that is mended.
+        if not all(_is_missing(template, scope) for scope in script.scopes.values()):
+            yield from (known_text(template, scope) for scope in script.scopes.values())
 
 
-def _is_only_missing(template: str, scope: Scope) -> bool:
-    """A value that is not set has a note of its own, and will be something else once it is."""
+def _is_missing(template: str, scope: Scope) -> bool:
     parts = scope.ingredients(template, "")
-    return any(each.bare and each.bare.context != "matrix" and own.evaluate(each, "") is None for each, own in parts)
+    return known_text(template, scope) == "" and any(own.evaluate(each, "") is None for each, own in parts)

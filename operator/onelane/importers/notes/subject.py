@@ -7,7 +7,7 @@ from functools import cached_property
 
 from onelane.api.fields import InvalidSpec
 from onelane.api.objects import Body
-from onelane.api.spec import Step
+from onelane.api.spec import Job, Step
 from onelane.expressions import Expression, parse_condition, parse_template
 from onelane.importers.declarations import Declaration
 from onelane.importers.dialects import Dialect
@@ -65,6 +65,10 @@ class Script:
         return scopes
 
 
+def is_switched_off(*owners: Job | Step | None) -> bool:
+    return any(each and parse_condition(each.condition or "").source == "false" for each in owners)
+
+
 def known_text(template: str, scope: Scope) -> str | None:
     """None for a secret, and for what only the run will know."""
     with suppress(InvalidSpec):
@@ -105,6 +109,6 @@ class Subject:
             nodes = self.spec["jobs"][job_id]["steps"].sequence()
             scopes = list(leg_scopes(self.plan, job_id))
             for index, (step, node) in enumerate(zip(job.steps, nodes, strict=True)):
-                if step.run and step.condition != "false":
+                if step.run and not is_switched_off(job, step):
                     scripts.append(Script(job_id, index, step, node["run"], template, scopes))
         return scripts

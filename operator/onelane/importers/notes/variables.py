@@ -8,8 +8,11 @@ _SPELLINGS = (
     # sh. A script that gives a default does not depend on the variable.
     rf"(?<!\\)\${_NAME}",
     rf"(?<!\\)\$\{{[#!]?{_NAME}(?!:?[-=][^}}])",
+    # What goes to these two is lost, whatever stands in for them.
+    r"(?<!\\)\$\{(GITHUB_ENV|GITHUB_PATH)\b",
+    rf"\(\([^()$\n]{{0,80}}?\b{_NAME}",
     # Python, Node, Ruby, Perl, PHP and R.
-    rf"""(?i:env|environ|get|fetch|EnvironmentVariable)(?:\??\.|[\[({{] *+['"]?| ['"]){_NAME}""",
+    rf"""(?i:env|environ|get|fetch|EnvironmentVariable)(?:\??\.|[\[({{]\s*+['"]?| ['"]){_NAME}""",
     # A program that is handed the name.
     rf"(?:printenv|-e|--env) ++{_NAME}(?!=)",
     # PowerShell and cmd ignore case.

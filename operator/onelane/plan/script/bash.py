@@ -25,6 +25,8 @@ _ANY_ARGUMENT = {
 _FIRST_ARGUMENT = {
     "echo": r"-n?[eE]n?",
     "printf": r"-v|(?s:[^%]|%[^q])*+%q.*",
+    # Only bash also looks in the current folder.
+    ".": r"[\w.-]+",
     "export": r"-[fn]",
     "local": r"-[aAinr]+",
     "type": r"-[aptP]",
@@ -49,8 +51,11 @@ def bash_features(syntax: Syntax) -> Iterator[str]:
         at = words[0].tokens_before
         if syntax.tokens[at : at + 1] == ["()"] and re.search(r"[-.:]", words[0].text):
             yield f"the name {words[0].text}()"
-    yield from filter(_TOKEN.fullmatch, syntax.tokens)
-    yield from (operator for operator, _ in syntax.redirections if operator == "<<<")
+    assigned = {found[1] for words in commands for word in words if (found := ASSIGNMENT.match(word.text))}
+    yield from (token for token in filter(_TOKEN.fullmatch, syntax.tokens) if token.strip("${}%#") not in assigned)
+    for operator, target in syntax.redirections:
+        if operator == "<<<" or (operator == ">&" and re.match(r"[A-Za-z./]", unquoted(target))):
+            yield operator
 
 
 def escapes_in_echo(syntax: Syntax) -> Iterator[str]:
@@ -58,7 +63,7 @@ def escapes_in_echo(syntax: Syntax) -> Iterator[str]:
     for words in (words for words in syntax.commands if words and words[0].text == "echo"):
         texts = (word.text for word in words if not re.search(r"\$[({]|`", word.text))
         for quoted in (found[0] for text in texts for found in _LITERAL.finditer(text) if found[0][0] != "\\"):
-            yield from (f"echo with {escape}" for escape in re.findall(r"\\[nt]", quoted))
+            yield from (f"echo with {escape}" for escape in re.findall(r"\\(?:[nt]|033)", quoted))
 
 
 def _of_command(words: list[Word]) -> Iterator[str]:

@@ -11,6 +11,8 @@ from onelane.plan.script.slots import HOLE, Slot, Word
 _EXPANSION = r"`|\$[\w{(@*#?]"
 _SPECIAL_IN_DOUBLE_QUOTES = re.compile(rf'{_EXPANSION}|"|\\[$\\\n]')
 _SPECIAL_WITHOUT_QUOTES = re.compile(rf"""{_EXPANSION}|[;&|<>()"'\\]|\n.|[ \t](?:#|~/)""")
+# A ? or [ in an address or in a package's extras matches no file.
+_SEVERAL_WORDS = re.compile(r"[ \t\n*]|(?:\?|\[[\w-]+\])[\w-]*\.\w+$")
 _BRACES = re.compile(r"\{[^{},]*+,[^{}]*+\}")
 _DEFAULT_IN_QUOTES = re.compile(r'"\$\{[^{}"]*+\}"')
 
@@ -62,7 +64,7 @@ def effect_of_pasting(place: Place, value: str | None) -> Pasting | None:
     if _is_script(place, value):
         return Pasting.SCRIPT
     is_whole = place in (Place.COMMENT, Place.SINGLE_QUOTES, Place.DOUBLE_QUOTES, Place.ASSIGNED)
-    return Pasting.SPLIT if not is_whole and re.search(r"[ \t\n*]", value) else None
+    return Pasting.SPLIT if not is_whole and _SEVERAL_WORDS.search(value) else None
 
 
 def _is_script(place: Place, value: str) -> bool:
