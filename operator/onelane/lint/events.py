@@ -15,6 +15,7 @@ from onelane.lint.workflow import Workflow
 
 _MAX_INPUT_SETS = 16
 _PULL_REQUESTS = dict(zip((101, 102), FEATURE_BRANCHES, strict=True))
+_TIP = placeholder("the default branch's last commit")
 # The workflows whose runs start one, each by its name, and with None for one that is not among the files.
 Upstream = tuple[tuple[str, Workflow | None], ...]
 
@@ -120,6 +121,7 @@ class _Trigger:
             ref, about_ref = f"refs/heads/{base}", "After a merge, github.ref is the base branch."
         request = {"number": number, "head": {"ref": head}, "base": {"ref": base}, "draft": False, "merged": merged}
         refs = {} if "review" in self.name else {"head_ref": head, "base_ref": base}
+        refs |= {"sha": _TIP} if self.name == "pull_request_target" and not merged else {}
         event = self._event(title, ref, {"action": action, "number": number, "pull_request": request}, **refs)
         event = replace(event, branch=head, about_ref=about_ref)
         return replace(event, repeats=False, closes_into=base, is_merge=merged) if action == "closed" else event
@@ -131,6 +133,7 @@ class _Trigger:
             yield replace(event, branch=head, repeats=False)
 
     def _releases(self) -> Iterator[Event]:
+        # Without types it starts several runs at once, and a cancel among those only spares a second deploy.
         types = self.filters["types"].texts() or ["published"]
         # A release is either of these, and never both.
         actions = [action for action in types if action != "prereleased" or "released" not in types]
@@ -166,7 +169,11 @@ class _Trigger:
                     "pull_requests": [{"number": number} for number, each in _PULL_REQUESTS.items() if each == head],
                 }
                 title = f"the {'end' if conclusion == 'success' else 'failure'} of {name} for a {cause} on {branch}"
-                event = replace(self._event(title, None, {"workflow_run": run}), branch=head, repeats=head == branch)
+                # A run for another branch does not move the default branch's tip.
+                tip = {"sha": _TIP} if head == branch != self.default else {}
+                event = replace(
+                    self._event(title, None, {"workflow_run": run}, **tip), branch=head, repeats=head == branch
+                )
                 yield replace(event, about_ref="For workflow_run, github.ref is always the default branch.")
 
     def _runs_of(self, upstream: Workflow | None) -> Iterator[tuple[str, str]]:
@@ -178,7 +185,7 @@ class _Trigger:
             branches, tags = [self.default], []
             if cause == "push":
                 branches = _pushed(filters, "branches", wanted or [self.default])
-                tags = [] if branches else _pushed(filters, "tags", TAGS)
+                tags = _pushed(filters, "tags", TAGS) if filters["tags"] or not branches else []
             elif cause == "release":
                 branches, tags = [], list(TAGS)
             elif cause.startswith("pull_request"):

@@ -13,7 +13,7 @@ from onelane.expressions import is_truthy, to_text
 from onelane.importers.declarations import UNKNOWN_LEGS, Declaration, terms_of
 from onelane.importers.dialects import Dialect
 from onelane.lint.blocks import Block, dotted_reads
-from onelane.lint.conditions import holds, is_ruled_out, may_run
+from onelane.lint.conditions import holds, is_ruled_out, may_have_environment, may_run
 from onelane.lint.event import Event, placeholder
 from onelane.lint.rehearsal import Deploy, Failure, GroupKey, Leg, Member, Position, Rehearsal, Run
 from onelane.lint.unknowns import Values
@@ -47,7 +47,14 @@ class _Player:
     legs_left: int
 
     def play_workflow(self, workflow: Workflow, starts: list[tuple[Position, Values]], depth: int) -> None:
-        starts = [(at, replace(values, env=(workflow.env,))) for at, values in starts]
+        blocks = [*workflow.blocks, *(block for job in workflow.jobs.values() for block in job.blocks)]
+        reads = {
+            name
+            for block in blocks
+            for text in block.settings.model_dump().values()
+            for name in dotted_reads(str(text))
+        }
+        starts = [(at, replace(v, env=(workflow.env,), read_by_blocks=v.read_by_blocks | reads)) for at, v in starts]
         starts = [(self._join(workflow.blocks, at, values), values) for at, values in starts]
         # For each job, the starts for which it was seen to run, and those for which nothing rules that out.
         seen: dict[str, set[int]] = {}
@@ -80,6 +87,8 @@ class _Player:
             inside = self._join(job.blocks, at, values)
             if environment := _environment(job, values):
                 self.rehearsal.deploys.append(Deploy(inside, job, environment))
+            elif may_have_environment(job, values):
+                self.rehearsal.deploys.append(Deploy(replace(inside, certain=False), job, job.environment or ""))
             if callee:
                 called = _call_values(job, callee, values)
                 calls.append((replace(inside, inputs=called.contexts["inputs"]), called))

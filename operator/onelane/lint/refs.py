@@ -12,6 +12,7 @@ TAGS = ("v1.0.0", "v1.1.0")
 
 _MAX_SAMPLES = 8
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+_NEVER_DEFAULTS = ("gh-pages", "docs", "release", "deploy", "staging", "prod", "production")
 _NAMED_BRANCH = re.compile(r"refs/heads/([\w./-]*\w)(?![\w./-])|(?:ref_name|head_branch)\s*[=!]=\s*\\?'([\w./-]+)")
 _BRANCH_PREFIX = re.compile(
     r"github\.ref(?:_name)?\s*,\s*\\?'(?:refs/heads/)?(?!/?(?:refs|tags|pull)/)([\w./-]+[/-])\\?'"
@@ -20,7 +21,7 @@ _BRANCH_PREFIX = re.compile(
 
 def default_branch(workflows: Iterable[Workflow]) -> str:
     mentioned = (name for workflow in workflows for name in [*workflow.pushed_branches, *named_branches(workflow)])
-    named = [name for name in mentioned if re.fullmatch(r"[\w./-]+", name)]
+    named = [name for name in mentioned if re.fullmatch(r"[\w.-]+", name) and name not in _NEVER_DEFAULTS]
     return next((name for name in (*_USUAL_DEFAULTS, *named) if name in named), "main")
 
 

@@ -123,7 +123,7 @@ def deploys_that_can_be_canceled(rehearsal: Rehearsal) -> Iterator[Finding]:
 
     for deploys in grouped(rehearsal.deploys, lambda deploy: (deploy.job, deploy.at.run.workflow)):
         for threats in grouped(chain.from_iterable(map(threats_to, deploys)), lambda threat: threat[1].block):
-            deploy, held, rival = threats[0]
+            deploy, held, rival = max(threats, key=lambda threat: threat[0].at.certain)
             if deploy.at.certain or len(threats) >= len(deploys):
                 proposals = partial(fixes.for_a_deploy, held, rehearsal)
                 yield Finding(

@@ -6,10 +6,12 @@ a group counts as a lock unless all signs say otherwise.
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from onelane.api.spec import QueueMode
 from onelane.expressions import Expression, parse_template
+from onelane.expressions.parser import parse_tree
+from onelane.expressions.tree import Call, Case, Literal, Logical, Node
 from onelane.lint.blocks import Block
 from onelane.lint.rehearsal import GroupKey, Member, Position, Rehearsal, grouped
 
@@ -23,7 +25,6 @@ _ABOUT_THE_RUN = re.compile(
     r"github\.(workflow(_ref)?|ref(_name|_type)?|(head|base)_ref|sha|run_\w+|job|event_name|repository|actor"
     r"|event\.(number|ref|after|(pull_request|issue|workflow_run|merge_group)\..*))"
 )
-_FORMAT = re.compile(r"format\(\s*'([^']*)'", re.IGNORECASE)
 
 # The groups that each member and each deploy is inside of.
 Holdings = dict[Hashable, list[set[GroupKey]]]
@@ -44,8 +45,16 @@ def names_a_thing(block: Block) -> bool:
 
 def _words(block: Block) -> set[str]:
     parts = parse_template(block.settings.group)
-    texts = [" ".join(_FORMAT.findall(part.source)) if isinstance(part, Expression) else part for part in parts]
+    texts = [" ".join(_texts_of(parse_tree(part.source))) if isinstance(part, Expression) else part for part in parts]
     return set(re.findall(r"[^\W\d_]+", " ".join(texts).lower()))
+
+
+def _texts_of(node: Node) -> Iterator[str]:
+    """The quoted texts that can become part of its value, as opposed to those that it only compares with."""
+    if isinstance(node, Literal) and isinstance(node.value, str):
+        yield node.value
+    elif isinstance(node, Logical | Case) or (isinstance(node, Call) and node.function.name == "format"):
+        yield from (text for child in node.children for text in _texts_of(child))
 
 
 def is_on_purpose(sharing: Sequence[Member], rehearsal: Rehearsal) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from onelane.lint.rehearsal import Member
 from onelane.lint.workflow import Job
 
-_ONLY_AFTER_A_MISHAP = re.compile(r"(?<![!\w])(failure|cancelled)\(", re.IGNORECASE)
+_ONLY_AFTER_A_MISHAP = re.compile(r"(?is)^(?!.*\|\| *success\(|.*success\(\) *\|\|).*(?<![!\w])(failure|cancelled)\(")
 
 
 def together_with(member: Member, others: Sequence[Member]) -> list[Member]:
@@ -21,6 +21,7 @@ def together_with(member: Member, others: Sequence[Member]) -> list[Member]:
 def may_run(member: Member) -> bool:
     """Where lint saw no `if` hold, only one that waits for another job's word, as after a look at what has changed."""
     reads = {name for job in member.at.jobs for each in (job, *job.ancestors) for name in each.condition_reads}
+    reads.discard("github.event_name")
     return member.at.certain or (bool(reads) and all(name.startswith("needs.") for name in reads))
 
 

@@ -33,6 +33,8 @@ class Values:
     env: tuple[Mapping[str, str], ...] = ()
     # What is not merely a sample but has this value in every such run, as in github.event_name.
     settled: frozenset[str] = frozenset()
+    # By the blocks of this workflow and of those that called it.
+    read_by_blocks: frozenset[str] = frozenset()
 
     def settles(self, reads: Iterable[str]) -> bool:
         return all(any(f"{name}.".startswith(f"{each}.") for each in self.settled) for name in reads)

@@ -15,6 +15,8 @@ CLOSED = {"pull_request": {"types": ["closed"]}}
 NIGHTLY = {"schedule": [{"cron": "0 3 * * *"}]}
 ABOUT_THE_REQUEST = {"steps": [{"run": "drop ${{ github.head_ref }}"}]}
 SHIPS = {"environment": "shop"}
+ASKED_FOR = "contains(github.event.head_commit.message, '[ship]')"
+LABELLED = "github.event.label.name == 'try'"
 NOT_STABLE = "${{ !startsWith(github.ref, 'refs/heads/stable/') }}"
 
 
@@ -226,6 +228,53 @@ CASES = {
             when("github.ref_type == 'branch' && endsWith(github.ref, 'lts')", SHIPS),
         ),
     ),
+    "an environment that another job's word decides": (
+        DEPLOY,
+        rolls_out({"ship": {"environment": "${{ needs.a.outputs.go == 'yes' && 'shop' || '' }}"}}),
+        rolls_out(
+            {"ship": {"environment": "${{ needs.a.outputs.go && github.event_name == 'push' && 'shop' || '' }}"}}
+        ),
+    ),
+    "a deploy for tags, or for a word in a commit": (
+        DEPLOY,
+        alone("push", cancels(BY_REF), when(f"github.ref_type == 'tag' || {ASKED_FOR}", SHIPS)),
+        alone("push", cancels(BY_REF), when(f"github.ref_type == 'tag' && {ASKED_FOR}", SHIPS)),
+    ),
+    "a job for pull requests with a label": (
+        BRANCHES,
+        alone("pull_request_target", None, when(LABELLED, concurrency=cancels(BY_REF))),
+        alone("push", None, when(LABELLED, concurrency=cancels("${{ github.workflow }}"))),
+    ),
+    "a call that a variable switches on": (
+        SIBLINGS,
+        calls(second=when("vars.ALL == 'yes'")),
+        calls(BY_REF, when("vars.ALL != 'yes'"), when("vars.ALL == 'yes'")),
+    ),
+    "a call that follows either result": (
+        SIBLINGS,
+        calls(second=when("success() || failure()", needs="look")),
+        calls(second=when("failure() || cancelled()", needs="look")),
+    ),
+    "workflow_run after a branch and its tags": (
+        BRANCHES,
+        after({"push": {"branches": ["main"], "tags": ["v*"]}}),
+        after({"push": {"branches": ["main"]}}),
+    ),
+    "github.sha, which is the default branch's": (
+        BRANCHES,
+        after("pull_request", "${{ github.sha }}"),
+        after(TRUNK, "${{ github.sha }}", SHIPS),
+    ),
+    "a schedule beside a branch that is never the default": (
+        SHARED,
+        *(
+            {
+                "a": flow(NIGHTLY, cancels("${{ github.ref }}")),
+                "b": flow({"push": {"branches": [name]}}, "${{ github.ref }}"),
+            }
+            for name in ("unstable", "gh-pages")
+        ),
+    ),
     "a job in its run's group that is switched off": (
         "own-group",
         alone(TRUNK, "mirror", when(True, concurrency="mirror")),
@@ -257,6 +306,7 @@ def settings(finding):
         ("${{ github.ref }}", {}),
         (cancels("tfstate"), {}),
         (cancels("${{ vars.CLUSTER }}"), {}),
+        (cancels("${{ github.ref_name == 'trunk' && 'orders' || github.ref }}"), {}),
         (cancels("${{ format('tfstate-{0}', github.ref) }}"), {}),
         (cancels("${{ github.ref }}"), SHIPS),
     ],
