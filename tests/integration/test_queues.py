@@ -113,17 +113,17 @@ def test_an_idle_automatic_group_goes_unless_someone_edited_it(operator, space, 
 
 
 def test_displacing_unrelated_work_warns_both_runs(operator, space, enqueue):
-    canceling = {"group": "ci-${{ inputs.missing }}", "cancelInProgress": True}
+    canceling = {"group": "ci-${{ inputs.missing }}${{ github.base_ref }}", "cancelInProgress": True}
     enqueue("release", canceling, workflow="ci", github={"ref": "refs/heads/main"})
     space.wait("release", "main", podName=bool)
-    enqueue("feature", canceling, workflow="ci", github={"ref": "refs/heads/try"})
+    enqueue("feature", canceling, workflow="ci", github={"ref": "refs/heads/try", "base_ref": ""})
 
     for name in ("release", "feature"):
         warning = space.event(name, "GroupCollision")
         assert warning["type"] == "Warning"
         assert "'ci-'" in warning["message"]
         assert "github.ref ('refs/heads/try' and 'refs/heads/main')" in warning["message"]
-    assert "inputs.missing" in space.event("feature", "BlankInGroup")["message"]
+    assert "inputs.missing, github.base_ref is missing or empty" in space.event("feature", "BlankInGroup")["message"]
     assert space.endings("release") == ["CanceledInProgress"]
 
 

@@ -167,9 +167,8 @@ def _check_graph(spec: RunSpec) -> None:
     for job_id, job in spec.jobs.items():
         for needed in job.needs:
             if needed not in spec.jobs:
-                raise InvalidSpec(
-                    f"spec.jobs.{job_id}.needs", f"there is no job {needed[:100]!r}; name one of the run's jobs"
-                )
+                cause = f"there is no job {needed[:100]!r}"
+                raise InvalidSpec(f"spec.jobs.{job_id}.needs", cause, advice="name one of the run's jobs")
     try:
         graphlib.TopologicalSorter({job_id: job.needs for job_id, job in spec.jobs.items()}).prepare()
     except graphlib.CycleError as error:

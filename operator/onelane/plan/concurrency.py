@@ -61,6 +61,8 @@ def evaluate_concurrency(block: Concurrency, scope: Scope, path: str, own_namesp
     group = scope.text(block.group, field)
     blanks = []
     for expression, own in scope.ingredients(block.group, field):
+        if _reads_workflow(expression) and not scope.contexts["github"].get("workflow"):
+            raise InvalidSpec(field, "it reads github.workflow, but the run has no identity; set spec.workflow")
         if not own.can_evaluate(expression):
             continue
         evaluation, source = Evaluation(own.contexts, budget=own.budget), expression.source[:80]
@@ -70,8 +72,6 @@ def evaluate_concurrency(block: Concurrency, scope: Scope, path: str, own_namesp
             raise InvalidSpec(
                 field, f"{source!r} gives an object or array, which cannot be part of a name; read one of its values"
             )
-        if _reads_workflow(expression) and not scope.contexts["github"].get("workflow"):
-            raise InvalidSpec(field, "it reads github.workflow, but the run has no identity; set spec.workflow")
         # Whoever writes '' into the expression means that part to be optional.
         if evaluation.wrote_null or (evaluation.wrote_empty and "''" not in expression.source):
             blanks.append(source)
