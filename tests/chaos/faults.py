@@ -83,6 +83,7 @@ class Faults:
         self._lasting[end] = time.monotonic() + seconds
 
     def relent(self, until):
+        self._namespaces.finish_deletions()
         self._locks.tend()
         for end, due in list(self._lasting.items()):
             if due <= until:

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 
 from hack.harness.space import new_space
-from onelane.kube.kinds import GROUPS
+from onelane.kube.kinds import GROUPS, RUNS
 from tests.chaos.verdict import Limit
 
 _PREFIX = "chaos-"
@@ -81,6 +81,17 @@ class Namespaces:
         self.api.request("DELETE", f"/api/v1/namespaces/{self.spaces[number].namespace}")
         self.spaces[number] = new_space(self._cluster, next(self._names))
         self.declare()
+
+    def finish_deletions(self):
+        """While the API server starts, Kubernetes can remove a namespace and overlook the custom objects in it.
+
+        Nothing can write those until an administrator creates the namespace again.
+        """
+        inhabited = {item["metadata"]["namespace"] for kind in (RUNS, GROUPS) for item in self.items(kind)}
+        existing = {each["metadata"]["name"] for each in self.api.items("/api/v1/namespaces")}
+        for name in inhabited - existing:
+            self.api.request("POST", "/api/v1/namespaces", {"metadata": {"name": name}})
+            self.api.request("DELETE", f"/api/v1/namespaces/{name}")
 
     def terminating(self):
         namespaces = self.api.items("/api/v1/namespaces")
