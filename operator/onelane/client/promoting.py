@@ -100,11 +100,15 @@ def choose_group(run: Run, title: str | None, home: str | None) -> GroupName:
 
 
 def older_waiters(queue: Sequence[MemberRef], waiter: Waiter) -> list[Key]:
-    """The runs that began to wait before it did. Within one second, the queue's order tells."""
-    places = [
-        (Key(member.namespace or waiter.group.namespace, member.run), (member.since, index))
-        for index, member in enumerate(queue)
-    ]
+    """The runs that began to wait before it did. Within one second, the queue's order tells.
+
+    A promotion or a priority hides that order, and then it is safer to name a run too many.
+    """
+    places = []
+    for index, member in enumerate(queue):
+        run = Key(member.namespace or waiter.group.namespace, member.run)
+        is_moved_up = run == waiter.run and (member.promoted or any(each.priority < member.priority for each in queue))
+        places.append((run, (member.since, len(queue) if is_moved_up else index)))
     own = min((place for run, place in places if run == waiter.run), default=None)
     return list(dict.fromkeys(run for run, place in places if own is None or place < own))
 

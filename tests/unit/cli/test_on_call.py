@@ -110,6 +110,18 @@ def test_older_waiters_are_named_once_wherever_they_stand():
     assert [run.name for run in older_waiters(queue, waiter)] == ["old", "twin", "low"]
 
 
+@pytest.mark.parametrize("reason", [{"promoted": True}, {"priority": 1}])
+def test_a_waiter_that_was_moved_up_still_names_those_of_its_own_second(reason):
+    at = [datetime.fromtimestamp(second, UTC) for second in (5, 6)]
+    queue = [
+        MemberRef(run="me", since=at[0], **reason),
+        MemberRef(run="twin", since=at[0]),
+        MemberRef(run="later", since=at[1]),
+    ]
+    waiter = Waiter(Key("ci", "me"), "uid", GroupName("ci", "prod"))
+    assert [run.name for run in older_waiters(queue, waiter)] == ["twin"]
+
+
 @pytest.mark.parametrize(
     ("args", "complaint"),
     [
