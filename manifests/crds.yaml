@@ -22,13 +22,25 @@ spec:
       jsonPath: .status.workflow
       type: string
     - name: Group
-      jsonPath: .status.group
+      jsonPath: .status['group','overview.group']
       type: string
     - name: Phase
       jsonPath: .status.phase
       type: string
     - name: Reason
       jsonPath: .status.reason
+      type: string
+    - name: Turn
+      jsonPath: .status.overview.turn
+      type: string
+    - name: Since
+      jsonPath: .status.overview.since
+      type: date
+    - name: Jobs
+      jsonPath: .status.overview.jobs
+      type: string
+    - name: Duration
+      jsonPath: .status.overview.duration
       type: string
     - name: Age
       jsonPath: .metadata.creationTimestamp
@@ -686,6 +698,27 @@ spec:
                 description: When the clean-up jobs of a canceled run are stopped.
                 format: date-time
                 type: string
+              overview:
+                type: object
+                description: The columns of kubectl get.
+                properties:
+                  group:
+                    description: 'For a run without a group of its own, that of a job: one that waits, else one that holds.
+                      At its end, any.'
+                    type: string
+                  turn:
+                    description: Waiting while the run or a job of it waits for a group, else Holding while one holds a group.
+                    type: string
+                  since:
+                    description: Since when it has waited or held. Without a group, when it started.
+                    format: date-time
+                    type: string
+                  jobs:
+                    description: How many of its jobs and legs have ended, as in 2/3.
+                    type: string
+                  duration:
+                    description: Once it has ended, the time from its first step to its end.
+                    type: string
               jobs:
                 description: Each job by its id, and each matrix leg as <id>[<index>].
                 type: object
@@ -865,6 +898,10 @@ spec:
                       type: string
                     exitCode:
                       description: The exit code of the last step that ended.
+                      type: integer
+                    toleratedFailures:
+                      description: How many steps of a job that succeeded have failed under continueOnError. Its message names
+                        them.
                       type: integer
                     outputs:
                       description: The job's evaluated outputs.

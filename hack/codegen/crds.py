@@ -71,9 +71,14 @@ def workflow_runs():
     }
     columns = [
         _column("Workflow", ".status.workflow"),
-        _column("Group", ".status.group"),
+        # A column shows its first match.
+        _column("Group", ".status['group','overview.group']"),
         _column("Phase", ".status.phase"),
         _column("Reason", ".status.reason"),
+        _column("Turn", ".status.overview.turn"),
+        _column("Since", ".status.overview.since", "date"),
+        _column("Jobs", ".status.overview.jobs"),
+        _column("Duration", ".status.overview.duration"),
         _column("Age", ".metadata.creationTimestamp", "date"),
         _column("Message", ".status.message", wide=True),
     ]

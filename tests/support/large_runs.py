@@ -27,6 +27,7 @@ def fullest_progress():
 def fullest_job(index):
     """A leg's key, and a status with every field that is the operator's own."""
     own = {"job_name": "j" * 56, "pod_name": "p" * 63, "pod_uid": "u" * 36, "blocked_since": _TIME, "exit_code": 255}
+    own |= {"tolerated_failures": 100}
     return f"{'k' * 100}[{index}]", JobStatus(**fullest_progress(), **own, detached=True, reused=True)
 
 

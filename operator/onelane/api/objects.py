@@ -299,6 +299,7 @@ class Container:
     previous_exit_code: int | None = None
     exit_code: int | None = None
     started: datetime | None = None
+    finished: datetime | None = None
     reason: str = ""
     message: str = ""
 
@@ -337,6 +338,7 @@ class Container:
             exit_code=detail.get("exitCode"),
             # A container that could not be started reports the epoch.
             started=started if started and started.timestamp() > 0 else None,
+            finished=_time(detail.get("finishedAt")),
             reason=detail.get("reason", ""),
             message=detail.get("message", ""),
         )

@@ -241,6 +241,8 @@ class JobStatus(Progress):
     """Since when a fault has kept its pod or a step from starting."""
     exit_code: int | None = None
     """The exit code of the last step that ended."""
+    tolerated_failures: int = 0
+    """How many steps of a job that succeeded have failed under continueOnError. Its message names them."""
     outputs: dict[str, str] = {}
     """The job's evaluated outputs."""
     attempt: int | None = None
@@ -293,6 +295,19 @@ class LockStatus(Model):
     """What that client last wrote."""
 
 
+class Overview(Model):
+    group: str | None = None
+    """For a run without a group of its own, that of a job: one that waits, else one that holds. At its end, any."""
+    turn: str | None = None
+    """Waiting while the run or a job of it waits for a group, else Holding while one holds a group."""
+    since: datetime | None = None
+    """Since when it has waited or held. Without a group, when it started."""
+    jobs: str | None = None
+    """How many of its jobs and legs have ended, as in 2/3."""
+    duration: str | None = None
+    """Once it has ended, the time from its first step to its end."""
+
+
 class RunStatus(Progress):
     workflow: str | None = None
     """The workflow's identity."""
@@ -310,6 +325,8 @@ class RunStatus(Progress):
     """Who last moved it to the front of a queue, and why."""
     cleanup_deadline: datetime | None = None
     """When the clean-up jobs of a canceled run are stopped."""
+    overview: Overview | None = None
+    """The columns of kubectl get."""
     jobs: dict[str, JobStatus] = Field({}, json_schema_extra={"x-kubernetes-map-type": "atomic"})
     """Each job by its id, and each matrix leg as <id>[<index>]."""
     conditions: list[Condition] = []

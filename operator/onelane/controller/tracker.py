@@ -6,6 +6,7 @@ from datetime import datetime
 
 from cachetools import FIFOCache, TTLCache
 
+from onelane.api import names
 from onelane.api.batch_job import BatchJob
 from onelane.api.fields import InvalidSpec
 from onelane.api.group import Policy
@@ -63,6 +64,8 @@ class Tracked:
     undeleted: dict[str, str] = field(default_factory=dict)
     # The UIDs of the pods that were reported for lacking the gate.
     unguarded: set[str] = field(default_factory=set)
+    # The ids of the jobs whose wait needs no Event, as it has had one or began before this process saw the run.
+    announced: frozenset[str] = frozenset()
     # Every queue deadline that the run has had. Kopf's timer sleeps towards one, and cannot be told of another.
     deadlines: set[datetime | None] = field(default_factory=set)
     # For a lock, when its heartbeat was seen to change.
@@ -292,6 +295,8 @@ def track(run: Run) -> Tracked:
     read = validate.validate if run.status.phase is None else validate.read_plan
     # A run that is found in mid-life may have come from a list, without the event that starts its timer.
     tracked = Tracked(run, run.version, deadlines={None} if run.status.phase else set())
+    if waiting := [key for key, job in run.status.jobs.items() if state_of(job) is State.WAITING]:
+        tracked.announced = frozenset(map(names.job_id_of, waiting))
     # Unlike the spec, generateName can be edited.
     generate_name = f"{run.status.workflow or ''}-" if run.status.phase else run.generate_name
     try:

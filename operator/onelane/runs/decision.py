@@ -137,7 +137,6 @@ def _sum_up(snapshot: Snapshot, status: RunStatus) -> None:
     elif failure := outcome.failure_of(status):
         lifecycle.fail(status, failure, snapshot.now)
     else:
-        ran = any(job.phase is Phase.SUCCEEDED for job in status.jobs.values())
-        lifecycle.succeed(status, "No job failed." if ran else "Every job was skipped.", snapshot.now)
+        lifecycle.succeed(status, messages.describe_success(status), snapshot.now)
     set_run_conditions(snapshot, status)
     messages.fit(snapshot.plan, status.jobs.values())

@@ -73,9 +73,15 @@ def newly_retried(new: RunStatus, old: RunStatus) -> Iterator[tuple[str, Earlier
             yield key, job.earlier_attempts[-1]
 
 
+def wait_event(run: Run, key: str) -> EventRecord:
+    groups = the_groups([each.group for each in run.status.jobs[key].asks])
+    why = f"kubectl onelane why -n {run.namespace} {run.name}"
+    return EventRecord(run, "JobQueued", f"Job {key} waits for {groups}; {why} shows who is ahead.")
+
+
 def arrival_events(run: Run, job: BatchJob) -> Iterator[EventRecord]:
     if run.status.group and not run.status.stop:
-        joined = f"{_joined(run.status)}; kubectl onelane why job/{job.name} shows its turn."
+        joined = f"{_joined(run.status)}; kubectl onelane why -n {job.namespace} job/{job.name} shows its turn."
         yield EventRecord(job, "Queued", joined)
     if not (job.gated or job.pinned):
         message = (

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 
 from onelane.api import names
-from onelane.api.fields import Json
+from onelane.api.fields import InvalidSpec, Json
 from onelane.api.spec import EarlierSuccess
 from onelane.api.status import JobStatus, Phase, Reason, RunStatus
 from onelane.expressions import Outcome
@@ -106,6 +107,15 @@ class Graph:
     def leg_scope(self, key: str) -> Scope:
         job_id = names.job_id_of(key)
         return self.plan.leg_scope(key, self.needs_scope(job_id), self.status.jobs[key].matrix, len(self.legs[job_id]))
+
+    def if_scope(self, key: str) -> Scope:
+        """What the `if` of a job or leg has read."""
+        job_id = names.job_id_of(key)
+        is_unexpanded = key == job_id and self.plan.spec.jobs[job_id].strategy is not None
+        scope = self.needs_scope(job_id) if is_unexpanded else self.leg_scope(key)
+        with suppress(InvalidSpec):
+            return self.plan.job_scope(job_id, scope) if "env" in self.plan.conditions[job_id].contexts else scope
+        return scope
 
     def job_scope(self, key: str) -> Scope:
         return self.plan.job_scope(names.job_id_of(key), self.leg_scope(key))

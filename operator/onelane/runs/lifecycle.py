@@ -200,7 +200,7 @@ def reuse(job: JobStatus, outputs: dict[str, str], earlier_run: str, now: dateti
 
 
 def skip(job: JobStatus, why: str, now: datetime) -> None:
-    _end(job, "skip", now, phase=Phase.SKIPPED, message=f"Skipped, as {why}.")
+    _end(job, "skip", now, phase=Phase.SKIPPED, message=brief(f"Skipped, as {why}."))
 
 
 def fail(member: Progress, cause: Stop, now: datetime) -> None:

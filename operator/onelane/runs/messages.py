@@ -6,7 +6,7 @@ from dataclasses import replace
 from onelane.api import names
 from onelane.api.fields import cut_to_size, format_duration, the_groups
 from onelane.api.spec import Retry
-from onelane.api.status import CancelMode, JobStatus, RunStatus
+from onelane.api.status import CancelMode, JobStatus, Phase, RunStatus
 from onelane.groups.membership import Membership
 from onelane.groups.policy import UNREADABLE_POLICY
 from onelane.plan import status_size
@@ -25,6 +25,15 @@ def describe_run(snapshot: Snapshot, status: RunStatus) -> str:
     first = min(active, key=lambda attempt: (_urgency(attempt), names.job_order(attempt.key)))
     more = f" (and {len(active) - 1} more)" if len(active) > 1 else ""
     return f"Job {first.key}{more}: {first.job.message}"
+
+
+def describe_success(status: RunStatus) -> str:
+    if not any(job.phase is Phase.SUCCEEDED for job in status.jobs.values()):
+        return "Every job was skipped."
+    if tolerant := sorted((key for key, job in status.jobs.items() if job.tolerated_failures), key=names.job_order):
+        more = f" and {len(tolerant) - 1} more" if tolerant[1:] else ""
+        return f"No job failed, but continueOnError tolerated a step's failure in job {tolerant[0]}{more}."
+    return "No job failed."
 
 
 def describe_job(attempt: Attempt) -> str:
@@ -58,7 +67,11 @@ def describe_job(attempt: Attempt) -> str:
     which = f" ({_count(job, attempt.retry)})" if job.is_retried else ""
     if blocker := attempt.blocker:
         return f"Waiting to start{which}: {blocker.message}" + (f"; see {blocker.see}" if blocker.see else "")
-    return f"Running in pod {job.pod_name}{which}." if job.started_at else f"Waiting for its pod to start{which}."
+    doing = f"Running in pod {job.pod_name}{which}" if job.started_at else f"Waiting for its pod to start{which}"
+    if attempt.protection and (attempt.status.stop or run.deleting):
+        fate = "deleted" if run.deleting else "canceled"
+        return f"{doing}; it is protected, and so finishes although its run was {fate}."
+    return f"{doing}."
 
 
 def describe_retry(job: JobStatus, retry: Retry | None) -> str:
@@ -90,7 +103,8 @@ def describe_wait(snapshot: Snapshot, status: RunStatus, key: str | None = None)
     for membership in memberships:
         if trouble := _trouble(snapshot, membership):
             return f"Waiting for {_groups([membership])}, {trouble}"
-    waiting, why = f"Waiting for {_groups(memberships)}", f"kubectl onelane why {snapshot.run.name}"
+    waiting = f"Waiting for {_groups(memberships)}"
+    why = f"kubectl onelane why -n {snapshot.run.namespace} {snapshot.run.name}"
     if clocks.is_behind_a_pause(snapshot, status, key):
         return f"{waiting}, behind a holder that waits for a paused group; {why} follows the chain."
     if len(memberships) > 1:

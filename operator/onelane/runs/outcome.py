@@ -6,13 +6,13 @@ from onelane.api import names
 from onelane.api.fields import InvalidSpec, brief, stored_size
 from onelane.api.objects import Pod
 from onelane.api.spec import MAX_OUTPUT_BYTES
-from onelane.api.status import CancelMode, Phase, RunStatus, Stop
+from onelane.api.status import CancelMode, Phase, Reason, RunStatus, Stop
 from onelane.plan import status_size
 from onelane.runs import lifecycle, retries
 from onelane.runs.attempt import Attempt
 from onelane.runs.graph import Graph
 from onelane.workload import result
-from onelane.workload.outputs import job_outputs
+from onelane.workload.outputs import job_outputs, tolerated_failures
 
 
 def observe(attempt: Attempt, graph: Graph | None) -> None:
@@ -38,7 +38,16 @@ def observe(attempt: Attempt, graph: Graph | None) -> None:
         if failure and retries.is_due(attempt, failure):
             retries.begin_next(attempt, failure)
         else:
-            conclude(attempt, graph, failure, "All steps succeeded.")
+            tolerated = tolerated_failures(pod)
+            conclude(attempt, graph, failure, _describe_success(tolerated))
+            job.tolerated_failures = len(tolerated) if job.phase is Phase.SUCCEEDED else 0
+
+
+def _describe_success(tolerated: dict[str, str]) -> str:
+    if not tolerated:
+        return "All steps succeeded."
+    exits = ", ".join(f"{name} exited with code {code}" for name, code in tolerated.items())
+    return brief(f"It succeeded, as continueOnError tolerates that {exits}.")
 
 
 def conclude(attempt: Attempt, graph: Graph | None, failure: Stop | None, success: str) -> None:
@@ -85,9 +94,23 @@ def job_to_blame(status: RunStatus) -> str | None:
     return min(red, key=lambda key: (not red[key].failed, red[key].finished_at, names.job_order(key)), default=None)
 
 
+def job_stopped_apart(status: RunStatus) -> str | None:
+    """In a run that was stopped, a job that a user cut short by another cancel, as a protected one that went on."""
+    if status.stop is None:
+        return None
+    stops = {key: job.stop for key, job in status.jobs.items() if job.stop and job.pod_uid}
+    by_user = {key: stop.message for key, stop in stops.items() if stop.reason == Reason.CANCELED_BY_USER}
+    # A job's copy of its run's stop may have been cut.
+    apart = (key for key, message in by_user.items() if not status.stop.message.startswith(message.removesuffix("…")))
+    return min(apart, key=names.job_order, default=None)
+
+
 def failure_of(status: RunStatus) -> Stop | None:
     """Why a run whose jobs have all ended is not green."""
     if (key := job_to_blame(status)) is None:
+        if status.stop and (key := job_stopped_apart(status)):
+            apart = f"That is not what stopped job {key}: {status.jobs[key].message}"
+            return status.stop.model_copy(update={"message": f"{status.stop.message} {apart}"})
         return status.stop
     job = status.jobs[key]
     return Stop(reason=job.reason or "", message=f"Job {key}: {job.message}", canceled_by=job.canceled_by)

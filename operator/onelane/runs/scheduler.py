@@ -9,6 +9,7 @@ from onelane.plan import status_size
 from onelane.plan.concurrency import Groups
 from onelane.plan.plan import LegSettings
 from onelane.plan.pod_template import build_pod
+from onelane.plan.readings import with_values
 from onelane.plan.validate import check_legs
 from onelane.runs import clocks, grants, lifecycle, retries, stop_rules
 from onelane.runs.attempt import Attempt
@@ -148,7 +149,7 @@ class Scheduler:
         if self.status.stop:
             why = "the run was canceled"
         elif outcome.success or (self.plan.spec.jobs[job_id].condition and self.plan.conditions[job_id].uses_status):
-            why = "its if is false"
+            why = f"its if is false: {with_values(self.plan.conditions[job_id], self.graph.if_scope(key), outcome)}"
         else:
             why = "an earlier job did not succeed"
         lifecycle.skip(self.status.jobs[key], why, self.snapshot.now)

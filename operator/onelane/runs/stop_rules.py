@@ -156,7 +156,18 @@ def job_in_deadlock(attempt: Attempt, _: Siblings) -> Stop | None:
 
 
 def run_stopped(attempt: Attempt, siblings: Siblings) -> Stop | None:
-    return None if siblings.still_wanted else attempt.status.stop
+    """A clean-up job or a protected one outlives its run's stop, and must name what ends it after all."""
+    snapshot, status, stored = attempt.snapshot, attempt.status, attempt.snapshot.run.status
+    if siblings.still_wanted or status.stop is None:
+        return None
+    if not (stored.stop and attempt.job.has_made_pods):
+        return status.stop
+    if status.cancel is not stored.cancel:
+        return cancel_annotation(snapshot, status)
+    if clocks.has_passed(status.cleanup_deadline, snapshot):
+        late = f"Its {format_duration(clocks.CLEANUP_TIME)} for clean-up were over. Before that: {status.stop.message}"
+        return status.stop.model_copy(update={"message": brief(late)})
+    return run_deleted(snapshot, status) or status.stop
 
 
 def cancel_on_failure(_: Attempt, siblings: Siblings) -> Stop | None:

@@ -1,5 +1,7 @@
 """Reads what steps wrote to $GITHUB_OUTPUT, which is their container's termination message."""
 
+import re
+
 from onelane.api.fields import InvalidSpec, Json
 from onelane.api.objects import Pod
 from onelane.api.spec import Job
@@ -9,6 +11,7 @@ from onelane.plan.script import EXIT_CODE_KEY
 # The kubelet cuts a message at the first of these, and shares the second evenly among a pod's containers.
 _BYTES_PER_CONTAINER = 4096
 _BYTES_PER_POD = 12 * 1024
+_TOLERATED = re.compile(rf"\n{EXIT_CODE_KEY}=([0-9]{{1,3}})\n\Z")
 
 
 def job_outputs(job: Job, path: str, scope: Scope, pod: Pod | None) -> dict[str, str]:
@@ -18,6 +21,12 @@ def job_outputs(job: Job, path: str, scope: Scope, pod: Pod | None) -> dict[str,
     if sum(len(value.encode(errors="replace")) for value in outputs.values()) > _BYTES_PER_POD:
         raise InvalidSpec(f"{path}.outputs", "they add up to more than 12 KiB; pass large values in a volume")
     return outputs
+
+
+def tolerated_failures(pod: Pod) -> dict[str, str]:
+    """By container, the exit code of each step that failed under continueOnError."""
+    endings = ((step.name, _TOLERATED.search(step.message)) for step in pod.steps if step.exit_code == 0)
+    return {name: found[1] for name, found in endings if found}
 
 
 def parse_output_file(text: str) -> dict[str, str]:

@@ -119,7 +119,10 @@ def test_one_canceled_leg_stops_no_other_and_the_run_is_not_green():
 
 @pytest.mark.parametrize(
     ("condition", "why"),
-    [({}, "an earlier job did not succeed"), ({"if": "cancelled()"}, "its if is false")],
+    [
+        ({}, "an earlier job did not succeed"),
+        ({"if": "cancelled()"}, "its if is false: cancelled(), where cancelled() is false"),
+    ],
 )
 def test_a_job_after_a_failed_leg_blames_its_if_only_if_it_has_one(condition, why):
     story = Story(jobs={"train": WORK | matrix(1), "best": WORK | {"needs": "train"} | condition})

@@ -14,6 +14,7 @@ from onelane.plan.stand_in import groups_in_spec
 from onelane.runs import clocks, effects, events
 from onelane.runs.effects import Action, Effect
 from onelane.runs.member_kind import KINDS
+from onelane.runs.overview import overview_of
 from onelane.runs.snapshot import Snapshot
 from onelane.workload.manifest import owner_reference
 
@@ -30,6 +31,7 @@ class Actor(Reconciler):
         run = snapshot.run
         if status == run.status:
             return run
+        status = status.model_copy(update={"overview": overview_of(status)})
         if tracked.written and tracked.written[0] == status and snapshot.now < tracked.written[1] + _QUARREL_PAUSE:
             # A second operator has heard other news of a Job, and the two would overwrite each other's message.
             self._requeue_at(Subject.RUN, run.key, tracked.written[1] + _QUARREL_PAUSE)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 
+from onelane.api import names
 from onelane.api.ledger import Kind
 from onelane.api.objects import Key, Pod, Run
 from onelane.api.status import RunStatus
@@ -94,6 +95,7 @@ class RunReconciler(Reconciler):
         if (run := await self._actor.store(tracked, snapshot, status)) is None:
             return
         pods = snapshot.pods
+        self._announce_waits(tracked, run, snapshot)
         if not snapshot.damage:
             self._report_unguarded(run, snapshot.run.status, pods, tracked.unguarded)
         await self._observer.save_logs(run, pods.values())
@@ -126,6 +128,14 @@ class RunReconciler(Reconciler):
                     undeleted[attempt.pod.uid] = str(error)
                     self._enqueue(Subject.RUN, snapshot.run.key, _WITHDRAW_AGAIN)
         return decide(replace(snapshot, undeleted={**snapshot.undeleted, **undeleted})) if undeleted else status
+
+    def _announce_waits(self, tracked: Tracked, run: Run, snapshot: Snapshot) -> None:
+        """Only a job that its group has put in line gets an Event, and one leg speaks for a matrix."""
+        for key, job in run.status.jobs.items():
+            is_new = state_of(job) is State.WAITING and names.job_id_of(key) not in tracked.announced
+            if is_new and any(each.is_in_queue for each in snapshot.memberships(run.status, key)):
+                tracked.announced |= {names.job_id_of(key)}
+                self._observer.record(events.wait_event(run, key))
 
     def _report_unguarded(self, run: Run, known: RunStatus, pods: Mapping[str, Pod], reported: set[str]) -> None:
         for uid, event in events.unguarded_events(run, known, pods.values()).items():
