@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from onelane.cli import login_flags
+from onelane.client import hints
 from onelane.client.destination import Destination
 from onelane.kube.namespace import Namespace
 from onelane.kube.overrides import Overrides
@@ -22,4 +23,5 @@ class Target(Destination):
             async with self.open() as space:
                 return await work(space)
 
-        return asyncio.run(connected())
+        with hints.leading_to(self):
+            return asyncio.run(connected())

@@ -13,6 +13,7 @@ from concurrent.futures import Future
 from contextlib import AsyncExitStack, suppress
 from typing import TypeVar
 
+from onelane.client import hints
 from onelane.client.destination import Destination
 from onelane.client.errors import InvalidRequest, public_errors
 from onelane.kube.namespace import Namespace
@@ -53,7 +54,7 @@ class Background:
             future.cancel()
 
     async def _connected(self, work: Callable[[Namespace], Awaitable[_Result]]) -> _Result:
-        with public_errors():
+        with public_errors(), hints.leading_to(self.destination):
             async with self._opening:
                 self._space = self._space or await self._connection.enter_async_context(self.destination.open())
             return await work(self._space)

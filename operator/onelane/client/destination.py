@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from onelane.client.find import check_name
 from onelane.kube.namespace import Namespace
@@ -34,3 +34,7 @@ class Destination:
         given += [("--as", self.overrides.as_user), ("--as-uid", self.overrides.as_uid)]
         given += [("--as-group", group) for group in self.overrides.as_groups]
         return "".join(f" {flag} {shlex.quote(value)}" for flag, value in given if value)
+
+    def flags_for(self, namespace: str | None) -> str:
+        """The same, for something in another namespace."""
+        return replace(self, namespace=namespace or self.namespace).flags

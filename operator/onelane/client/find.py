@@ -1,19 +1,11 @@
 """Finds the run that a user means."""
 
-import re
-
 from onelane.api import names
 from onelane.api.objects import Body, Run
+from onelane.client import hints
 from onelane.client.errors import InvalidRequest, RunNotFound
+from onelane.client.spellings import Reading, is_job_reference, is_object_name, readings, without_kind
 from onelane.kube.namespace import Namespace
-
-_OBJECT_NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
-_RUN_PREFIX = re.compile(r"^(wr|workflowruns?(\.onelane\.dev)?)/", re.IGNORECASE)
-_JOB_PREFIX = re.compile(r"^jobs?(\.batch)?/", re.IGNORECASE)
-
-
-def is_object_name(name: str) -> bool:
-    return len(name) <= 253 and bool(_OBJECT_NAME.fullmatch(name))
 
 
 def check_name(name: str, what: str = "a run's name") -> str:
@@ -22,35 +14,46 @@ def check_name(name: str, what: str = "a run's name") -> str:
     return name
 
 
-def is_job_reference(reference: str) -> bool:
-    return bool(_JOB_PREFIX.match(reference))
-
-
 def name_in(reference: str) -> str:
-    if is_job_reference(reference):
-        return check_name(_JOB_PREFIX.sub("", reference), "a Job's name")
-    return check_name(_RUN_PREFIX.sub("", reference))
+    return check_name(without_kind(reference), "a Job's name" if is_job_reference(reference) else "a run's name")
 
 
 async def find_run(space: Namespace, reference: str) -> Body:
     """By its name, as kubectl prints it (workflowrun.onelane.dev/NAME), or by the Job that it stands for (job/NAME)."""
+    if body := await look_up_run(space, reference):
+        return body
+    if (reading := next(iter(readings(reference)), None)) and reading.run != reference:
+        raise InvalidRequest(_name_the_run(reference, reading))
     name = name_in(reference)
     if is_job_reference(reference):
-        return await _stand_in(space, name)
-    if body := await space.get_run(name):
-        return body
-    raise RunNotFound(f"there is no run {name} in the namespace {space.name}; kubectl get workflowruns lists them")
+        raise RunNotFound(no_stand_in(name, space.name))
+    listing = hints.kubectl("get", "workflowruns")
+    raise RunNotFound(f"there is no run {name} in the namespace {space.name}; to list the runs: {listing}")
 
 
-async def _stand_in(space: Namespace, job: str) -> Body:
-    labelled = await space.labelled_runs(f"{names.FOR_JOB_LABEL}={names.label_value(job)}")
-    if found := [body for body in labelled if _stands_for(Run.read(body), job)]:
-        return max(found, key=lambda body: _recency(Run.read(body)))
+async def look_up_run(space: Namespace, reference: str) -> Body | None:
+    """As find_run, for text that may as well name something else."""
+    if not is_object_name(name := without_kind(reference)):
+        return None
+    if not is_job_reference(reference):
+        return await space.get_run(name)
+    labelled = await space.labelled_runs(f"{names.FOR_JOB_LABEL}={names.label_value(name)}")
+    found = [body for body in labelled if _stands_for(Run.read(body), name)]
+    return max(found, key=lambda body: _recency(Run.read(body)), default=None)
+
+
+def no_stand_in(job: str, namespace: str) -> str:
     # A submitter may not read Jobs, so the cause cannot be looked up.
-    raise RunNotFound(
-        f"no run stands for a Job {job} in the namespace {space.name}; a Job gets one if it has the label "
+    return (
+        f"no run stands for a Job {job} in the namespace {namespace}; a Job gets one if it has the label "
         f"{names.CONCURRENCY_LABEL}, is not suspended, and Onelane's operator is running and watches that namespace"
     )
+
+
+def _name_the_run(reference: str, reading: Reading) -> str:
+    instead = reading.run + (f" -n {reading.namespace}" if reading.namespace else "")
+    wanted = "a whole run, not one of its jobs" if reading.job else "a run's name alone"
+    return f"this takes {wanted}; in place of {reference[:200]!r}, write {instead}"
 
 
 def _stands_for(run: Run, job: str) -> bool:

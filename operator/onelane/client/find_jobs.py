@@ -14,11 +14,11 @@ from onelane.plan.validate import read_plan
 _MOST_LISTED = 10
 
 
-def jobs_named(run: Run, wanted: str) -> dict[str, JobStatus]:
+def jobs_named(run: Run, wanted: str, *, remedy: str = "drop --job") -> dict[str, JobStatus]:
     """By their keys: one job, one leg, or all legs of a matrix."""
     if run.kind is not Kind.RUN:
         what = "is a lock" if run.kind is Kind.LOCK else "stands for a Job"
-        raise InvalidRequest(f"{run.name} has no jobs to choose from, as it {what}; drop --job")
+        raise InvalidRequest(f"{run.name} has no jobs to choose from, as it {what}; {remedy}")
     jobs = run.status.jobs or _planned_jobs(run)
     if found := {key: job for key, job in jobs.items() if wanted in (key, names.job_id_of(key))}:
         return found

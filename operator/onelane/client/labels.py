@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from onelane.api import names
 from onelane.client.errors import InvalidRequest
-from onelane.client.find import is_object_name
+from onelane.client.spellings import is_object_name
 
 _WORD = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
 _WORD_RULE = "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"
