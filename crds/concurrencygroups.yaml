@@ -36,9 +36,16 @@ spec:
     - name: Age
       jsonPath: .metadata.creationTimestamp
       type: date
+    - name: State
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      type: string
     - name: Protected
-      jsonPath: .spec.protected
+      jsonPath: ..['status','spec'].protected
       type: boolean
+      priority: 1
+    - name: Ruled-By
+      jsonPath: .status.ruledBy
+      type: string
       priority: 1
     subresources:
       status: {}
@@ -61,13 +68,17 @@ spec:
               group:
                 description: 'The group that this object describes. Default: the object''s name.'
                 type: string
-                pattern: \S
                 maxLength: 1024
+                x-kubernetes-validations:
+                - rule: self.matches(r'\S')
+                  message: must be a name that is not blank
               pattern:
                 description: 'Instead of group: sets the policy of each group whose name matches. * is the only wildcard.'
                 type: string
-                pattern: \S
                 maxLength: 1024
+                x-kubernetes-validations:
+                - rule: self.matches(r'\S')
+                  message: must be a name that is not blank
               limit:
                 description: How many places the group has; a member takes one unless it has a weight. With maxPending, at
                   most 500.
@@ -89,11 +100,12 @@ spec:
                 type: integer
               maxQueuedDuration:
                 description: 'How long a member may wait to start; 0 for no limit. Default: the operator''s.'
-                pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
-                - message: a duration needs a unit, as in 90s or 20m
-                  rule: type(self) in [string] || self in [0]
+                - rule: 'type(self) in [string] ? self.matches(r''^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$'')
+                    : self in [0]'
+                  message: must be a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day is
+                    24h
               protected:
                 description: Let only the cancel annotation and its own timeout stop a holder that has started.
                 type: boolean
@@ -110,8 +122,14 @@ spec:
                 description: 'The other namespaces whose members may join. With any, a member''s queue: single counts as max.'
                 type: array
                 items:
-                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                   type: string
+                  anyOf:
+                  - enum:
+                    - 'a namespace''s name: up to 63 of a-z, 0-9 and -, with no - at either end'
+                    not:
+                      enum:
+                      - 'a namespace''s name: up to 63 of a-z, 0-9 and -, with no - at either end'
+                  - pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
             description: The group's policy.
             default:
               limit: 1
@@ -134,10 +152,13 @@ spec:
                 description: The object that sets this group's policy, if that is another, such as one with a pattern.
                 type: string
               limit:
-                description: The limit in force, if another object sets it.
+                description: The limit in force, if the spec does not decide that.
                 type: integer
               paused:
-                description: Whether the group is paused, if another object pauses it.
+                description: Whether the group is paused, if the spec does not decide that.
+                type: boolean
+              protected:
+                description: Whether the group's holders are protected, if the spec does not decide that.
                 type: boolean
               lastChange:
                 required:

@@ -91,8 +91,10 @@ spec:
                           id:
                             description: Names the step in the job's outputs, as steps.<id>.
                             maxLength: 100
-                            pattern: ^[A-Za-z_][A-Za-z0-9_-]*$
                             type: string
+                            x-kubernetes-validations:
+                            - rule: self.matches(r'^[A-Za-z_][A-Za-z0-9_-]*$')
+                              message: must be an id of ASCII letters, digits, _ and -, which starts with a letter or _
                           name:
                             description: A title, which becomes part of the container's name.
                             x-kubernetes-preserve-unknown-fields: true
@@ -186,11 +188,17 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                     timeout:
                       description: 'How long the steps may execute, in each attempt; waiting does not count. Default: no limit.'
-                      pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                       x-kubernetes-int-or-string: true
+                      anyOf:
+                      - enum:
+                        - a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day is 24h
+                        not:
+                          enum:
+                          - a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day is 24h
+                      - pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                       x-kubernetes-validations:
-                      - message: a duration needs a unit, as in 90s or 20m
-                        rule: type(self) in [string] || self in [0]
+                      - rule: type(self) in [string] || self in [0]
+                        message: a duration needs a unit, as in 90s; the units are h, m, s, ms, us and ns, and a day is 24h
                     retry:
                       required:
                       - limit
@@ -327,22 +335,24 @@ spec:
               maxQueuedDuration:
                 description: How long the run and its jobs may wait to start. It can only shorten the group's or the operator's
                   limit.
-                pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
-                - message: a duration needs a unit, as in 90s or 20m
-                  rule: type(self) in [string] || self in [0]
+                - rule: 'type(self) in [string] ? self.matches(r''^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$'')
+                    : self in [0]'
+                  message: must be a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day is
+                    24h
               cancelOnFailure:
                 description: Cancel the other jobs when one fails, except those whose if asks for failure.
                 type: boolean
               ttlAfterFinished:
                 description: 'Delete the run this long after it ends; 0 deletes it at once. Default: the operator''s, which
                   keeps runs.'
-                pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
-                - message: a duration needs a unit, as in 90s or 20m
-                  rule: type(self) in [string] || self in [0]
+                - rule: 'type(self) in [string] ? self.matches(r''^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$'')
+                    : self in [0]'
+                  message: must be a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day is
+                    24h
               jobTemplate:
                 type: object
                 description: Labels and annotations for each Kubernetes Job, as Kueue and cost tools read them. Strings take
@@ -429,11 +439,12 @@ spec:
                     type: boolean
                   holdFor:
                     description: 'How long a lock by hand is held. Default: until it is unlocked.'
-                    pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
-                    - message: a duration needs a unit, as in 90s or 20m
-                      rule: type(self) in [string] || self in [0]
+                    - rule: 'type(self) in [string] ? self.matches(r''^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$'')
+                        : self in [0]'
+                      message: must be a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day
+                        is 24h
               forJob:
                 required:
                 - name
@@ -587,6 +598,14 @@ spec:
               pausedSeconds:
                 description: How long earlier pauses kept its queue clock stopped.
                 type: number
+              pauseStartedAt:
+                description: When a pause last began to hold up its wait for a group, directly or through a holder that waits.
+                format: date-time
+                type: string
+              pauseEndedAt:
+                description: When that pause, or the wait, ended. Absent while both last.
+                format: date-time
+                type: string
               stop:
                 required:
                 - reason
@@ -853,6 +872,15 @@ spec:
                     pausedSeconds:
                       description: How long earlier pauses kept its queue clock stopped.
                       type: number
+                    pauseStartedAt:
+                      description: When a pause last began to hold up its wait for a group, directly or through a holder that
+                        waits.
+                      format: date-time
+                      type: string
+                    pauseEndedAt:
+                      description: When that pause, or the wait, ended. Absent while both last.
+                      format: date-time
+                      type: string
                     stop:
                       required:
                       - reason

@@ -57,8 +57,8 @@ def _launch_unless_paused(attempt):
         _launch(attempt)
 
 
-def _one_queue_clock(snapshot, member, group, *, paused):
-    _tick_queue(snapshot, member, group, paused=paused)
+def _one_queue_clock(snapshot, member, group, **causes):
+    _tick_queue(snapshot, member, group, **causes)
     if member.queue_deadline and getattr(member, "retry_at", None):
         member.queue_deadline -= member.retry_at - member.queued_at
 

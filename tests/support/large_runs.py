@@ -7,11 +7,14 @@ from onelane.api.status import Claim, EarlierAttempt, JobStatus, Progress, Stop
 _TIME = datetime(2030, 1, 1, microsecond=123456, tzinfo=UTC)
 _NAME = "n" * 253
 MESSAGE = "<" * 700
+# The write that ends a member removes these, and adds more than they took.
+_UNTIL_THE_END = {"queue_deadline": None, "paused_since": None}
 
 
 def fullest_progress():
     times = {name: _TIME for name, field in Progress.model_fields.items() if field.annotation == datetime | None}
     return times | {
+        **_UNTIL_THE_END,
         "phase": "Succeeded",
         "failure_reason": "JobFailed",
         "reason": "CanceledInProgress",
@@ -25,7 +28,7 @@ def fullest_progress():
 
 
 def fullest_job(index):
-    """A leg's key, and a status with every field that is the operator's own."""
+    """A leg's key, and a status with every field of the operator's own that an ended job can have."""
     own = {"job_name": "j" * 56, "pod_name": "p" * 63, "pod_uid": "u" * 36, "blocked_since": _TIME, "exit_code": 255}
     own |= {"tolerated_failures": 100}
     return f"{'k' * 100}[{index}]", JobStatus(**fullest_progress(), **own, detached=True, reused=True)

@@ -91,8 +91,10 @@ spec:
                           id:
                             description: Names the step in the job's outputs, as steps.<id>.
                             maxLength: 100
-                            pattern: ^[A-Za-z_][A-Za-z0-9_-]*$
                             type: string
+                            x-kubernetes-validations:
+                            - rule: self.matches(r'^[A-Za-z_][A-Za-z0-9_-]*$')
+                              message: must be an id of ASCII letters, digits, _ and -, which starts with a letter or _
                           name:
                             description: A title, which becomes part of the container's name.
                             x-kubernetes-preserve-unknown-fields: true
@@ -186,11 +188,17 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                     timeout:
                       description: 'How long the steps may execute, in each attempt; waiting does not count. Default: no limit.'
-                      pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                       x-kubernetes-int-or-string: true
+                      anyOf:
+                      - enum:
+                        - a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day is 24h
+                        not:
+                          enum:
+                          - a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day is 24h
+                      - pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                       x-kubernetes-validations:
-                      - message: a duration needs a unit, as in 90s or 20m
-                        rule: type(self) in [string] || self in [0]
+                      - rule: type(self) in [string] || self in [0]
+                        message: a duration needs a unit, as in 90s; the units are h, m, s, ms, us and ns, and a day is 24h
                     retry:
                       required:
                       - limit
@@ -327,22 +335,24 @@ spec:
               maxQueuedDuration:
                 description: How long the run and its jobs may wait to start. It can only shorten the group's or the operator's
                   limit.
-                pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
-                - message: a duration needs a unit, as in 90s or 20m
-                  rule: type(self) in [string] || self in [0]
+                - rule: 'type(self) in [string] ? self.matches(r''^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$'')
+                    : self in [0]'
+                  message: must be a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day is
+                    24h
               cancelOnFailure:
                 description: Cancel the other jobs when one fails, except those whose if asks for failure.
                 type: boolean
               ttlAfterFinished:
                 description: 'Delete the run this long after it ends; 0 deletes it at once. Default: the operator''s, which
                   keeps runs.'
-                pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
-                - message: a duration needs a unit, as in 90s or 20m
-                  rule: type(self) in [string] || self in [0]
+                - rule: 'type(self) in [string] ? self.matches(r''^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$'')
+                    : self in [0]'
+                  message: must be a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day is
+                    24h
               jobTemplate:
                 type: object
                 description: Labels and annotations for each Kubernetes Job, as Kueue and cost tools read them. Strings take
@@ -429,11 +439,12 @@ spec:
                     type: boolean
                   holdFor:
                     description: 'How long a lock by hand is held. Default: until it is unlocked.'
-                    pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
-                    - message: a duration needs a unit, as in 90s or 20m
-                      rule: type(self) in [string] || self in [0]
+                    - rule: 'type(self) in [string] ? self.matches(r''^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$'')
+                        : self in [0]'
+                      message: must be a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day
+                        is 24h
               forJob:
                 required:
                 - name
@@ -587,6 +598,14 @@ spec:
               pausedSeconds:
                 description: How long earlier pauses kept its queue clock stopped.
                 type: number
+              pauseStartedAt:
+                description: When a pause last began to hold up its wait for a group, directly or through a holder that waits.
+                format: date-time
+                type: string
+              pauseEndedAt:
+                description: When that pause, or the wait, ended. Absent while both last.
+                format: date-time
+                type: string
               stop:
                 required:
                 - reason
@@ -853,6 +872,15 @@ spec:
                     pausedSeconds:
                       description: How long earlier pauses kept its queue clock stopped.
                       type: number
+                    pauseStartedAt:
+                      description: When a pause last began to hold up its wait for a group, directly or through a holder that
+                        waits.
+                      format: date-time
+                      type: string
+                    pauseEndedAt:
+                      description: When that pause, or the wait, ended. Absent while both last.
+                      format: date-time
+                      type: string
                     stop:
                       required:
                       - reason
@@ -1034,9 +1062,16 @@ spec:
     - name: Age
       jsonPath: .metadata.creationTimestamp
       type: date
+    - name: State
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      type: string
     - name: Protected
-      jsonPath: .spec.protected
+      jsonPath: ..['status','spec'].protected
       type: boolean
+      priority: 1
+    - name: Ruled-By
+      jsonPath: .status.ruledBy
+      type: string
       priority: 1
     subresources:
       status: {}
@@ -1059,13 +1094,17 @@ spec:
               group:
                 description: 'The group that this object describes. Default: the object''s name.'
                 type: string
-                pattern: \S
                 maxLength: 1024
+                x-kubernetes-validations:
+                - rule: self.matches(r'\S')
+                  message: must be a name that is not blank
               pattern:
                 description: 'Instead of group: sets the policy of each group whose name matches. * is the only wildcard.'
                 type: string
-                pattern: \S
                 maxLength: 1024
+                x-kubernetes-validations:
+                - rule: self.matches(r'\S')
+                  message: must be a name that is not blank
               limit:
                 description: How many places the group has; a member takes one unless it has a weight. With maxPending, at
                   most 500.
@@ -1087,11 +1126,12 @@ spec:
                 type: integer
               maxQueuedDuration:
                 description: 'How long a member may wait to start; 0 for no limit. Default: the operator''s.'
-                pattern: ^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
-                - message: a duration needs a unit, as in 90s or 20m
-                  rule: type(self) in [string] || self in [0]
+                - rule: 'type(self) in [string] ? self.matches(r''^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$'')
+                    : self in [0]'
+                  message: must be a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day is
+                    24h
               protected:
                 description: Let only the cancel annotation and its own timeout stop a holder that has started.
                 type: boolean
@@ -1108,8 +1148,14 @@ spec:
                 description: 'The other namespaces whose members may join. With any, a member''s queue: single counts as max.'
                 type: array
                 items:
-                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                   type: string
+                  anyOf:
+                  - enum:
+                    - 'a namespace''s name: up to 63 of a-z, 0-9 and -, with no - at either end'
+                    not:
+                      enum:
+                      - 'a namespace''s name: up to 63 of a-z, 0-9 and -, with no - at either end'
+                  - pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
             description: The group's policy.
             default:
               limit: 1
@@ -1132,10 +1178,13 @@ spec:
                 description: The object that sets this group's policy, if that is another, such as one with a pattern.
                 type: string
               limit:
-                description: The limit in force, if another object sets it.
+                description: The limit in force, if the spec does not decide that.
                 type: integer
               paused:
-                description: Whether the group is paused, if another object pauses it.
+                description: Whether the group is paused, if the spec does not decide that.
+                type: boolean
+              protected:
+                description: Whether the group's holders are protected, if the spec does not decide that.
                 type: boolean
               lastChange:
                 required:

@@ -174,6 +174,10 @@ class Progress(Model):
     """When its queue clock stopped, for a pause or while another leg of its matrix holds the group."""
     paused_seconds: float = 0
     """How long earlier pauses kept its queue clock stopped."""
+    pause_started_at: datetime | None = None
+    """When a pause last began to hold up its wait for a group, directly or through a holder that waits."""
+    pause_ended_at: datetime | None = None
+    """When that pause, or the wait, ended. Absent while both last."""
     stop: Stop | None = None
     """Why it was told to stop. This is recorded before any pod is deleted."""
 
@@ -182,6 +186,16 @@ class Progress(Model):
         if self.groups:
             return list(map(Ask, self.groups, self.claims))
         return [Ask(self.group, self.claim or MODEST_CLAIM)] if self.group else []
+
+    @property
+    def held_by_pause_since(self) -> datetime | None:
+        """Only while it waits for a group, and a pause holds it up."""
+        if self.granted_at or not (self.group and self.paused_since):
+            return None
+        if self.pause_started_at and not self.pause_ended_at:
+            return self.pause_started_at
+        # An earlier release stored only the clock. That of a leg also stands for a sibling, and so proves no pause.
+        return None if isinstance(self, JobStatus) and self.matrix is not None else self.paused_since
 
     @property
     def final(self) -> bool:

@@ -16,7 +16,7 @@ from onelane.plan.plan import Plan
 _MAX_BYTES = (1536 - 48) * 1024
 _SHORTEST_MESSAGE = 120
 _LONGEST_MESSAGE = 6 * MAX_MESSAGE + 2
-# With every field set, the longest names, and two messages: its own and its stop's.
+# With every field that can be set at one time, the longest names, and two messages: its own and its stop's.
 JOB_RESERVE = 1500 + 2 * _SHORTEST_MESSAGE
 ATTEMPT_MESSAGE = 300
 ATTEMPT_RECORD = 320 + ATTEMPT_MESSAGE

@@ -104,8 +104,8 @@ def tick_job(attempt: Attempt) -> None:
         job.queue_deadline = None
     elif Wake.QUEUE_LIMIT in lifecycle.wakes(job):
         paused = loses_time_to_pause(snapshot, attempt.status, attempt.key)
-        paused = paused or any(each.waits_for_sibling for each in attempt.own_memberships)
-        tick_queue(snapshot, job, snapshot.groups_of(job, attempt.status), paused=paused)
+        for_sibling = any(each.waits_for_sibling for each in attempt.own_memberships)
+        tick_queue(snapshot, job, snapshot.groups_of(job, attempt.status), paused=paused, for_sibling=for_sibling)
 
 
 def tick_cleanup(snapshot: Snapshot, status: RunStatus) -> None:
@@ -116,14 +116,23 @@ def tick_cleanup(snapshot: Snapshot, status: RunStatus) -> None:
             lifecycle.clean_up(status, snapshot.now + CLEANUP_TIME)
 
 
-def tick_queue(snapshot: Snapshot, member: Progress, groups: Sequence[GroupName], *, paused: bool) -> None:
+def tick_queue(
+    snapshot: Snapshot, member: Progress, groups: Sequence[GroupName], *, paused: bool, for_sibling: bool = False
+) -> None:
+    """The clock also stands while a leg waits for a sibling, but that is not recorded as a pause."""
     assert member.queued_at is not None
-    if paused and member.paused_since is None:
-        # A run that arrived while the operator was down has been paused all along.
-        member.paused_since = member.queued_at if snapshot.run.status.phase is None else snapshot.now
-    elif not paused and member.paused_since is not None:
+    # A run that arrived while the operator was down has been paused all along.
+    stopped_at = member.queued_at if snapshot.run.status.phase is None else snapshot.now
+    if paused:
+        lifecycle.enter_pause(member, stopped_at)
+    else:
+        lifecycle.leave_pause(member, snapshot.now)
+    stands = paused or for_sibling
+    if stands and member.paused_since is None:
+        member.paused_since = stopped_at
+    elif not stands and member.paused_since is not None:
         member.paused_seconds += max((snapshot.now - member.paused_since).total_seconds(), 0)
         member.paused_since = None
-    limit = None if paused else queue_limit(snapshot, groups)
+    limit = None if stands else queue_limit(snapshot, groups)
     since = (isinstance(member, JobStatus) and member.retry_at) or member.queued_at
     member.queue_deadline = since + limit + timedelta(seconds=member.paused_seconds) if limit else None

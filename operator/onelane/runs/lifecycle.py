@@ -140,7 +140,23 @@ def join(member: Progress, groups: Sequence[EvaluatedConcurrency], since: dateti
 
 
 def grant(member: Progress, now: datetime) -> None:
-    _move(member, "grant", granted_at=now)
+    _move(member, "grant", granted_at=now, **_end_of_pause(member, now))
+
+
+def enter_pause(member: Progress, since: datetime) -> None:
+    """Only the wait for a group counts, so that a later pause does not replace the one that held that wait up."""
+    if state_of(member) is State.WAITING and not member.held_by_pause_since:
+        member.pause_started_at, member.pause_ended_at = since, None
+
+
+def leave_pause(member: Progress, now: datetime) -> None:
+    for name, value in _end_of_pause(member, now).items():
+        setattr(member, name, value)
+
+
+def _end_of_pause(member: Progress, now: datetime) -> dict[str, datetime]:
+    since = member.held_by_pause_since
+    return {"pause_started_at": since, "pause_ended_at": max(now, since)} if since else {}
 
 
 def give_back(member: Progress, ticket: int) -> None:
@@ -176,7 +192,7 @@ def start(member: Progress, when: datetime) -> None:
 
 
 def stop(member: Progress, cause: Stop, now: datetime) -> None:
-    _move(member, "stop", stop=cause, queue_deadline=None, paused_since=None)
+    _move(member, "stop", stop=cause, queue_deadline=None, paused_since=None, **_end_of_pause(member, now))
     # Without a recorded pod nothing can ever execute, so such a job ends at once.
     if isinstance(member, JobStatus) and member.pod_uid is None:
         fail(member, cause, now)
@@ -209,4 +225,6 @@ def fail(member: Progress, cause: Stop, now: datetime) -> None:
 
 
 def _end(member: Progress, event: str, now: datetime, **fields: object) -> None:
-    _move(member, event, finished_at=now, queue_deadline=None, paused_since=None, **fields)
+    _move(
+        member, event, finished_at=now, queue_deadline=None, paused_since=None, **_end_of_pause(member, now), **fields
+    )

@@ -21,7 +21,12 @@ def test_a_job_with_every_field_set_fits_its_reserve():
     retried = job.model_copy(update=fullest_retry())
 
     measured_apart = {"matrix", "outputs", "groups", "claims", "ticket"}
-    assert set(retried.to_json()) == {field.alias for field in JobStatus.model_fields.values()} - measured_apart
+    until_the_end = {"queueDeadline", "pausedSince"}
+    fields = {field.alias for field in JobStatus.model_fields.values()}
+    assert set(retried.to_json()) == fields - measured_apart - until_the_end
+    clock = dict.fromkeys(["queue_deadline", "paused_since"], job.queued_at)
+    unfinished = job.model_copy(update=clock | dict.fromkeys(["finished_at", "reason", "failure_reason"]))
+    assert stored_size(unfinished.to_json()) <= stored_size(job.to_json())
     assert stored_size(retried.to_json()) - stored_size(job.to_json()) <= status_size.RETRY_RESERVE
     assert stored_size(retried.earlier_attempts[0].to_json()) < status_size.ATTEMPT_RECORD
     assert stored_size({key: job.to_json() | {"matrix": {}, "outputs": {}}}) <= status_size.JOB_RESERVE
