@@ -27,6 +27,7 @@ PODS = Kind("", "v1", "pods")
 CONFIG_MAPS = Kind("", "v1", "configmaps")
 CLAIMS = Kind("", "v1", "persistentvolumeclaims")
 EVENTS = Kind("", "v1", "events")
+NAMESPACES = Kind("", "v1", "namespaces")
 SELF_REVIEWS = Kind("authentication.k8s.io", "v1", "selfsubjectreviews")
 
 # Finished runs and pods leave the watch, so memory does not grow with history. A copy of a finished run has no

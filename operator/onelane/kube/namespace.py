@@ -1,4 +1,4 @@
-"""One namespace, as the commands use it. All but the writes to groups is within the submitter's role."""
+"""One namespace, as the commands use it. All but writing groups and reading namespaces is the submitter's right."""
 
 import asyncio
 import json
@@ -10,7 +10,7 @@ from onelane.api import names
 from onelane.api.objects import Body, GroupName, GroupObject, Pod, Run
 from onelane.api.status import ForJobStatus
 from onelane.kube.errors import ApiError, Expired, NotInstalled, Refused, Unavailable
-from onelane.kube.kinds import CONFIG_MAPS, EVENTS, GROUPS, PODS, RUNS, SELF_REVIEWS, UNFINISHED
+from onelane.kube.kinds import CONFIG_MAPS, EVENTS, GROUPS, NAMESPACES, PODS, RUNS, SELF_REVIEWS, UNFINISHED, Kind
 from onelane.kube.retry import Retry
 
 if TYPE_CHECKING:
@@ -64,6 +64,26 @@ class Namespace:
     def beside(self, name: str) -> "Namespace":
         """Another namespace of the same cluster."""
         return Namespace(self._api, name)
+
+    def everywhere(self) -> "Namespace":
+        """All namespaces as one without a name. It can only list and follow."""
+        return Namespace(self._api, "")
+
+    @property
+    def default_name(self) -> str:
+        """The namespace of the kubeconfig's context."""
+        return self._api.login.namespace
+
+    async def exists(self) -> bool:
+        return await self._api.get(NAMESPACES.path(None, self.name)) is not None
+
+    async def namespaces_in(self, kind: Kind) -> set[str]:
+        """Those that have an object of this kind, or for NAMESPACES all."""
+        from onelane.kube.connection import METADATA_ONLY
+
+        pages = self._api.pages(kind.path(None), accept=METADATA_ONLY)
+        field = "name" if kind is NAMESPACES else "namespace"
+        return {item["metadata"][field] async for page in pages for item in page["items"] or ()}
 
     async def change_group(self, group: GroupObject, annotations: Annotations, *, paused: bool | None = None) -> None:
         """Raises Conflict if it has changed since it was read."""

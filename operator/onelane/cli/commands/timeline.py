@@ -1,8 +1,9 @@
 """`onelane timeline`."""
 
 import asyncio
-from collections.abc import Callable, Iterable
-from datetime import datetime
+import shlex
+from collections.abc import Callable, Collection
+from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 import typer
@@ -11,22 +12,37 @@ from rich.text import Text
 
 from onelane.api.objects import GroupObject, Run
 from onelane.cli import options, terminal
+from onelane.cli.login_flags import seconds_in
 from onelane.cli.reports.gathering import if_allowed
-from onelane.cli.reports.picture import draw
-from onelane.cli.reports.timeline import Timeline, group_key_for, timeline_of
+from onelane.cli.reports.picture import IN_ASCII, draw
+from onelane.cli.reports.timeline import Timeline
+from onelane.cli.reports.timeline_query import Query
 from onelane.cli.target import Target
+from onelane.client.find_groups import check_group_name
+from onelane.client.find_namespace import check_namespace
+from onelane.errors import CommandError
+from onelane.kube.errors import Refused
 from onelane.kube.namespace import Namespace
 
 _REDRAW_SECONDS = 0.5
-_IN_ASCII = str.maketrans("░▒█↻✓✗⊘┊…", ".-#r+x/:~")
+_LAST = 40
 
 
 def timeline(
     group: options.GroupName = None,
     watch: Annotated[bool, typer.Option("--watch", "-w", help="Keep drawing until you interrupt it.")] = False,
     last: Annotated[
-        int, typer.Option(min=0, metavar="N", help="Of the members that have ended, show the last N; 0 for all.")
-    ] = 40,
+        int | None,
+        typer.Option(
+            min=0,
+            metavar="N",
+            help=f"Of the members that have ended, show the last N; 0 for all. Default: {_LAST}, or all with --since.",
+        ),
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="DURATION", help="Leave out the members that ended longer ago than this.")
+    ] = None,
+    all_namespaces: Annotated[bool, typer.Option("--all-namespaces", "-A", help="Show every namespace.")] = False,
     output: options.DataOutput = None,
     namespace: options.NamespaceOption = None,
     context: options.ContextOption = None,
@@ -38,40 +54,73 @@ def timeline(
     member from another namespace gets one while it waits or holds. Earlier attempts are drawn below their member.
 
     \b
-    Example:
+    Examples:
       onelane timeline deploy-prod --watch
+      onelane timeline -A --since 2h
     """
+    target = Target(namespace, context, kubeconfig)
+    group = check_group_name(group, "GROUP") if group else None
+    seconds = 0 if since is None else seconds_in(since, "--since")
+    start = datetime.now(UTC) - timedelta(seconds=seconds) if seconds else None
+    count = last if last is not None else _LAST if since is None else 0
+    flags = " -A" * all_namespaces + (f" --since {shlex.quote(since)}" if since else "") + target.flags
 
     async def show(space: Namespace) -> None:
-        runs, groups = await space.runs(), await if_allowed(space.groups())
-        key = group_key_for(group, groups or (), runs) if group else None
-        view = _View(space.name, group, output)
-
-        def select(runs: Iterable[Run], groups: Iterable[GroupObject]) -> Timeline:
-            return timeline_of(runs, key, last, groups)
-
+        space = space.everywhere() if all_namespaces else space
+        query = Query(space.name or None, group, count, start)
+        runs, groups = await _read(space)
+        if unknown := query.unknown_group(runs, groups):
+            # A watched group may be about to be used, and one may be declared where the user cannot see it.
+            if not watch and groups is not None:
+                raise CommandError(unknown)
+            terminal.note(unknown)
+        view = _View(query.nothing_found(since), _showing_all(group, flags), output)
         if watch:
-            await _watch(space, runs, groups, select, view)
+            await _watch(space, runs, groups, query.select, view)
         else:
-            view.print(select(runs, groups or ()))
+            view.print(query.select(runs, groups or ()))
 
-    Target(namespace, context, kubeconfig).run(show)
+    target.run(show)
+
+
+async def _read(space: Namespace) -> tuple[list[Run], list[GroupObject] | None]:
+    """The groups are None for a user who may not list them."""
+    try:
+        runs = await space.runs()
+    except Refused as error:
+        if not space.name:
+            advice = "-A needs the right to list workflowruns in all namespaces; name one with -n instead"
+            raise CommandError(f"{advice} ({error})") from None
+        if doubt := await check_namespace(space):
+            raise CommandError(f"{error}; {doubt}") from None
+        raise
+    groups = await if_allowed(space.groups())
+    if space.name and not (runs or groups) and (doubt := await check_namespace(space)):
+        terminal.note(doubt)
+    return runs, groups
+
+
+def _showing_all(group: str | None, flags: str) -> str:
+    """Without --watch, which draws only what fits the terminal."""
+    if group and group.startswith("-"):
+        return f"onelane timeline --last 0{flags} -- {shlex.quote(group)}"
+    return f"onelane timeline{f' {shlex.quote(group)}' if group else ''} --last 0{flags}"
 
 
 class _View:
-    def __init__(self, namespace: str, group: str | None, output: options.DataFormat | None) -> None:
+    def __init__(self, nothing: str, show_all: str, output: options.DataFormat | None) -> None:
         self.screen = terminal.console()
         self.output = output
-        self._nothing = f"No run or job in the namespace {namespace} has joined {repr(group) if group else 'a group'}."
+        self._nothing, self._show_all = nothing, show_all
         self._is_first = True
 
     def lines(self, timeline: Timeline) -> list[Text]:
         if not timeline.rows:
             return [terminal.plain(self._nothing)]
-        lines = draw(timeline, datetime.now().astimezone(), self.screen.width)
+        lines = draw(timeline, datetime.now().astimezone(), self.screen.width, self._show_all)
         if self.screen.options.ascii_only:
             for line in lines:
-                line.plain = line.plain.translate(_IN_ASCII)
+                line.plain = line.plain.translate(IN_ASCII)
         return lines
 
     def print(self, timeline: Timeline) -> None:
@@ -96,9 +145,9 @@ class _View:
 
 async def _watch(
     space: Namespace,
-    runs: Iterable[Run],
-    groups: Iterable[GroupObject] | None,
-    select: Callable[[Iterable[Run], Iterable[GroupObject]], Timeline],
+    runs: Collection[Run],
+    groups: Collection[GroupObject] | None,
+    select: Callable[[Collection[Run], Collection[GroupObject]], Timeline],
     view: _View,
 ) -> None:
     """A terminal is redrawn as time passes. A pipe gets a new picture when something has changed."""

@@ -1,6 +1,6 @@
 """The rows of a timeline: one for each run, job, ordinary Job or lock, in each group that it has joined."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
@@ -12,12 +12,15 @@ from onelane.api.objects import GroupObject, Key, Run
 from onelane.api.spec import Weight
 from onelane.api.status import JobStatus, Phase, Progress
 from onelane.cli.reports import attempts, endings, stand_ins, sweeps, words
-from onelane.cli.reports.directory import Directory, GroupView
+from onelane.cli.reports.directory import Directory, GroupView, is_of, run_of
 from onelane.cli.reports.standing import Standing, standings_of
+from onelane.cli.reports.timeline_pauses import Pause, pause_of, pause_of_guest
 from onelane.client.states import is_waiting, state_of
 
 _FIELDS = {"phase", "failure_reason", "reason", "canceled_by", "queued_at", "granted_at", "started_at", "finished_at"}
 _KINDS = {Kind.JOB: "Job", Kind.LOCK: "lock"}
+# All groups, those with one key wherever they live, or exactly these.
+Selection = str | Set[Key] | None
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,10 @@ class Row:
     jobs: Mapping[str, JobStatus] = field(default_factory=dict)
     # How many jobs its run took over from an earlier one. They joined no group, and so have no rows.
     reused: int = 0
+    # The last one that held up its wait.
+    pause: Pause | None = None
+    # Whether the picture is of all namespaces, so that none goes without saying.
+    is_among_all: bool = False
 
     @property
     def group_key(self) -> Key:
@@ -50,18 +57,29 @@ class Row:
     @property
     def title(self) -> str:
         weight = None if self.weight == 1 else f"weight {self.weight}"
-        known = ", ".join(filter(None, [_KINDS.get(self.kind), self.namespace if self.is_guest else None, weight]))
+        is_foreign = self.is_guest or (self.is_among_all and self.namespace != self.view.name.namespace)
+        known = ", ".join(filter(None, [_KINDS.get(self.kind), self.namespace if is_foreign else None, weight]))
         return words.member_title(self.run, self.job) + (f" ({known})" if known else "")
 
     @property
-    def state(self) -> str:
-        if self.is_held_back:
-            return sweeps.HELD_BACK
-        return "holding" if self.is_guest and self.member.granted_at else state_of(self.member) + self.elsewhere
+    def is_paused(self) -> bool:
+        return self.pause is not None and self.pause.end is None
 
-    def is_selected(self, key: str | None) -> bool:
-        pattern = self.view.pattern
-        return key in (None, self.group_key.name) or (pattern is not None and pattern.group.name == key)
+    @property
+    def state(self) -> str:
+        if self.is_guest and self.member.granted_at:
+            return "holding"
+        state = sweeps.HELD_BACK if self.is_held_back else state_of(self.member) + self.elsewhere
+        return f"{state}, paused" if self.is_paused else state
+
+    def is_selected(self, selection: Selection) -> bool:
+        keys = [self.group_key, *([self.view.pattern.group] if self.view.pattern else [])]
+        return selection is None or any(
+            key.name == selection if isinstance(selection, str) else key in selection for key in keys
+        )
+
+    def had_ended_by(self, time: datetime) -> bool:
+        return self.member.final and (self.member.finished_at or self.since) <= time
 
     def stages(self, now: datetime) -> list[tuple[words.Mark, datetime, datetime]]:
         """Waiting, starting and running, as far as it got. They never run backwards, whatever the clocks did."""
@@ -86,6 +104,7 @@ class Row:
         more = {"namespace": self.namespace, "groupNamespace": home, "kind": str(self.kind), "about": self.about}
         tries: dict[str, Json] = {
             "heldBack": self.is_held_back,
+            "matrix": self.member.matrix if isinstance(self.member, JobStatus) else None,
             "attempt": self.member.attempt if isinstance(self.member, JobStatus) else None,
             "earlierAttempts": [each.to_json() for each in attempts.earlier(self.jobs)],
         }
@@ -95,14 +114,15 @@ class Row:
             "groups": [ask.group for ask in self.member.asks],
             "pattern": self.view.pattern.title if self.view.pattern else None,
         }
-        return {"group": group, "run": self.run, "job": self.job, **times, **more, **tries, **claim}
+        pause = {"paused": self.is_paused, **(self.pause or Pause(None, None)).to_json()}
+        return {"group": group, "run": self.run, "job": self.job, **times, **more, **tries, **claim, **pause}
 
 
 def heading_of(rows: Sequence[Row]) -> str:
     """For the rows of one group. The limit is today's, and is told only beside weights or a pattern."""
     first, view = rows[0], rows[0].view
     is_away = not first.is_guest and view.name.namespace != first.namespace
-    known = [f"namespace {view.name.namespace}"] if is_away else []
+    known = [f"namespace {view.name.namespace}"] if is_away or first.is_among_all else []
     if view.pattern:
         known.append(f"pattern {view.pattern.title}")
     if view.declaration and (view.pattern or any(row.weight != 1 for row in rows)):
@@ -141,17 +161,28 @@ def group_key_for(name: str, groups: Sequence[GroupObject], runs: Iterable[Run])
 
 
 def timeline_of(
-    runs: Iterable[Run], group_key: str | None = None, last: int = 0, groups: Iterable[GroupObject] = ()
+    runs: Iterable[Run],
+    group_key: Selection = None,
+    last: int = 0,
+    groups: Iterable[GroupObject] = (),
+    *,
+    since: datetime | None = None,
+    is_among_all: bool = False,
 ) -> Timeline:
-    """With `last`, only so many of the members that have ended. `groups` add the guests that they have now."""
+    """Of the members that ended after `since`, only the `last`. `groups` add the guests that they have now."""
     ordered = sorted(runs, key=lambda run: (run.status.arrived_at or run.created, run.status.arrival or 0))
     directory = Directory(groups := list(groups), {each.namespace for each in groups})
-    everyone = chain(*(_rows_of(run, directory) for run in ordered), *map(_guests_of, directory.views()))
-    timeline = Timeline(sorted((row for row in everyone if row.is_selected(group_key)), key=lambda row: row.since))
+    by_key = {run.key: run for run in ordered}
+    everyone = chain(
+        *(_rows_of(run, directory, is_among_all) for run in ordered),
+        *(_guests_of(view, by_key, is_among_all) for view in directory.views()),
+    )
+    rows = (row for row in everyone if row.is_selected(group_key) and not (since and row.had_ended_by(since)))
+    timeline = Timeline(sorted(rows, key=lambda row: row.since))
     return timeline.without_oldest(len(timeline.ended) - last) if last else timeline
 
 
-def _rows_of(run: Run, directory: Directory) -> Iterator[Row]:
+def _rows_of(run: Run, directory: Directory, is_among_all: bool) -> Iterator[Row]:
     jobs = run.status.jobs
     reused = sum(job.reused for job in jobs.values())
     for each in chain(*standings_of(run, directory).values()):
@@ -171,6 +202,8 @@ def _rows_of(run: Run, directory: Directory) -> Iterator[Row]:
                 elsewhere=_elsewhere(each) if each.is_one_of_several else "",
                 jobs={each.job: jobs[each.job]} if each.job else jobs,
                 reused=reused,
+                pause=pause_of(each.member),
+                is_among_all=is_among_all,
             )
 
 
@@ -183,11 +216,16 @@ def _elsewhere(standing: Standing) -> str:
     return "" if index is None or index == standing.index else f" in {quoted(standing.peers[index].group)}"
 
 
-def _guests_of(view: GroupView) -> Iterator[Row]:
+def _guests_of(view: GroupView, runs: Mapping[Key, Run], is_among_all: bool) -> Iterator[Row]:
+    """Without those whose own run is among `runs`, and tells more."""
     home, title = view.name
     holding = ((ref, Progress(group=title, granted_at=ref.since)) for ref in view.holders)
     waiting = ((ref, Progress(group=title, phase=Phase.QUEUED, queued_at=ref.since)) for ref in view.queue)
     for ref, member in chain(holding, waiting):
-        if ref.namespace and ref.namespace != home:
+        own = runs.get(run_of(ref))
+        if ref.namespace and ref.namespace != home and not (own and is_of(own, ref)):
+            pause = None if member.granted_at else pause_of_guest(ref, view)
             known = ref.namespace, ref.kind, ref.about, ref.weight, ref.priority
-            yield Row(ref.run, ref.job, view, ref.since, member, *known, is_guest=True)
+            yield Row(
+                ref.run, ref.job, view, ref.since, member, *known, is_guest=True, pause=pause, is_among_all=is_among_all
+            )
