@@ -3,6 +3,7 @@
 import json
 
 from hack.codegen import block_policy
+from hack.codegen.patterns import NOT_BLANK, in_words
 from hack.codegen.schema import structural
 from onelane.api import names
 from onelane.api.group import MAX_MEMBERS, PATTERN_AND_GROUP, PATTERN_AND_GUESTS, GroupStatus, Policy
@@ -29,7 +30,7 @@ def _definition(kind, short_name, purpose, spec, status, **version):
             "apiVersion": {"type": "string", "description": f"Always {names.API_VERSION}."},
             "kind": {"type": "string", "description": f"Always {kind}."},
             "metadata": {"type": "object"},
-            "spec": spec,
+            "spec": in_words(spec),
             "status": status,
         },
     } | ({} if "default" in spec else {"required": ["spec"]})
@@ -111,8 +112,8 @@ def concurrency_groups():
     }
     spec["properties"]["limit"]["default"] = Policy().limit
     for name in ("group", "pattern"):
-        spec["properties"][name] |= {"pattern": r"\S", "maxLength": names.MAX_GROUP_LENGTH}
-    # A column shows its first match. The status has these two only where another object sets them.
+        spec["properties"][name] |= {"pattern": NOT_BLANK, "maxLength": names.MAX_GROUP_LENGTH}
+    # A column shows its first match. The status has a setting only where the spec does not decide it.
     in_force = "..['status','spec']"
     columns = [
         _column("Group", ".status.group"),
@@ -121,7 +122,9 @@ def concurrency_groups():
         _column("Limit", f"{in_force}.limit", "integer"),
         _column("Paused", f"{in_force}.paused", "boolean"),
         _column("Age", ".metadata.creationTimestamp", "date"),
-        _column("Protected", ".spec.protected", "boolean", wide=True),
+        _column("State", '.status.conditions[?(@.type=="Ready")].reason'),
+        _column("Protected", f"{in_force}.protected", "boolean", wide=True),
+        _column("Ruled-By", ".status.ruledBy", wide=True),
     ]
     status = structural(GroupStatus)
     return _definition("ConcurrencyGroup", "cg", GROUP_PURPOSE, spec, status, additionalPrinterColumns=columns)

@@ -2,10 +2,9 @@
 
 from typing import get_args
 
-from pydantic import TypeAdapter
-
 from hack.codegen.job_policies import MUTATING_VERSIONS
-from onelane.api.fields import Duration
+from hack.codegen.patterns import nothing_but
+from onelane.api.fields import DURATION_PATTERN, DURATION_WORDS
 from onelane.cli.commands.operator import LogFormat, LogLevel
 
 FLAG = {"type": "boolean"}
@@ -27,15 +26,21 @@ def _matching(pattern):
     return TEXT | {"pattern": f"^({pattern})$"}
 
 
-def _duration(or_empty=False):
-    pattern = TypeAdapter(Duration).json_schema()["pattern"] + ("|^$" if or_empty else "")
+def _duration(pattern=DURATION_PATTERN, words=DURATION_WORDS, **more):
     # An unquoted 0 is a number.
-    return {"type": ["string", "integer"], "pattern": pattern, "minimum": 0, "maximum": 0}
+    fitting = {"pattern": pattern, "minimum": 0, "maximum": 0, **more}
+    return {"type": ["string", "integer"], "if": fitting, "else": nothing_but(words)}
 
 
 def _threshold():
     """A duration that both Helm and Prometheus can read."""
-    return _duration() | {"pattern": "^(0|([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?)$", "minLength": 1}
+    words = "a duration such as 90s, 1h30m or 0, in whole h, m and s in that order; a day is 24h"
+    return _duration("^(0|([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?)$", words, minLength=1)
+
+
+def _interval():
+    words = "a duration such as 30s, in whole h, m, s and ms; a day is 24h"
+    return TEXT | {"if": _matching("([0-9]+(ms|s|m|h))+"), "else": nothing_but(words)}
 
 
 def schema():
@@ -64,12 +69,12 @@ def schema():
             "mutatingPolicy": {"enum": ["auto", *MUTATING_VERSIONS, "none"]},
             "rbac": _fields({"create": FLAG, "userRoles": FLAG}),
             "serviceAccount": _fields({"create": FLAG}, name=TEXT, annotations=TEXTS),
-            "serviceMonitor": _fields({"enabled": FLAG, "interval": _matching("([0-9]+(ms|s|m|h))+")}, labels=TEXTS),
+            "serviceMonitor": _fields({"enabled": FLAG, "interval": _interval()}, labels=TEXTS),
             "prometheusRule": _fields({"enabled": FLAG}, labels=TEXTS, thresholds=thresholds),
         },
         grafanaDashboard=_fields({"enabled": FLAG}, labels=TEXTS, annotations=TEXTS, namespace=name_or_empty),
         namespaces={"type": "array", "items": _matching(DNS_LABEL), "uniqueItems": True},
-        ttlAfterFinished=_duration(or_empty=True),
+        ttlAfterFinished=_duration(f"{DURATION_PATTERN}|^$"),
         fullnameOverride=name_or_empty,
         priorityClassName=TEXT,
         **dict.fromkeys(["podLabels", "podAnnotations", "nodeSelector"], TEXTS),

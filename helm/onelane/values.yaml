@@ -11,6 +11,7 @@ imagePullSecrets: []
 # Empty for the whole cluster.
 namespaces: []
 
+# A duration is written as 90s, 1h30m or 0. The units are h, m, s, ms, us and ns, and a day is 24h.
 dispatch:
   # How long a run or job may wait to start, unless its group says otherwise. 0 for no limit.
   maxQueuedDuration: 3h

@@ -16,10 +16,15 @@ Json = Any
 # A structural schema has no unions, so a field with several forms has no type at all.
 UNTYPED: dict[str, Any] = {"x-kubernetes-preserve-unknown-fields": True}
 
-_DURATION = r"^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$"
+DURATION_PATTERN = r"^(0|(([0-9]{1,9}(\.[0-9]{1,9})?|\.[0-9]{1,9})(ns|us|µs|ms|s|m|h)){1,6})$"
+_A_DURATION = "a duration such as 90s, 1h30m or 0"
+_UNITS = "the units are h, m, s, ms, us and ns"
+DURATION_UNITS = f"{_UNITS}, and a day is 24h"
+DURATION_WORDS = f"{_A_DURATION}; {DURATION_UNITS}"
 # In characters.
 MAX_MESSAGE = 700
 _LONGEST = timedelta(days=36500)
+SHORTEST_DURATION = timedelta.resolution
 
 ID_PATTERN = r"^[A-Za-z_][A-Za-z0-9_-]*$"
 VARIABLE_PATTERN = r"^[-._A-Za-z][-._A-Za-z0-9]*$"
@@ -154,10 +159,25 @@ def has_surrogate(text: str) -> bool:
 
 def parse_duration(value: object) -> timedelta:
     text = str(value)
-    if not re.fullmatch(_DURATION, text):
-        raise ValueError(f"{text[:40]!r} is not a duration such as 90s, 1h30m or 0")
+    if not re.fullmatch(DURATION_PATTERN, text):
+        hours = _hours_in(text)
+        words = f"{_A_DURATION}; {_UNITS}, so write {hours}h" if hours else DURATION_WORDS
+        raise ValueError(f"{text[:40]!r} is not {words}")
     duration: timedelta = durationpy.from_str(text)
-    return min(duration, _LONGEST)
+    # Python rounds less than a microsecond to 0, which would mean no limit.
+    return min(max(duration, SHORTEST_DURATION), _LONGEST) if re.search("[1-9]", text) else duration
+
+
+def _hours_in(text: str) -> int | None:
+    """For a whole number of days or weeks."""
+    found = re.fullmatch(r"([0-9]{1,5}) ?(?:(d|days?)|w|weeks?)", text, re.IGNORECASE)
+    return int(found[1]) * (24 if found[2] else 7 * 24) if found else None
+
+
+def check_seconds(value: object, field: str) -> None:
+    """Python's callers give a limit as a number, where files and flags take text."""
+    if isinstance(value, str | timedelta):
+        raise InvalidSpec(field, "must be a number of seconds, such as 90; a day is 86400")
 
 
 def format_duration(duration: timedelta) -> str:
@@ -176,20 +196,7 @@ Text = Annotated[str, BeforeValidator(_scalar_text), WithJsonSchema(UNTYPED | {"
 Duration = Annotated[
     timedelta,
     BeforeValidator(parse_duration),
-    WithJsonSchema(
-        {
-            "x-kubernetes-int-or-string": True,
-            # With == the API server would estimate the rule's cost for the longest possible text, and refuse it.
-            "x-kubernetes-validations": [
-                {
-                    "rule": "type(self) in [string] || self in [0]",
-                    "message": "a duration needs a unit, as in 90s or 20m",
-                }
-            ],
-            "pattern": _DURATION,
-            "title": "duration",
-        }
-    ),
+    WithJsonSchema({"x-kubernetes-int-or-string": True, "pattern": DURATION_PATTERN, "title": "duration"}),
 ]
 JsonObject = Annotated[dict[str, Json], WithJsonSchema({"type": "object"} | UNTYPED)]
 

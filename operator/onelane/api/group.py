@@ -85,9 +85,11 @@ class GroupStatus(Model):
     ruled_by: str | None = None
     """The object that sets this group's policy, if that is another, such as one with a pattern."""
     limit: int | None = None
-    """The limit in force, if another object sets it."""
-    paused: bool = False
-    """Whether the group is paused, if another object pauses it."""
+    """The limit in force, if the spec does not decide that."""
+    paused: bool | None = None
+    """Whether the group is paused, if the spec does not decide that."""
+    protected: bool | None = None
+    """Whether the group's holders are protected, if the spec does not decide that."""
     last_change: PauseNote | None = None
     """Who last paused or resumed it, and why."""
     outdated_change: datetime | None = None

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from onelane.api import names
-from onelane.api.fields import InvalidSpec, has_surrogate, printable
+from onelane.api.fields import InvalidSpec, check_seconds, has_surrogate, printable
 from onelane.api.objects import Body, Key
 from onelane.api.spec import parse_priority, parse_weight
 from onelane.api.stand_in import MAX_LOCK_TEXT, Lock
@@ -45,6 +45,7 @@ class LockRequest:
         for argument, text in (("group", "".join(self.groups)), ("reason", self.reason or "")):
             if has_surrogate(text):
                 raise InvalidSpec(argument, "this is not text in your locale's encoding; use a UTF-8 locale")
+        check_seconds(self.timeout, "timeout")
         if self.timeout is not None and not self.timeout > 0:
             raise InvalidSpec("timeout", "it must be above 0; to give up at once on a busy group, use the queue none")
         if self.name is not None:

@@ -39,6 +39,9 @@ async def set_paused(
             await end_promotions(current, but=pausing)
             for each in pausing:
                 await space.change_group(each, annotations(each), paused=False)
+        if paused or own_pauses(current):
+            for each in rivals(current):
+                await space.change_group(each, annotations(each), paused=paused)
         return current
 
     with needing_the_right(f"{'pause' if paused else 'resume'} {group}", space.name):
@@ -51,6 +54,29 @@ async def set_paused(
 
 def own_pauses(group: Group) -> list[GroupObject]:
     return [each for each in pausing_objects(group.objects) if each in group.own_objects]
+
+
+def paused_titles(objects: Collection[GroupObject]) -> list[str]:
+    """The groups and patterns with a pause of their own that counts. `objects` are all of the namespace."""
+
+    def counts(each: GroupObject) -> bool:
+        return each in own_pauses(
+            Group.among(objects, GroupName(each.namespace, each.title), is_pattern=each.is_pattern)
+        )
+
+    return sorted({each.title for each in objects if each.policy.paused and counts(each)})
+
+
+def duplicates(group: Group) -> list[GroupObject]:
+    """Its declarations that do not count."""
+    return [each for each in group.own_objects if each is not group.home and not each.automatic]
+
+
+def rivals(group: Group) -> list[GroupObject]:
+    """Until the operator has chosen among the declarations of one second, a write to one puts the next in force."""
+    if group.home is None or group.home.status.conditions:
+        return []
+    return sorted((each for each in duplicates(group) if each.created == group.home.created), key=lambda e: e.version)
 
 
 def pausing_pattern(group: Group) -> GroupObject | None:

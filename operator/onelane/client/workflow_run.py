@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from onelane.api.fields import printable
+from onelane.api.fields import InvalidSpec, check_seconds, printable
 from onelane.api.objects import Body, Run
 from onelane.api.status import CancelMode, Phase, RunStatus
 from onelane.client import runs
@@ -80,6 +80,10 @@ class WorkflowRun:
 
     def wait(self, timeout: float | None = None, *, check: bool = False) -> Result:
         """Waits for its end, for at most `timeout` seconds. With `check`, any end but success raises RunFailed."""
+        try:
+            check_seconds(timeout, "timeout")
+        except InvalidSpec as error:
+            raise InvalidRequest(str(error)) from None
 
         async def until_ended(space: Namespace) -> Body:
             # A watch from the last known version still shows how a run ended that has since been deleted.

@@ -1,16 +1,17 @@
 """What each ConcurrencyGroup shows in its status, and when the operator removes one of its own."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta
 
-from onelane.api.fields import quoted
-from onelane.api.group import GroupStatus, MemberRef
+from onelane.api.fields import brief, format_duration, quoted
+from onelane.api.group import GroupStatus, MemberRef, Policy
 from onelane.api.ledger import Entry, Ledger
 from onelane.api.objects import GroupObject
 from onelane.api.status import set_conditions
-from onelane.groups.policy import effective_object, effective_policy, pausing_objects, promotions_of
+from onelane.groups.policy import DEFAULT_POLICY, effective_object, effective_policy, pausing_objects, promotions_of
 
 IDLE_LIFETIME = timedelta(minutes=10)
+DUPLICATE = "Duplicate"
 _STAR_IS_LITERAL = " A * in group is an ordinary character; to cover many groups, use pattern instead."
 
 
@@ -22,16 +23,14 @@ def status_of(
     if group.pause_note and not group.last_change:
         status.outdated_change = group.pause_note.time
     effective = effective_object(objects) or group
-    if _is_duplicate(group, effective, ledger):
-        reason, what = "Duplicate", "pattern" if group.is_pattern else "group"
-        message = f"{effective.name} already sets the policy of the {what} {quoted(group.title)}; delete one."
+    in_force, is_duplicate = effective_policy(objects), _is_duplicate(group, effective, ledger)
+    _show_policy(status, group, effective, in_force, is_duplicate=is_duplicate)
+    if is_duplicate:
+        reason, message = DUPLICATE, _describe_duplicate(group, effective, in_force)
     elif ledger is None:
         reason, message = "UnreadableLease", "The group's Lease is damaged or from a later release, so nobody starts."
     else:
         reason, message = _state_of_policy(group, effective, objects)
-        status.paused = effective_policy(objects).paused and not (group.policy.paused or effective.unreadable)
-        if effective.uid != group.uid:
-            status.ruled_by, status.limit = effective.name, effective.policy.limit
         if not group.is_pattern:
             _show_members(status, objects, ledger, group.status.idle_since or now.replace(microsecond=0))
     ready = reason in ("InForce", "Paused")
@@ -43,7 +42,7 @@ def status_of(
 def removal_time(group: GroupObject, status: GroupStatus) -> datetime | None:
     if group.edited or not group.automatic or group.policy.paused:
         return None
-    if any(condition.reason == "Duplicate" for condition in status.conditions):
+    if any(condition.reason == DUPLICATE for condition in status.conditions):
         return datetime.min.replace(tzinfo=UTC)
     return status.idle_since + IDLE_LIFETIME if status.idle_since else None
 
@@ -53,6 +52,39 @@ def _is_duplicate(group: GroupObject, effective: GroupObject, ledger: Ledger | N
     is_promoting = ledger is not None and any(entry.uid in group.promotions for entry in ledger.entries)
     is_needed = group.automatic and (group.policy.paused or is_promoting)
     return effective.uid != group.uid and effective.group == group.group and not is_needed
+
+
+def _show_policy(
+    status: GroupStatus, group: GroupObject, effective: GroupObject, in_force: Policy, *, is_duplicate: bool
+) -> None:
+    """The columns fall back on the spec, so nothing is stored where that is right."""
+    if effective.uid != group.uid:
+        status.ruled_by = effective.name
+    if status.ruled_by or effective.unreadable:
+        status.limit = in_force.limit
+    # A duplicate stores even what agrees, so that an edit of its spec never shows as if it counted.
+    if is_duplicate or in_force.paused != group.policy.paused:
+        status.paused = in_force.paused
+    if is_duplicate or in_force.protected != group.policy.protected:
+        status.protected = in_force.protected
+
+
+def _describe_duplicate(group: GroupObject, effective: GroupObject, in_force: Policy) -> str:
+    what = "pattern" if group.is_pattern else "group"
+    cause = f"{effective.name} already sets the policy of the {what} {quoted(group.title)}, so this one does not count."
+    ignored = ", ".join(_settings(group.policy, in_force))
+    loss = f" Without effect: {ignored}." if ignored else ""
+    return brief(f"{cause}{loss} Move what you need to that object, and delete this one.")
+
+
+def _settings(policy: Policy, in_force: Policy) -> Iterator[str]:
+    """The API server fills in a limit, so a default is left out where it holds anyway."""
+    for name, field in Policy.model_fields.items():
+        value = getattr(policy, name)
+        is_moot = value == getattr(DEFAULT_POLICY, name) == getattr(in_force, name)
+        if name in policy.model_fields_set - {"group", "pattern"} and not is_moot:
+            text = format_duration(value) if isinstance(value, timedelta) else str(value).lower()
+            yield str(field.alias) if isinstance(value, list) else f"{field.alias}: {text}"
 
 
 def _show_members(status: GroupStatus, objects: Collection[GroupObject], ledger: Ledger, idle_since: datetime) -> None:

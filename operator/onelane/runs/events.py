@@ -6,9 +6,8 @@ from typing import NamedTuple
 from onelane.api import names
 from onelane.api.batch_job import BatchJob
 from onelane.api.fields import brief, quoted, the_groups
-from onelane.api.group import GroupStatus
 from onelane.api.ledger import Kind
-from onelane.api.objects import GroupObject, Object, Pod, Run
+from onelane.api.objects import Object, Pod, Run
 from onelane.api.status import EarlierAttempt, Phase, Reason, RunStatus
 from onelane.plan.plan import Plan
 from onelane.runs.graph import Graph
@@ -58,12 +57,6 @@ def status_events(run: Run, plan: Plan | None, old: RunStatus) -> Iterator[Event
             is_by_user = job.reason == Reason.CANCELED_BY_USER and run.cancel_notes
             if (job.canceled_by or is_by_user) and not (key in old.jobs and old.jobs[key].final):
                 yield EventRecord(run, f"Job{job.reason}", f"Job {key}: {job.message}")
-
-
-def pause_events(group: GroupObject, old: GroupStatus) -> Iterator[EventRecord]:
-    if (note := group.status.last_change) and note != old.last_change:
-        deed = "Paused" if note.paused else "Resumed"
-        yield EventRecord(group, deed, f"{note.told(deed)}.")
 
 
 def newly_retried(new: RunStatus, old: RunStatus) -> Iterator[tuple[str, EarlierAttempt]]:

@@ -11,8 +11,9 @@ from onelane.cli.completion import group_names
 from onelane.cli.target import Target
 from onelane.client.find_groups import check_group_name, find_group
 from onelane.client.notes import check_reason, signed
-from onelane.client.pausing import set_paused
+from onelane.client.pausing import duplicates, rivals, set_paused
 from onelane.errors import CommandError
+from onelane.groups.policy import effective_object
 from onelane.kube.errors import Refused
 from onelane.kube.namespace import Namespace
 
@@ -44,6 +45,12 @@ def pause(
         terminal.say(on_call_words.after_pause(before))
         for line in on_call_words.pause_notes(before, objects, () if before.is_in_use else await _named_by_runs(space)):
             terminal.note(line)
+        heir = effective_object(duplicates(before))
+        if before.home and heir and not heir.policy.paused and heir not in rivals(before):
+            terminal.note(
+                f"the pause is on the ConcurrencyGroup {before.home.name}; "
+                f"if that is deleted, its duplicate {heir.name} takes over and the pause ends"
+            )
 
     Target(namespace, context, kubeconfig).run(write)
 

@@ -12,7 +12,15 @@ from onelane.cli.completion import paused_names
 from onelane.cli.target import Target
 from onelane.client.find_groups import Group, check_group_name, find_group
 from onelane.client.notes import check_reason, signed
-from onelane.client.pausing import groups_matching, own_pauses, pausing_pattern, set_paused
+from onelane.client.pausing import (
+    duplicates,
+    groups_matching,
+    own_pauses,
+    paused_titles,
+    pausing_pattern,
+    rivals,
+    set_paused,
+)
 from onelane.errors import CommandError
 from onelane.groups.policy import effective_object
 from onelane.kube.namespace import Namespace
@@ -37,7 +45,14 @@ def resume(
 
     async def write(space: Namespace) -> None:
         note, objects = await signed(space, reason), await space.groups()
-        _report(await set_paused(space, objects, find_group(objects, space.name, title), note, paused=False), objects)
+        before = await set_paused(space, objects, find_group(objects, space.name, title), note, paused=False)
+        _report(before, objects)
+        for each in duplicates(before):
+            if each.policy.paused and before.home and not (own_pauses(before) and each in rivals(before)):
+                terminal.note(
+                    f"the ConcurrencyGroup {each.name} says paused: true, but it is a duplicate; "
+                    f"that has no effect unless {before.home.name} is deleted"
+                )
 
     Target(namespace, context, kubeconfig).run(write)
 
@@ -51,7 +66,7 @@ def _report(before: Group, objects: Collection[GroupObject]) -> None:
         if left := [quoted(each.name.title) for each in groups_matching(before, objects) if own_pauses(each)]:
             terminal.note(f"still paused by name: {on_call_words.listed(left)}")
         return
-    paused = on_call_words.listed(sorted({quoted(each.title) for each in objects if each.policy.paused}))
+    paused = on_call_words.listed([quoted(title) for title in paused_titles(objects)])
     if not before.objects:
         others = f"paused there: {paused}" if paused else "nothing is paused there"
         raise CommandError(f"the namespace {before.name.namespace} has no group {quoted(before.name.title)}; {others}")

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from onelane.api.ledger import NO_LEDGER, Ledger
 from onelane.api.objects import GroupName, GroupObject, Key
+from onelane.controller.group_events import group_events
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.groups.group_status import removal_time, status_of
 from onelane.kube.errors import Conflict, NotFound, Refused
-from onelane.runs.events import pause_events
 
 
 class GroupStatusReconciler(Reconciler):
@@ -43,5 +43,5 @@ class GroupStatusReconciler(Reconciler):
         self._requeue_at(Subject.GROUP_STATUS, item.group, removal)
         if status != item.status:
             self._cache.groups.put(written := await self._cluster.write_group_status(item, status))
-            for event in pause_events(written, item.status):
+            for event in group_events(written, item.status):
                 self._observer.record(event)
