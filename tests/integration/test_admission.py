@@ -208,7 +208,7 @@ def test_kubectl_get_shows_and_selects_by_group_and_phase(start_operator, space)
         return [line.split() for line in space.kubectl("get", "wr", *options).stdout.splitlines()]
 
     heading, waits = table("--field-selector=status.group=deploy")
-    assert heading == ["NAME", "WORKFLOW", "GROUP", "PHASE", "REASON", "AGE"]
+    assert heading == ["NAME", "WORKFLOW", "GROUP", "PHASE", "REASON", "TURN", "SINCE", "JOBS", "DURATION", "AGE"]
     assert waits[:4] == ["waits", "ship", "deploy", "Queued"]
     heading, broken = table("--field-selector=status.phase=Failed", "-o", "wide")
     assert heading[-1] == "MESSAGE"
