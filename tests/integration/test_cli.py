@@ -70,7 +70,7 @@ def test_cancels_of_single_jobs_add_up_and_one_wrong_name_cancels_nothing(onelan
 
 def test_a_rerun_keeps_the_labels_of_submit_and_can_change_an_input(onelane, space):
     onelane("submit", *TRAIN, "--name", "first", "--label", "sweep=a")
-    assert "kubectl label adds sweep=b" in onelane("submit", *TRAIN, "--name", "first", "--label", "sweep=b").err
+    assert "/first sweep=b -n" in onelane("submit", *TRAIN, "--name", "first", "--label", "sweep=b").err
 
     assert "takes no -i" in onelane("rerun", "first", "--failed", "-i", "epochs=9").err
     copy = json.loads(onelane("rerun", "first", "-i", "epochs=9", "-o", "json").out)

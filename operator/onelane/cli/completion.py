@@ -27,6 +27,15 @@ def run_names(ctx: typer.Context, incomplete: str) -> list[str]:
     return _from_runs(ctx, incomplete, lambda run: [run.name])
 
 
+def run_or_job_names(ctx: typer.Context, incomplete: str) -> list[str]:
+    """A run's jobs are offered once the slash is typed."""
+
+    def names_of(run: Run) -> list[str]:
+        return [f"{run.name}/{names.job_id_of(key)}" for key in run.status.jobs] if "/" in incomplete else [run.name]
+
+    return _from_runs(ctx, incomplete, names_of)
+
+
 def waiter_names(ctx: typer.Context, incomplete: str) -> list[str]:
     return _from_runs(ctx, incomplete, lambda run: [run.name] if awaited_groups(run) else [])
 

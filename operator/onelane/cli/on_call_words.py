@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from onelane.api.fields import quoted
 from onelane.api.objects import GroupName, GroupObject
 from onelane.cli.reports import words
+from onelane.client import hints
 from onelane.client.find_groups import Group, near_names
 from onelane.client.pausing import groups_matching, is_ruled_by, own_pauses
 from onelane.client.promoting import Waiter, older_waiters
@@ -50,7 +51,8 @@ def pause_notes(group: Group, objects: Collection[GroupObject], named: Collectio
     if "*" in title:
         yield "no ConcurrencyGroup has that pattern, so the * is an ordinary character here"
     if near := near_names(title, [*(each.title for each in objects), *(each.title for each in named)]):
-        yield f"did you mean {' or '.join(map(quoted, near))}? If so, resume {quoted(title)} and pause that"
+        undo = hints.onelane("resume", group.argument)
+        yield f"did you mean {' or '.join(map(quoted, near))}? If so, pause that, and undo this pause: {undo}"
 
 
 def after_resume(group: Group) -> str:

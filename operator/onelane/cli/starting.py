@@ -7,6 +7,7 @@ from onelane.api.objects import Body
 from onelane.cli import following, terminal
 from onelane.cli.data import print_data
 from onelane.cli.options import RunFormat
+from onelane.client import hints
 from onelane.client.runs import create_run
 from onelane.kube.namespace import Namespace
 
@@ -20,7 +21,8 @@ async def start(
         run, is_new = await create_run(space, body)
         runs.append(run)
         if not is_new and (lacking := _labels(body) - _labels(run)):
-            terminal.note(f"the run exists, and keeps its labels; kubectl label adds {', '.join(sorted(lacking))}")
+            command = hints.kubectl("label", "--overwrite", _reference(run), *sorted(lacking))
+            terminal.note(f"the run exists, and keeps its labels; to set the new ones: {command}")
         if output is None:
             terminal.say(f"{_reference(run)} {'created' if is_new else 'unchanged'}")
         elif output == "name" or not wait:

@@ -7,6 +7,7 @@ from onelane.api.on_call import Note, cancel_annotations
 from onelane.client.errors import InvalidRequest
 from onelane.client.find_groups import Group, find_group, members_named
 from onelane.client.group_edits import edit_group, write_home
+from onelane.client.spellings import readings
 from onelane.kube.namespace import Namespace
 
 # A guest that left the ledger unread must still be stopped once the operator can read it again.
@@ -15,6 +16,9 @@ _REMEMBERED = 100
 
 async def abandon_guest(space: Namespace, group_name: str, reference: str, guest: str | None, note: Note) -> MemberRef:
     """`guest` is its namespace, which only has to be given where two holders have one name."""
+    if (reading := next(iter(readings(reference)), None)) and reading.job:
+        whole = reading.run + (f" --from {reading.namespace}" if reading.namespace else "")
+        raise InvalidRequest(f"--abandon acts on a whole run; if all of it is to be canceled, write {whole}")
     found = find_group(await space.groups(), space.name, group_name)
     if found.is_pattern:
         raise InvalidRequest(f"--group: {quoted(group_name)} is a pattern; name the group that the guest holds")

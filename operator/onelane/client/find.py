@@ -22,8 +22,9 @@ async def find_run(space: Namespace, reference: str) -> Body:
     """By its name, as kubectl prints it (workflowrun.onelane.dev/NAME), or by the Job that it stands for (job/NAME)."""
     if body := await look_up_run(space, reference):
         return body
-    if (reading := next(iter(readings(reference)), None)) and reading.run != reference:
-        raise InvalidRequest(_name_the_run(reference, reading))
+    reading = next(iter(readings(reference)), None)
+    if reading and reading.run != reference and (reading.namespace or await look_up_run(space, reading.run)):
+        raise InvalidRequest(name_the_run(reference, reading))
     name = name_in(reference)
     if is_job_reference(reference):
         raise RunNotFound(no_stand_in(name, space.name))
@@ -50,7 +51,7 @@ def no_stand_in(job: str, namespace: str) -> str:
     )
 
 
-def _name_the_run(reference: str, reading: Reading) -> str:
+def name_the_run(reference: str, reading: Reading) -> str:
     instead = reading.run + (f" -n {reading.namespace}" if reading.namespace else "")
     wanted = "a whole run, not one of its jobs" if reading.job else "a run's name alone"
     return f"this takes {wanted}; in place of {reference[:200]!r}, write {instead}"

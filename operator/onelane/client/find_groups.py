@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from onelane.api import names
-from onelane.api.fields import has_surrogate, quoted
+from onelane.api.fields import has_surrogate, printable, quoted
 from onelane.api.group import GroupStatus, MemberRef
 from onelane.api.ledger import Kind
 from onelane.api.objects import GroupName, GroupObject, Run, groups_of
 from onelane.client.errors import InvalidRequest
 from onelane.client.find import name_in
-from onelane.client.spellings import is_job_reference
+from onelane.client.spellings import Reading, is_job_reference, readings
 from onelane.groups.policy import effective_object
 
 
@@ -31,6 +31,13 @@ class Group:
 
     def __str__(self) -> str:
         return f"the {'pattern' if self.is_pattern else 'group'} {quoted(self.name.title)}"
+
+    @property
+    def argument(self) -> str:
+        """For a suggested command. Its object's name stands in where its own would not survive being pasted."""
+        title = self.name.title
+        is_safe = printable(title) == title and not title.startswith("-")
+        return title if is_safe else self.home.name if self.home else self.name.key.name
 
     @property
     def own_objects(self) -> list[GroupObject]:
@@ -91,12 +98,14 @@ def near_names(title: str, others: Iterable[str]) -> list[str]:
 
 def members_named(members: Iterable[MemberRef], reference: str, namespace: str | None, home: str) -> list[MemberRef]:
     """One for each run, though several of its jobs may be members. `home` is the group's namespace."""
-    name = name_in(reference)
+    reading = next(iter(readings(reference)), Reading(reference))
+    name = name_in(reading.run)
 
     def is_meant(member: MemberRef) -> bool:
         is_its_job = member.kind is Kind.JOB and member.about == f"Job {name}"
-        is_named = is_its_job if is_job_reference(reference) else member.run == name
-        return is_named and namespace in (None, member.namespace or home)
+        is_named = is_its_job if is_job_reference(reading.run) else member.run == name
+        is_that_job = reading.job in (None, member.job, names.job_id_of(member.job or ""))
+        return is_named and is_that_job and {namespace, reading.namespace} <= {None, member.namespace or home}
 
     return list({(each.namespace, each.run): each for each in filter(is_meant, members)}.values())
 

@@ -5,15 +5,14 @@ import itertools
 import secrets
 from collections.abc import Callable, Coroutine
 from contextlib import aclosing, suppress
-from dataclasses import replace
 from datetime import timedelta
 
 from onelane.api import names
-from onelane.api.fields import format_duration, the_groups
+from onelane.api.fields import SHORTEST_DURATION, format_duration, the_groups
 from onelane.api.objects import Body, Run
 from onelane.api.stand_in import HEARTBEAT_INTERVAL, signal
 from onelane.api.status import Reason
-from onelane.client import lock_rules, waiting
+from onelane.client import hints, lock_rules, waiting
 from onelane.client.destination import Destination
 from onelane.client.errors import ClusterError, InvalidRequest, LockNotAcquired, LockNotReleased, LockTimeout
 from onelane.client.lock_request import LockRequest
@@ -40,7 +39,7 @@ class LockSession:
         warn: Callable[[str], None],
     ) -> None:
         self._space, self._request, self._note, self._warn = space, request, note, warn
-        self._flags = replace(destination, namespace=space.name).flags
+        self._destination = destination
         self._nonce = secrets.token_hex(8)
         self._beats = (f"{self._nonce}/{count}" for count in itertools.count())
         self._helpers: set[asyncio.Task[None]] = set()
@@ -65,7 +64,7 @@ class LockSession:
                 clock.reschedule(limit and began + limit)
                 self._keep(self._watch(body))
                 self._keep(self._beat())
-                reporter = self._keep(waiting.report(self._space, lambda: self._current, self._note, self._flags))
+                reporter = self._keep(waiting.report(self._space, lambda: self._current, self._note))
                 await self._accept()
         except TimeoutError:
             raise self._timed_out() from None
@@ -113,7 +112,9 @@ class LockSession:
                 await self._read()
 
     def command(self, verb: str) -> str:
-        return f"onelane {verb} {self.name}{self._flags}"
+        # The caller's own thread asks too, when it is interrupted.
+        with hints.leading_to(self._destination):
+            return hints.onelane(verb, self.name, namespace=self._space.name)
 
     @property
     def way_out(self) -> str:
@@ -271,7 +272,7 @@ class LockSession:
     def _timed_out(self) -> Exception:
         if self.run is None:
             return ClusterError("the cluster did not answer in time")
-        limit = format_duration(timedelta(seconds=self._request.timeout or 0))
+        limit = format_duration(max(timedelta(seconds=self._request.timeout or 0), SHORTEST_DURATION))
         cause = "" if self.run.status.phase else f": {waiting.no_operator(self._space.name)}"
         message = f"{self.name} did not get {the_groups(self._request.groups)} within {limit}{cause}"
         return LockTimeout(message, Reason.QUEUE_TIMEOUT)

@@ -11,6 +11,7 @@ from onelane.api.status import JobStatus, Phase
 from onelane.client.attempt_logs import AttemptReader
 from onelane.client.attempts import Attempt, attempts_of
 from onelane.client.container_log import POLL_SECONDS
+from onelane.client.find_jobs import jobs_named
 from onelane.client.job_logs import JobLogReader
 from onelane.client.log_output import Output
 from onelane.client.states import state_of
@@ -127,10 +128,10 @@ class LogReader:
             self.output.note(f"{attempt.title} {ending}")
 
     def _jobs(self, run: Run) -> dict[str, JobStatus]:
-        known = list(run.spec.get("jobs") or ())
         jobs = {key: job for key, job in run.status.jobs.items() if self.only in (None, key, names.job_id_of(key))}
-        if self.only and not jobs and (run.status.final or names.job_id_of(self.only) not in known):
-            raise CommandError(f"{run.name} has no job {self.only!r}; it has {', '.join(run.status.jobs or known)}")
+        if self.only and not jobs and not _may_come(run, self.only):
+            # This raises, with the nearest name, unless the run has ended before the job was planned.
+            jobs_named(run, self.only)
         return jobs
 
     def _note_no_pod(self, run: Run) -> None:
@@ -155,6 +156,13 @@ class LogReader:
     def _raise_failure(self) -> None:
         if self._failures:
             raise self._failures[0]
+
+
+def _may_come(run: Run, key: str) -> bool:
+    """The legs of a matrix may not be known before its turn."""
+    job_id = names.job_id_of(key)
+    has_legs = any(names.is_leg(each) and names.job_id_of(each) == job_id for each in run.status.jobs)
+    return job_id in (run.spec.get("jobs") or ()) and not (run.status.final or has_legs)
 
 
 def _where_the_output_went(run: Run) -> str:

@@ -11,10 +11,12 @@ from onelane.api.fields import quoted
 from onelane.api.group import MemberRef
 from onelane.api.objects import Body, GroupName, Key, Run, groups_of
 from onelane.api.on_call import Note, Promotion, promotion_annotation
+from onelane.api.status import Progress
 from onelane.client.errors import InvalidRequest
-from onelane.client.find import find_run
 from onelane.client.find_groups import Group, find_group, members_named
+from onelane.client.find_jobs import jobs_named
 from onelane.client.group_edits import edit_group, needing_the_right, still_needed, unfinished_uids, write_home
+from onelane.client.group_members import find_run_or_job
 from onelane.client.states import is_waiting, state_of
 from onelane.groups.policy import effective_policy, promotions_of
 from onelane.kube.namespace import Namespace
@@ -29,12 +31,15 @@ class Waiter(NamedTuple):
     group: GroupName
     # What else the run waits for, as far as that can be seen.
     other_groups: Sequence[GroupName] = ()
+    # The job that was named, if any. A promotion is for all jobs of the run.
+    job: str | None = None
 
 
 async def find_waiter(space: Namespace, reference: str, group: str | None, home: str | None) -> Waiter:
-    run = await _once_seen(space, await find_run(space, reference))
-    chosen = choose_group(run, group, home)
-    return Waiter(run.key, run.uid, chosen, [each for each in awaited_groups(run) if each != chosen])
+    body, job = await find_run_or_job(space, reference, "promote")
+    run = await _once_seen(space.beside(body["metadata"]["namespace"]), body)
+    chosen = choose_group(run, group, home, job)
+    return Waiter(run.key, run.uid, chosen, [each for each in awaited_groups(run, job) if each != chosen], job)
 
 
 async def find_waiting_guest(space: Namespace, reference: str, group_name: str, guest: str) -> Waiter:
@@ -73,17 +78,22 @@ async def promote_waiter(space: Namespace, waiter: Waiter, note: Note, *, throug
         return await edit_group(home, found, write)
 
 
-def awaited_groups(run: Run) -> list[GroupName]:
-    waiting = (member for member in run.status.members.values() if is_waiting(member) and not run.status.final)
+def awaited_groups(run: Run, job: str | None = None) -> list[GroupName]:
+    """A job also waits for what its whole run waits for."""
+    members = [run.status, *jobs_named(run, job).values()] if job else run.status.members.values()
+    waiting = (member for member in members if is_waiting(member) and not run.status.final)
     return list({group.key: group for member in waiting for group in groups_of(run.namespace, member)}.values())
 
 
-def choose_group(run: Run, title: str | None, home: str | None) -> GroupName:
+def choose_group(run: Run, title: str | None, home: str | None, job: str | None = None) -> GroupName:
     if run.status.phase is None:
         raise InvalidRequest(f"the operator has not seen {run.name}; is it running, and does it watch {run.namespace}?")
-    if not (awaited := awaited_groups(run)):
-        cause = "has already ended" if run.status.final else "waits for no group"
-        raise InvalidRequest(f"only a waiter can be promoted, and {run.name} {cause}: {state_of(run.status)}")
+    who = f"{run.name}/{job}" if job else run.name
+    if not (awaited := awaited_groups(run, job)):
+        members: list[Progress] = [*jobs_named(run, job).values()] if job and not run.status.final else [run.status]
+        cause = "has already ended" if all(each.final for each in members) else "waits for no group"
+        states = ", ".join(sorted(set(map(state_of, members))))
+        raise InvalidRequest(f"only a waiter can be promoted, and {who} {cause}: {states}")
     meant = [
         each
         for each in awaited
@@ -95,8 +105,8 @@ def choose_group(run: Run, title: str | None, home: str | None) -> GroupName:
         quoted(each.title) + ("" if each.namespace == run.namespace else f" of {each.namespace}") for each in awaited
     )
     if not meant:
-        raise InvalidRequest(f"{'--group' if title else '--group-namespace'}: {run.name} waits only for {listed}")
-    raise InvalidRequest(f"{run.name} waits for {listed}; name one with {'--group-namespace' if title else '--group'}")
+        raise InvalidRequest(f"{'--group' if title else '--group-namespace'}: {who} waits only for {listed}")
+    raise InvalidRequest(f"{who} waits for {listed}; name one with {'--group-namespace' if title else '--group'}")
 
 
 def older_waiters(queue: Sequence[MemberRef], waiter: Waiter) -> list[Key]:

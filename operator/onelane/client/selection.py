@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from onelane.api.fields import has_surrogate, quoted
 from onelane.api.objects import Body
 from onelane.client.errors import InvalidRequest, RunNotFound
-from onelane.client.find import find_run
+from onelane.client.group_members import find_run_or_job
+from onelane.client.references import RunOrJob
 from onelane.errors import CommandError
 from onelane.kube.errors import Conflict, NotFound, Refused
 from onelane.kube.namespace import Namespace
@@ -18,13 +19,16 @@ class Failures:
 
     def __init__(self) -> None:
         self._lines: list[str] = []
+        # The arguments that led nowhere.
+        self.references: list[str] = []
 
     @contextmanager
-    def collected(self) -> Iterator[None]:
+    def collected(self, reference: str | None = None) -> Iterator[None]:
         try:
             yield
         except (CommandError, Conflict, NotFound, Refused) as error:
             self._lines += map(str, error.args)
+            self.references += filter(None, [reference])
 
     def raise_any(self) -> None:
         if self._lines:
@@ -47,16 +51,14 @@ class Selection:
         if any(map(has_surrogate, self.selectors)):
             raise InvalidRequest("-l: this is not text in your locale's encoding; use a UTF-8 locale")
 
-    async def find(self, space: Namespace, failures: Failures) -> list[Body]:
-        """Each run once."""
+    async def find(self, space: Namespace, failures: Failures, command: str) -> list[RunOrJob]:
         if self.selectors:
-            return await _matching(space, ",".join(self.selectors))
-        found = {}
+            return [RunOrJob(body, None) for body in await _matching(space, ",".join(self.selectors))]
+        found = []
         for reference in self.references:
-            with failures.collected():
-                body = await find_run(space, reference)
-                found[body["metadata"]["uid"]] = body
-        return list(found.values())
+            with failures.collected(reference):
+                found.append(await find_run_or_job(space, reference, command))
+        return found
 
 
 async def _matching(space: Namespace, selector: str) -> list[Body]:

@@ -9,6 +9,7 @@ from onelane.api.group import MemberRef, Policy
 from onelane.api.ledger import places
 from onelane.api.objects import GroupName, GroupObject, Key, Run, groups_of
 from onelane.api.status import Ask
+from onelane.client import hints
 from onelane.groups.policy import effective_object, effective_policy
 from onelane.kube.errors import ApiError
 from onelane.kube.namespace import Namespace
@@ -20,7 +21,7 @@ _SETTLED = 2
 _NAMED = 3
 
 
-async def report(space: Namespace, current: Callable[[], Run], note: Callable[[str], None], flags: str) -> None:
+async def report(space: Namespace, current: Callable[[], Run], note: Callable[[str], None]) -> None:
     """Runs until it is canceled. It only informs: the grant itself comes by a watch."""
     pause, said = _FIRST_PAUSE, None
     while True:
@@ -33,7 +34,8 @@ async def report(space: Namespace, current: Callable[[], Run], note: Callable[[s
                 objects += await space.beside(home).groups()
         line = describe(run, objects, is_settled=pause >= _SETTLED)
         if line and line != said:
-            note(line if said or not run.status.phase else f"{line} For more, run: onelane why {run.name}{flags}")
+            why = hints.onelane("why", run.name, namespace=run.namespace)
+            note(line if said or not run.status.phase else f"{line} For more, run: {why}")
             said = line
         pause = min(2 * pause, _LONGEST_PAUSE)
 

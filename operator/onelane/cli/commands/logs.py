@@ -9,14 +9,19 @@ import typer
 from onelane.api.fields import printable
 from onelane.cli import completion, options, terminal
 from onelane.cli.target import Target
-from onelane.client.find import find_run
+from onelane.client.find_groups import Group
+from onelane.client.group_members import find_only_holder
+from onelane.client.job_choice import choose
 from onelane.client.log_output import Output, Source
 from onelane.client.logs import MAX_TAIL, LogReader
+from onelane.client.references import find_subject
 from onelane.kube.namespace import Namespace
+
+_RUN = "The run's name, RUN/JOB, or a group that has one holder."
 
 
 def logs(
-    name: options.RunName,
+    name: Annotated[str, typer.Argument(metavar="RUN", help=_RUN, autocompletion=completion.run_or_job_names)],
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing until the run has ended.")] = False,
     job: Annotated[
         str | None,
@@ -39,7 +44,7 @@ def logs(
     \b
     Examples:
       onelane logs train-model-x7k2p4b -f
-      onelane logs train-model-x7k2p4b --job train --tail 20
+      onelane logs train-model-x7k2p4b/train --tail 20
       onelane logs job/migrate
     """
     screen = terminal.console()
@@ -63,7 +68,13 @@ def logs(
         terminal.note(text)
 
     async def read(space: Namespace) -> None:
-        reader = LogReader(space, Output(write, note), job, tail)
-        await (reader.follow if follow else reader.read)(await find_run(space, name))
+        subject = await find_subject(space, name)
+        if isinstance(subject, Group):
+            group = subject
+            subject, holder = await find_only_holder(space, group, name)
+            note(f"{group} is held by {holder}, so these are its logs")
+        ((run, jobs),) = choose([subject], [job] if job else [])
+        reader = LogReader(space.beside(run.namespace), Output(write, note), next(iter(jobs), None), tail)
+        await (reader.follow if follow else reader.read)(subject.body)
 
     Target(namespace, context, kubeconfig).run(read)

@@ -23,7 +23,9 @@ _FROM = "With --group: RUN is a guest from this namespace, and the group lives i
 
 
 def promote(
-    name: Annotated[str, typer.Argument(metavar="RUN", help="The run's name.", autocompletion=waiter_names)],
+    name: Annotated[
+        str, typer.Argument(metavar="RUN", help="The run's name, or RUN/JOB.", autocompletion=waiter_names)
+    ],
     through_pause: Annotated[bool, typer.Option("--through-pause", help=_THROUGH_PAUSE)] = False,
     reason: options.Reason = None,
     group: Annotated[
@@ -61,6 +63,8 @@ def promote(
         is_paused = effective_policy(before.objects).paused
         for line in on_call_words.after_promotion(waiter, before, through_pause=through_pause and is_paused):
             terminal.say(line)
+        if waiter.job:
+            terminal.note(f"a promotion covers all jobs of {waiter.run.name} in that group, not only {waiter.job}")
         if through_pause and not is_paused:
             terminal.note(f"{before} is not paused, so --through-pause does nothing")
         elif is_paused and not through_pause:

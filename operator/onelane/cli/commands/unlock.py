@@ -12,7 +12,7 @@ from onelane.cli import options, terminal
 from onelane.cli.completion import lock_names
 from onelane.cli.reports import stand_ins, words
 from onelane.cli.target import Target
-from onelane.client import unlocking
+from onelane.client import hints, unlocking
 from onelane.client.find import check_name
 from onelane.errors import CommandError
 
@@ -46,7 +46,7 @@ def unlock(
         return
     if by_group:
         terminal.note(_whose(lock))
-        if not (yes or _is_confirmed(lock)):
+        if not (yes or _is_confirmed(lock, target)):
             terminal.say(f"{lock.name} stays locked.")
             raise typer.Exit(1)
     target.run(lambda space: unlocking.unlock(space, lock))
@@ -59,7 +59,9 @@ def _whose(lock: Run) -> str:
     return f"{lock.name} has held {groups} for {age}, {stand_ins.about(lock)}"
 
 
-def _is_confirmed(lock: Run) -> bool:
+def _is_confirmed(lock: Run, target: Target) -> bool:
     if not (sys.stdin and sys.stdin.isatty()):
-        raise CommandError(f"there is no terminal to ask on; pass --yes, or the lock's name, {lock.name}")
+        with hints.leading_to(target):
+            by_name = hints.onelane("unlock", lock.name)
+        raise CommandError(f"there is no terminal to ask on; pass --yes, or name the lock: {by_name}")
     return typer.confirm("Unlock it?", err=True)

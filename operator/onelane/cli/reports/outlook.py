@@ -1,11 +1,15 @@
 """What follows from a cancel, for each kind of member."""
 
+from collections.abc import Mapping
+
+from onelane.api import names
 from onelane.api.ledger import Kind
 from onelane.api.objects import Run
 from onelane.api.stand_in import SILENCE_LIMIT
-from onelane.api.status import CancelMode
+from onelane.api.status import CancelMode, JobStatus, Phase
 from onelane.cli.reports import stand_ins
 
+_MOST_NAMED = 3
 _GIVEN_UP = "a pod that outlasts its grace period is given up"
 _FOR_STEPS = {
     CancelMode.GRACEFUL: "its steps get SIGTERM, and then its clean-up jobs run",
@@ -14,10 +18,21 @@ _FOR_STEPS = {
 }
 
 
-def after_cancel(run: Run, mode: CancelMode) -> str | None:
+def after_cancel(run: Run, mode: CancelMode, *, is_protected: bool = False) -> str | None:
+    """`is_protected` is for a Job or a lock, whose status does not say whether it holds a protected group."""
     if run.kind is Kind.RUN:
-        return _FOR_STEPS[mode] if run.status.has_made_pods else None
-    return _for_job(run, mode) if run.kind is Kind.JOB else _for_lock(run, mode)
+        return _FOR_STEPS[mode] + _interrupted(run.status.jobs) if run.status.has_made_pods else None
+    follows = _for_job(run, mode) if run.kind is Kind.JOB else _for_lock(run, mode)
+    return follows + (". This interrupts work in a protected group" if is_protected else "")
+
+
+def after_canceling_job(legs: Mapping[str, JobStatus]) -> str:
+    left = [leg for leg in legs.values() if not leg.final]
+    if any(leg.pod_uid for leg in left):
+        return f"its steps get SIGTERM{_interrupted(legs)}"
+    if any(leg.is_retried for leg in left):
+        return f"it makes no further attempt{_interrupted(legs)}"
+    return "it ends when its turn comes" if all(leg.phase is Phase.PENDING for leg in left) else "it does not start"
 
 
 def after_abandoning_guest(kind: Kind) -> str:
@@ -26,6 +41,14 @@ def after_abandoning_guest(kind: Kind) -> str:
         "its client has ended the work or is silent" if kind is Kind.LOCK else "its pods have had their grace period"
     )
     return f"it is canceled, and its place is freed once {stopped}, or at once if its run is gone or out of reach"
+
+
+def _interrupted(jobs: Mapping[str, JobStatus]) -> str:
+    at_work = (key for key, job in jobs.items() if job.detached and job.has_made_pods and not job.final)
+    if not (keys := sorted(at_work, key=names.job_order)):
+        return ""
+    more = f" and {len(keys) - _MOST_NAMED} more" if len(keys) > _MOST_NAMED else ""
+    return f". This interrupts {', '.join(keys[:_MOST_NAMED])}{more} in a protected group"
 
 
 def _for_job(run: Run, mode: CancelMode) -> str:
