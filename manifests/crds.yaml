@@ -657,6 +657,10 @@ spec:
                   selector:
                     description: Selects the Job's pods, also after the Job has gone.
                     type: string
+                  deadline:
+                    description: When the Job's own activeDeadlineSeconds run out.
+                    format: date-time
+                    type: string
                   outcome:
                     enum:
                     - Complete

@@ -3,10 +3,14 @@
 import pytest
 
 from hack.harness.journal import one_after_another
+from tests.support.answers import Answer, paste
 from tests.support.samples import IN_LINE
+from tests.unit.cli.program import in_process
 
 
-def test_a_lost_node_keeps_the_group_held_until_the_run_is_abandoned(own_cluster, operator, space, journal, submit):
+def test_a_lost_node_keeps_the_group_held_until_the_run_is_abandoned(
+    own_cluster, operator, space, journal, submit, monkeypatch, capsys
+):
     impatient = {"spec": {"terminationGracePeriodSeconds": 1}}
     space.create("stranded", concurrency=IN_LINE, podTemplate=impatient, jobs={"main": journal.job("old", hold=True)})
     submit("next", IN_LINE)
@@ -19,7 +23,10 @@ def test_a_lost_node_keeps_the_group_held_until_the_run_is_abandoned(own_cluster
     assert [lease["spec"]["holderIdentity"] for lease in space.leases()] == ["stranded"]
     assert space.jobs("next") == []
 
-    own_cluster.kubectl(*status["message"].partition("run: kubectl ")[2].split())
+    answer = Answer(in_process(monkeypatch, capsys, "-n", space.namespace)("why", "next"))
+    assert "Only once you know that the node is down" in answer.advice
+    paste(space, answer.command)
+    assert "annotated" in paste(space, status["message"].partition("run: ")[2])
     assert "may still be running" in space.finished("stranded")["message"]
     space.wait("next", "main", podName=bool)
     own_cluster.start_kubelet()

@@ -8,6 +8,7 @@ from hack.cluster import wait_until
 from hack.harness.api import ApiFailure
 from hack.harness.space import NEVER_SCHEDULED
 from onelane.kube.kinds import GROUPS, RUNS
+from tests.support.answers import Answer, paste
 from tests.support.samples import CANCELING
 from tests.unit.cli.program import in_process
 
@@ -67,11 +68,12 @@ def test_no_policy_fails_open_and_no_object_stops_another(later_crds, start_oper
     assert frozen.startswith("spec.queue: must be")
     assert "nobody joins, starts or is canceled" in frozen
     space.wait("new-value-waiter", message=lambda text: "whose policy cannot be read" in text)
-    assert frozen in onelane("why", "new-value-waiter").out
+    answer = Answer(onelane("why", "new-value-waiter"))
+    assert frozen in answer.text
     assert onelane("timeline").code == 0
     assert onelane("why", "finished").out.startswith("finished failed")
     assert [space.status(f"{group}-holder").get("stop") for group in ("prod", "new-value")] == [None, None]
 
-    space.change_policy("new-value", queue=None)
+    paste(space, answer.command, KUBE_EDITOR="sed -i /^..queue:.fifo/d")
     assert space.endings("new-value-holder") == ["CanceledInProgress"]
     space.wait("new-value-waiter", "main", podName=bool)

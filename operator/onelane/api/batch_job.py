@@ -1,7 +1,7 @@
 """A slim view of an ordinary Job: one that someone else made, and that joins a group by its label."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Self
 
 from onelane.api import names
@@ -9,6 +9,7 @@ from onelane.api.objects import Body, Key, Object, identity_fields
 
 # Onelane fails a Job by setting its activeDeadlineSeconds to this.
 PASSED_DEADLINE = 1
+_FOR_EVER = 10**9
 _SELECTOR_FORMS = {"In": "{} in ({})", "NotIn": "{} notin ({})", "Exists": "{}", "DoesNotExist": "!{}"}
 
 
@@ -27,6 +28,8 @@ class BatchJob(Object):
     gated: bool = True
     pinned: bool = False
     suspended: bool = False
+    # When its activeDeadlineSeconds run out.
+    deadline: datetime | None = None
     # Whether its deadline leaves it no time.
     doomed: bool = False
     complete: bool = False
@@ -56,10 +59,12 @@ class BatchJob(Object):
         holds = {kind: each for kind, each in conditions.items() if each["status"] == "True"}
         since = conditions.get("Suspended", {}).get("lastTransitionTime") or metadata["creationTimestamp"]
         owners, failed = metadata.get("ownerReferences") or (), holds.get("Failed")
+        active_since = None if "Suspended" in holds else datetime.fromisoformat(since)
+        seconds = spec.get("activeDeadlineSeconds")
         return cls(
             **identity_fields(metadata),
             created=datetime.fromisoformat(metadata["creationTimestamp"]),
-            active_since=None if "Suspended" in holds else datetime.fromisoformat(since),
+            active_since=active_since,
             selector=_selector_text(spec["selector"]),
             label=(metadata.get("labels") or {}).get(names.CONCURRENCY_LABEL),
             annotation=(metadata.get("annotations") or {}).get(names.CONCURRENCY_ANNOTATION),
@@ -67,7 +72,8 @@ class BatchJob(Object):
             gated=any(gate["name"] == names.CONCURRENCY_GATE for gate in pod.get("schedulingGates") or ()),
             pinned=bool(pod.get("nodeName")),
             suspended=bool(spec.get("suspend")),
-            doomed=spec.get("activeDeadlineSeconds") in (0, PASSED_DEADLINE),
+            deadline=active_since + timedelta(seconds=min(seconds, _FOR_EVER)) if active_since and seconds else None,
+            doomed=seconds in (0, PASSED_DEADLINE),
             complete="Complete" in holds,
             failure=(failed.get("reason", ""), failed.get("message", "")) if failed else None,
         )

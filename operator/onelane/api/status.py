@@ -298,6 +298,8 @@ class ForJobStatus(Model):
     """The Job's UID."""
     selector: str
     """Selects the Job's pods, also after the Job has gone."""
+    deadline: datetime | None = None
+    """When the Job's own activeDeadlineSeconds run out."""
     outcome: JobOutcome | None = None
     """How the Job ended, unless Onelane stopped it. After this or a stop, no more of its pods pass the gate."""
 

@@ -12,6 +12,7 @@ from onelane.api import names
 from onelane.api.objects import Run
 from onelane.cli import login_flags
 from onelane.cli.target import Target
+from onelane.client.pausing import paused_titles
 from onelane.client.promoting import awaited_groups
 from onelane.errors import CommandError
 from onelane.kube.errors import ApiError, Refused
@@ -52,7 +53,8 @@ def group_names(ctx: typer.Context, incomplete: str) -> list[str]:
 
 def paused_names(ctx: typer.Context, incomplete: str) -> list[str]:
     async def read(space: Namespace) -> list[str]:
-        paused = (each for each in await space.groups() if each.policy.paused)
+        titles = paused_titles(objects := await space.groups())
+        paused = (each for each in objects if each.policy.paused and each.title in titles)
         return [each.title if _ONE_WORD.fullmatch(each.title) else each.name for each in paused]
 
     return _complete(ctx, incomplete, read)

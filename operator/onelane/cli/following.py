@@ -9,9 +9,10 @@ from datetime import UTC, datetime
 from rich.live import Live
 from rich.text import Text
 
-from onelane.api.objects import Body, Run
+from onelane.api.objects import Body, Key, Run
 from onelane.cli import terminal
 from onelane.cli.reports import progress, sweeps, words
+from onelane.cli.watchdog import watching_the_operator
 from onelane.client.states import state_of
 from onelane.client.workflow_run import Result
 from onelane.kube.namespace import Namespace
@@ -31,6 +32,10 @@ class Outcome:
             run = Run.read(self.body)
             return f"{run.name} has not ended in time, and goes on: {state_of(run.status)}."
         return str(Result.of(self.body))
+
+    @property
+    def key(self) -> Key:
+        return Key(self.body["metadata"]["namespace"], self.body["metadata"]["name"])
 
     @property
     def word(self) -> str:
@@ -63,7 +68,8 @@ async def wait_for(space: Namespace, bodies: Sequence[Body], seconds: float | No
             for body in bodies:
                 see(body)
             if unfinished := [each.body for each in latest.values() if each.goes_on]:
-                async with asyncio.timeout(seconds), aclosing(space.follow_each(unfinished)) as states:
+                watchdog = watching_the_operator(space, lambda: [each.key for each in latest.values() if each.goes_on])
+                async with asyncio.timeout(seconds), watchdog, aclosing(space.follow_each(unfinished)) as states:
                     async for body, is_gone in states:
                         see(body, is_gone=is_gone)
                         if not any(each.goes_on for each in latest.values()):

@@ -12,6 +12,7 @@ from onelane.cli import terminal
 from onelane.cli.process_group import ProcessGroup
 from onelane.cli.reports.progress import EXIT_CANCELED
 from onelane.cli.target import Target
+from onelane.cli.watchdog import watching_the_operator
 from onelane.client.errors import LockNotAcquired, LockNotReleased
 from onelane.client.lock_request import LockRequest
 from onelane.client.lock_session import LockSession
@@ -42,7 +43,9 @@ async def hold(space: Namespace, target: Target, request: LockRequest, command: 
     await refuse_nesting(space, request.group_keys(space.name))
     session, signals = LockSession(space, target, request, _note, _note), _Signals()
     try:
-        lock = await _acquire(session, signals)
+        # The session itself tells of an operator that has never answered.
+        async with watching_the_operator(space, lambda: [run.key] if (run := session.run) and run.status.phase else []):
+            lock = await _acquire(session, signals)
         if lock and command is None:
             session.detach()
             print(lock.name, flush=True)

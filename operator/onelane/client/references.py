@@ -1,7 +1,6 @@
 """Finds what a user means by any name that Onelane or kubectl prints: a run, one of its jobs, or a group."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from onelane.api.objects import Body, GroupName, GroupObject, Run
@@ -11,7 +10,7 @@ from onelane.client.find import look_up_run
 from onelane.client.find_groups import Group, find_group, groups_joined
 from onelane.client.find_jobs import jobs_named
 from onelane.client.spellings import forced_group, readings
-from onelane.kube.errors import Refused
+from onelane.kube.errors import Refused, if_allowed
 from onelane.kube.namespace import Namespace
 
 
@@ -37,17 +36,15 @@ async def find_subject(space: Namespace, text: str) -> RunOrJob | Group:
     if isinstance(member, RunOrJob):
         return member
 
-    objects = await _groups_if_readable(space)
+    objects = await if_allowed(space.groups())
     group = group_meant(objects or [], space.name, text)
     # A pattern such as * covers any text, also a job's name with a slip in it.
     if group.own_objects or (group.objects and not member):
         return group
 
-    runs: list[Run] = []
-    with suppress(Refused):
-        runs = await space.runs()
+    runs = await if_allowed(space.runs()) or []
     if joined := group_joined(runs, group.name):
-        seen = objects if joined.namespace == space.name else await _groups_if_readable(space.beside(joined.namespace))
+        seen = objects if joined.namespace == space.name else await if_allowed(space.beside(joined.namespace).groups())
         if seen is None:
             raise RunNotFound(not_found.unreadable_group(joined, runs))
         return Group.among(seen, joined)
@@ -92,9 +89,3 @@ async def _find_member(space: Namespace, text: str) -> RunOrJob | _NearMiss | No
         except InvalidRequest as error:
             miss = _NearMiss(str(error))
     return miss
-
-
-async def _groups_if_readable(space: Namespace) -> list[GroupObject] | None:
-    with suppress(Refused):
-        return await space.groups()
-    return None

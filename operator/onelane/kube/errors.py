@@ -1,6 +1,10 @@
 """What a call to the API server can end in. Importing these does not load the client."""
 
 import re
+from collections.abc import Awaitable
+from typing import TypeVar
+
+_Answer = TypeVar("_Answer")
 
 
 class ApiError(Exception):
@@ -57,3 +61,11 @@ class Refused(ApiError):
     def is_over_quota(self) -> bool:
         # The server has no reason code for this. A new quota's status is unknown until its objects are counted.
         return self.status == 403 and bool(re.search("is forbidden: (exceeded|status unknown for) quota: ", str(self)))
+
+
+async def if_allowed(read: Awaitable[_Answer]) -> _Answer | None:
+    """None if the user may not read that, as the members of a shared group may not in each other's namespaces."""
+    try:
+        return await read
+    except Refused:
+        return None

@@ -111,17 +111,14 @@ class Namespace:
         body = await self._api.get(PODS.path(self.name, name))
         return Pod.read(body) if body and uid in (None, body["metadata"]["uid"]) else None
 
-    async def live_pods(self, run: Run) -> list[Pod]:
-        """The recorded pods of a run's unfinished jobs. Someone who may read only runs gets none."""
-        uids = {job.pod_uid: job.pod_name or "" for job in run.status.jobs.values() if job.pod_uid and not job.final}
-        query, pods = {"labelSelector": f"{names.RUN_UID_LABEL}={run.uid}"}, {}
-        with suppress(Refused):
-            listed = await self._api.items(PODS.path(self.name), query) if uids else []
-            pods = {pod.uid: pod for pod in map(Pod.read, listed) if pod.uid in uids}
-            for uid in uids.keys() - pods.keys():
-                # Someone may have taken its labels off.
-                if pod := await self.get_pod(uids[uid], uid):
-                    pods[uid] = pod
+    async def pods_of_run(self, run: Run) -> list[Pod]:
+        query = {"labelSelector": f"{names.RUN_UID_LABEL}={run.uid}"}
+        pods = {pod.uid: pod for pod in map(Pod.read, await self._api.items(PODS.path(self.name), query))}
+        for job in run.status.jobs.values():
+            # Someone may have taken its labels off.
+            is_missing = job.pod_uid and job.pod_uid not in pods and not job.final
+            if is_missing and (pod := await self.get_pod(job.pod_name or "", job.pod_uid)):
+                pods[pod.uid] = pod
         return list(pods.values())
 
     def log(

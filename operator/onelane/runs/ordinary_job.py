@@ -132,7 +132,7 @@ def overdue_pods(snapshot: Snapshot, status: RunStatus) -> list[Pod]:
 
 
 def _record(job: BatchJob) -> ForJobStatus:
-    return ForJobStatus(name=job.name, uid=job.uid, selector=job.selector)
+    return ForJobStatus(name=job.name, uid=job.uid, selector=job.selector, deadline=job.deadline)
 
 
 def _accept(snapshot: Snapshot, status: RunStatus) -> None:
@@ -174,6 +174,8 @@ def _note_outcome(snapshot: Snapshot, status: RunStatus) -> None:
         message = f"Job {record.name} was deleted before it was seen to finish."
         outcome, cause = JobOutcome.DELETED, Stop(reason=Reason.CANCELED_BY_USER, message=message)
     else:
+        # A resume or an edit moves it.
+        status.for_job = record.model_copy(update={"deadline": job.deadline})
         return
     status.for_job = record.model_copy(update={"outcome": outcome})
     if cause:

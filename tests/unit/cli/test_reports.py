@@ -6,14 +6,14 @@ import pytest
 
 from hack.harness.space import manifest, script
 from onelane.api.objects import GroupObject, Key, Pod, Run
-from onelane.api.status import Reason, failure_reason_of
+from onelane.api.status import JobStatus, Reason, failure_reason_of
 from onelane.cli.reports import progress
-from onelane.cli.reports.advice import next_step
 from onelane.cli.reports.directory import Directory
-from onelane.cli.reports.facts import Facts
 from onelane.cli.reports.picture import draw
 from onelane.cli.reports.timeline import group_key_for, timeline_of
-from onelane.cli.reports.why import explain
+from onelane.cli.reports.why.advice import next_step
+from onelane.cli.reports.why.facts import Facts
+from onelane.cli.reports.why.run_story import explain
 from onelane.client.new_runs import copy_of
 from onelane.client.states import state_of
 
@@ -57,20 +57,26 @@ def group(holders=(), queue=(), title="deploy", **policy):
     return GroupObject.read({"metadata": identity("lane"), "spec": {"group": title, **policy}, "status": status})
 
 
-def facts_of(subject, *others, groups=(), now=600, stranded=(), homes=("ci",)):
+def pod(*containers, **fields):
+    known = {"name": "p", "uid": "p", "job_name": "j", "node": "n1", "sandbox_ready": True} | fields
+    return Pod(namespace="ci", version=1, run_name="", run_uid="", containers=containers, **known)
+
+
+def facts_of(subject, *others, groups=(), now=600, stranded=(), homes=("ci",), pods=None, **more):
     """`homes` are the namespaces whose groups the user may read."""
     directory = Directory([each for each in groups if each.namespace in homes], homes)
-    pod = Pod(
-        namespace="ci", name="p", uid="p", version=1, run_name="", run_uid="", job_name=None, containers=(), node="n1"
-    )
-    lost = {Key("ci", name): pod for name in stranded}
-    return Facts(subject, directory, {each.key: each for each in others}, lost, at(now))
+    runs = {each.key: each for each in (subject, *others)}
+    pods = {Key("ci", name): listed for name, listed in (pods or {}).items()}
+    for key in (Key("ci", name) for name in stranded):
+        pods[key] = [pod(node_silent=True)]
+        runs[key].status.jobs.setdefault("lost", JobStatus(phase="Running", pod_uid="p"))
+    return Facts(namespace="ci", now=at(now), directory=directory, runs=runs, pods=pods, run=subject, **more)
 
 
 def why(*runs, **circumstances):
     facts = facts_of(*runs, **circumstances)
     told = explain(facts)
-    return [told.headline, *told.to_json()["details"], next_step(facts, " -n {}".format)]
+    return [told.headline, *told.to_json()["details"], str(next_step(facts))]
 
 
 def picture(runs, now, width=80, **selection):
@@ -118,7 +124,7 @@ def test_a_job_s_group_is_traced_to_the_output_that_named_it():
 
     said = why(subject, holder, groups=[group([("old", 0)], title="to-prod")])
 
-    assert "Job deploy has been waiting for the group 'to-prod' for 9m50s." in said
+    assert said[0] == "mine/deploy has been waiting for the group 'to-prod' for 9m50s."
     assert any(line.endswith("where needs.plan.outputs.stage is 'prod'.") for line in said)
     assert said[-1].endswith("if old is no longer needed: kubectl onelane cancel old -n ci")
 
@@ -153,7 +159,8 @@ def test_abandoning_is_advised_for_a_quiet_node_and_not_for_words_in_a_message(s
 def test_a_run_that_no_operator_has_seen_points_to_the_operator():
     assert why(run("mine", {})) == [
         "mine was created 10m ago, and no operator has looked at it yet.",
-        "Check that Onelane's operator is running and watches the namespace ci.",
+        "Check that Onelane's operator is running and watches the namespace ci. Whoever runs it can look: "
+        "kubectl get pods -A -l app.kubernetes.io/name=onelane",
     ]
 
 

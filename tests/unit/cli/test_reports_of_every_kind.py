@@ -77,7 +77,7 @@ def test_a_guest_is_not_mistaken_for_its_namesakes():
     groups = [group([ref("unrelated")]), group([ref("same")], queue, "shared", allowedNamespaces=["ci", "other"])]
     theirs = replace(run("same", HOLDING, workflow="theirs"), namespace="shared")
 
-    headline, _, *details = why(mine, mine, theirs, groups=groups, homes=["ci", "shared"])
+    headline, *details = why(mine, mine, theirs, groups=groups, homes=["ci", "shared"])
 
     assert headline == "same has been waiting for the group 'deploy' of the namespace shared for 8m."
     assert details == [

@@ -140,10 +140,8 @@ def sweep(size):
 def test_why_sums_up_a_sweep_and_does_not_bury_its_failed_leg():
     said = why(sweep(20), groups=[pool(["mine/train[0]"], ["mine/train[2]"], maxPending=1)])
 
-    assert said[1:3] == [
-        "Job train has 20 legs: 17 held back, 1 running, 1 failed, 1 waiting.",
-        "Job train[1]: Its message.",
-    ]
+    assert said[1] == "Job train has 20 legs: 17 held back, 1 running, 1 failed, 1 waiting."
+    assert said[4].split() == ["train[1]", "failed", "10s"]
     assert "Job train[3] is held back, as the queue of the group 'deploy' is full. It joins when there is room." in said
     assert "Its queue clock is stopped while another leg of its matrix holds the group." in said
 

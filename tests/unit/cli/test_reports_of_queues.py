@@ -11,10 +11,10 @@ from onelane.api import names
 from onelane.api.objects import GroupObject
 from onelane.api.on_call import Note, PauseNote, Promotion, promotion_annotation
 from onelane.api.status import CancelMode
-from onelane.cli.reports import why_data
-from onelane.cli.reports.chain import MAX_LINKS
-from onelane.cli.reports.gathering import runs_involved
 from onelane.cli.reports.timeline import group_key_for, timeline_of
+from onelane.cli.reports.why import data as why_data
+from onelane.cli.reports.why.chain import MAX_LINKS
+from onelane.cli.reports.why.gathering import runs_involved
 from onelane.groups.deadlock import Deadlock
 from onelane.runs.stop_rules import run_in_deadlock
 from tests.unit.cli.test_reports import at, facts_of, identity, member, picture, run, why
@@ -87,7 +87,8 @@ def test_a_list_tells_which_group_is_held_which_is_missing_and_where_it_takes_no
         "7 of the group's 8 places are free, and it needs 2.",
         "It holds the group 'data' already.",
         "Waiting behind it: later (waiting 10m).",
-        "Wait for its turn, or, if old is no longer needed: kubectl onelane cancel old -n ci",
+        "Wait for its turn. A cancel interrupts the run, which may leave it half done. "
+        "Only if old is no longer needed: kubectl onelane cancel old -n ci",
     ]
     facts = [(each["held"], each["waitsFor"], each["free"], each["values"]) for each in data(mine, groups=groups)]
     assert facts == [
@@ -139,7 +140,8 @@ def test_those_ahead_are_told_with_what_put_them_there_and_whether_they_are_pass
         "- guest (waiting 10m; may be passed over, as it needs other groups too)",
         "Its own priority is 0, and higher ones go first.",
         "It may wait without limit.",
-        "Wait for its turn, or, to move mine to the front: kubectl onelane promote mine -n ci",
+        "Wait for its turn. If mine went first, 2 waiters would then follow it, and an older commit could undo its "
+        "work. To move it to the front: kubectl onelane promote mine -n ci",
     ]
 
 
@@ -237,6 +239,7 @@ def test_the_chain_leads_through_a_list_and_a_job_to_whoever_paused():
         "release freeze.",
         "Its queue clock is stopped while that pause holds it up.",
         "If ship cannot wait, promote it with --through-pause. "
+        "Ask whoever paused it, as a resume lets every waiter take its turn. "
         "When the group may go on: kubectl onelane resume c -n ci",
     ]
     (told,) = data(*runs, groups=groups)

@@ -10,6 +10,7 @@ import yaml
 
 from onelane.api import names
 from onelane.api.objects import GroupObject, Key, Lease, Run
+from onelane.api.status import RunStatus
 from onelane.controller.cache.cache import Cache
 from onelane.controller.reconcilers.kills import with_known_kills
 from onelane.controller.tracker import Tracker
@@ -133,7 +134,9 @@ def test_a_decision_at_the_time_of_storing_changes_nothing(file):
         if (file, name) == ("format-1", "holder"):
             # That release let a leg's queue clock run while its sibling held the group.
             expected.jobs["deploy[1]"].queue_deadline, expected.jobs["deploy[1]"].paused_since = None, replay.now
-        assert replay.next_status(name) == expected
+        # Its hints named no namespace.
+        hinted = expected.model_dump_json().replace("onelane why ", f"onelane why -n {replay.namespace} ")
+        assert replay.next_status(name) == RunStatus.model_validate_json(hinted)
     for body in replay.stored["leases"]:
         lease = Lease.read(body)
         assert replay.next_ledger(body) == lease.ledger

@@ -9,6 +9,7 @@ import typer
 from onelane.api.fields import printable
 from onelane.cli import completion, options, terminal
 from onelane.cli.target import Target
+from onelane.cli.watchdog import watching_the_operator
 from onelane.client.find_groups import Group
 from onelane.client.group_members import find_only_holder
 from onelane.client.job_choice import choose
@@ -75,6 +76,7 @@ def logs(
             note(f"{group} is held by {holder}, so these are its logs")
         ((run, jobs),) = choose([subject], [job] if job else [])
         reader = LogReader(space.beside(run.namespace), Output(write, note), next(iter(jobs), None), tail)
-        await (reader.follow if follow else reader.read)(subject.body)
+        async with watching_the_operator(space, lambda: [run.key] if follow else []):
+            await (reader.follow if follow else reader.read)(subject.body)
 
     Target(namespace, context, kubeconfig).run(read)

@@ -1,12 +1,16 @@
 """`onelane rerun`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from onelane.api.objects import Run
-from onelane.cli import options
+from onelane.cli import options, terminal
+from onelane.cli.reports.why import repeats
+from onelane.cli.reports.why.gathering import gather_for_repeat
 from onelane.cli.target import Target
+from onelane.client import hints
 from onelane.client.find import find_run
 from onelane.client.new_runs import copy_of
 from onelane.errors import CommandError
@@ -27,7 +31,7 @@ def rerun(
 ) -> None:
     """Make a new run with the spec of an earlier one.
 
-    The new run joins its groups as the newest, so it can supersede or cancel others.
+    The new run joins its groups as the newest, so it can supersede or cancel others. A note says whom.
 
     \b
     Examples:
@@ -51,6 +55,15 @@ def rerun(
             new["spec"] = spec_for_failed(Run.read(body))
         elif changes:
             new["spec"] = spec_with_inputs(Run.read(body), new["spec"], changes)
+        await _warn(space, replace(Run.read(body), spec=new["spec"]), new["metadata"]["name"], only_failed=failed)
         return await start(space, [new], output, wait=wait, seconds=seconds)
 
     raise typer.Exit(Target(namespace, context, kubeconfig).run(copy))
+
+
+async def _warn(space: Namespace, repeated: Run, new_name: str, *, only_failed: bool) -> None:
+    """A command that is given again with the same --name makes no run, and so has no cost."""
+    others, scene = await gather_for_repeat(space, repeated)
+    costs = repeats.costs(repeated, others, scene, only_failed=only_failed)
+    if costs and new_name not in (each.name for each in others):
+        terminal.note(f"{new_name} {repeats.told(costs, 'will')}. To take it back: {hints.onelane('cancel', new_name)}")

@@ -10,6 +10,7 @@ from onelane.api.objects import GroupObject
 from onelane.cli import on_call_words, options, terminal
 from onelane.cli.completion import paused_names
 from onelane.cli.target import Target
+from onelane.client import hints
 from onelane.client.find_groups import Group, check_group_name, find_group
 from onelane.client.notes import check_reason, signed
 from onelane.client.pausing import (
@@ -77,10 +78,10 @@ def _report(before: Group, objects: Collection[GroupObject]) -> None:
 
 def _obstacle(group: Group) -> str | None:
     if pattern := pausing_pattern(group):
-        title = quoted(pattern.title)
+        title, resume_all = quoted(pattern.title), hints.onelane("resume", pattern.title)
         return (
             f"its pattern {title} {on_call_words.is_paused([pattern])}; "
-            f"resume {title} for all its groups, or let one run pass with promote --through-pause"
+            f"let one run pass with promote --through-pause, or resume all its groups: {resume_all}"
         )
     if (ruling := effective_object(group.objects)) and ruling.unreadable:
         return f"the ConcurrencyGroup {ruling.name} cannot be read: {ruling.fault}"

@@ -13,7 +13,6 @@ from rich.text import Text
 from onelane.api.objects import GroupObject, Run
 from onelane.cli import options, terminal
 from onelane.cli.login_flags import seconds_in
-from onelane.cli.reports.gathering import if_allowed
 from onelane.cli.reports.picture import IN_ASCII, draw
 from onelane.cli.reports.timeline import Timeline
 from onelane.cli.reports.timeline_query import Query
@@ -21,7 +20,7 @@ from onelane.cli.target import Target
 from onelane.client.find_groups import check_group_name
 from onelane.client.find_namespace import check_namespace
 from onelane.errors import CommandError
-from onelane.kube.errors import Refused
+from onelane.kube.errors import Refused, if_allowed
 from onelane.kube.namespace import Namespace
 
 _REDRAW_SECONDS = 0.5

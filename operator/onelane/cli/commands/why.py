@@ -1,59 +1,74 @@
 """`onelane why`."""
 
-from dataclasses import replace
+from typing import Annotated
 
+import typer
 from rich.text import Text
 
-from onelane.api.objects import Run
+from onelane.api.fields import Json
 from onelane.cli import options, terminal
-from onelane.cli.reports import attempts, stand_ins, why_data
-from onelane.cli.reports.advice import next_step
-from onelane.cli.reports.gathering import gather
-from onelane.cli.reports.why import Explanation, explain
+from onelane.cli.completion import run_or_job_names
+from onelane.cli.reports.why import data, group_story
+from onelane.cli.reports.why.advice import next_step, step_for
+from onelane.cli.reports.why.causes import cause_in_group, first_cause
+from onelane.cli.reports.why.gathering import gather, gather_group
+from onelane.cli.reports.why.run_story import Explanation, explain
+from onelane.cli.reports.why.steps import Step
 from onelane.cli.target import Target
-from onelane.client.find import find_run
+from onelane.client.find_groups import Group
+from onelane.client.references import RunOrJob, find_subject
 from onelane.kube.namespace import Namespace
+
+_NAME = "A run, RUN/JOB, job/NAME, or a group."
+_Answer = tuple[Explanation, Step, dict[str, Json]]
 
 
 def why(
-    name: options.RunName,
+    name: Annotated[str, typer.Argument(metavar="NAME", help=_NAME, autocompletion=run_or_job_names)],
     output: options.DataOutput = None,
     namespace: options.NamespaceOption = None,
     context: options.ContextOption = None,
     kubeconfig: options.KubeconfigOption = None,
 ) -> None:
-    """Say why a run, Job or lock waits or ended, and what to do next.
+    """Say why a run, job, Job or lock waits or ended, or who holds a group, and what to do next.
 
     \b
     Examples:
       onelane why train-model-x7k2p4b
+      onelane why 'sweep-4kq8zwn/fit[3]'
       onelane why job/migrate
+      onelane why production
     """
-    target = Target(namespace, context, kubeconfig)
 
-    async def answer(space: Namespace) -> None:
-        def flags_for(other: str) -> str:
-            return (target if other == space.name else replace(target, namespace=other)).flags
+    async def answer(space: Namespace) -> _Answer:
+        subject = await find_subject(space, name)
+        if isinstance(subject, Group):
+            return await _about_group(space.beside(subject.name.namespace), subject)
+        return await _about_run(space.beside(subject.body["metadata"]["namespace"]), subject)
 
-        facts = await gather(space, run := Run.read(await find_run(space, name)))
-        explanation, advice = explain(facts), next_step(facts, flags_for)
-        if output is None:
-            _print(explanation, advice)
-            return
-        from onelane.cli.data import print_data
+    explanation, step, fields = Target(namespace, context, kubeconfig).run(answer)
+    if output is None:
+        _print(explanation, step)
+        return
+    from onelane.cli.data import print_data
 
-        state = run.status.model_dump(mode="json", by_alias=True, include={"phase", "reason", "canceled_by"})
-        identity = {"run": run.name, "namespace": run.namespace, "kind": str(run.kind), "about": stand_ins.about(run)}
-        earlier = [each.to_json() for each in attempts.earlier(run.status.jobs)]
-        more = {"next": advice, "groups": why_data.groups_of(facts), "earlierAttempts": earlier}
-        promotion = run.status.promotion.to_json() if run.status.promotion else None
-        notes = {"promotion": promotion, "cancels": why_data.cancels_of(facts)}
-        print_data({**identity, **state, **explanation.to_json(), **more, **notes}, output)
-
-    target.run(answer)
+    print_data({**fields, **explanation.to_json(), "next": str(step), "command": step.command}, output)
 
 
-def _print(explanation: Explanation, advice: str) -> None:
+async def _about_run(space: Namespace, subject: RunOrJob) -> _Answer:
+    facts = await gather(space, subject.body, subject.job)
+    return explain(facts), next_step(facts), data.of_run(facts, first_cause(facts))
+
+
+async def _about_group(space: Namespace, group: Group) -> _Answer:
+    scene = await gather_group(space, group.name)
+    view = scene.directory.view(group.name)
+    cause = cause_in_group(view, scene)
+    tell = group_story.explain_pattern if group.is_pattern else group_story.explain_group
+    return tell(view, scene), step_for(cause, scene), data.of_group(view, cause, scene)
+
+
+def _print(explanation: Explanation, step: Step) -> None:
     paragraphs = [Text("\n").join(map(terminal.plain, sentences)) for sentences in explanation.paragraphs]
-    ending = Text.assemble(("Next: ", "bold"), terminal.plain(advice))
+    ending = Text.assemble(("Next: ", "bold"), terminal.plain(str(step)))
     terminal.console().print(Text("\n\n").join([terminal.plain(explanation.headline, "bold"), *paragraphs, ending]))

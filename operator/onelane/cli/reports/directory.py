@@ -65,6 +65,17 @@ class GroupView:
     def promotions(self) -> Mapping[str, Promotion]:
         return promotions_of(self.objects)
 
+    @property
+    def is_shared(self) -> bool:
+        """A holder finishes even after its namespace was taken off the list."""
+        has_guest = any(each.namespace != self.name.namespace for each in (*self.holders, *self.queue))
+        return bool(self.policy.allowed_namespaces) or has_guest
+
+    @property
+    def has_unreadable_lease(self) -> bool:
+        conditions = self.own_object.status.conditions if self.own_object else ()
+        return any(each.reason == "UnreadableLease" for each in conditions)
+
     def places_of(self, member: MemberRef) -> int:
         return places(member.weight, self.policy.limit)
 

@@ -1,6 +1,5 @@
 """Where a run comes from, and how the name of its group came about."""
 
-import json
 from contextlib import suppress
 from itertools import islice
 
@@ -11,6 +10,7 @@ from onelane.api.spec import blocks_of
 from onelane.cli.reports import stand_ins, words
 from onelane.expressions import Expression, parse_template
 from onelane.plan.plan import Plan
+from onelane.plan.readings import describe_value
 from onelane.plan.validate import read_plan
 from onelane.runs.events import collision_events
 from onelane.runs.graph import Graph
@@ -63,6 +63,4 @@ def collision(group: str, winner: Run, loser: Run) -> str | None:
 
 
 def _describe(value: Json) -> str:
-    if value is None:
-        return "not set and leaves a blank"
-    return quoted(value) if isinstance(value, str) else json.dumps(value)
+    return describe_value(value) + (" and leaves a blank" if value is None else "")

@@ -32,7 +32,8 @@ def news(run: Run) -> dict[str, str]:
         return {run.name: status.message or ""}
     lines = {}
     for key in sorted(status.jobs, key=names.job_order):
-        job, title = status.jobs[key], words.member_title(run.name, key)
+        job = status.jobs[key]
+        title = _title(run, key, job)
         # A short delay may pass unseen, so each attempt's end has a line that stays.
         for each in job.earlier_attempts:
             lines[f"{title}, attempt {each.attempt}"] = f"Ended {each.reason}: {each.message}"
@@ -47,7 +48,7 @@ def news(run: Run) -> dict[str, str]:
 def board(run: Run, now: datetime) -> list[Text]:
     """The run and its jobs, each with its state and for how long it has been in it."""
     status = run.status
-    titles = {key: f"  {key}" if key else run.name for key in status.members}
+    titles = {key: sweeps.with_values(f"  {key}", each) if key else run.name for key, each in status.members.items()}
     width = max(map(len, titles.values()))
     details = news(run)
     large = {job_id: legs for job_id, legs in sweeps.matrices(status.jobs).items() if len(legs) > _MAX_LEGS}
@@ -61,13 +62,18 @@ def board(run: Run, now: datetime) -> list[Text]:
                 continue
         start = member.started_at or member.queued_at
         time = words.span(start, member.finished_at or now) if start else ""
-        detail = details.get(words.member_title(run.name, key), "")
+        detail = details.get(_title(run, key, member), "")
         state = plain(f"{state_of(member):9}", words.mark_of(member).style)
-        shown = "" if member.phase in (Phase.RUNNING, Phase.SUCCEEDED) else detail
+        has_tolerated = isinstance(member, JobStatus) and member.tolerated_failures
+        shown = "" if member.phase in (Phase.RUNNING, Phase.SUCCEEDED) and not has_tolerated else detail
         if isinstance(member, JobStatus) and member.is_retried:
             shown = _about_attempts(member, shown, now)
         lines.append(Text.assemble(plain(titles[key].ljust(width)), "  ", state, f" {time:>6}  ", plain(shown, "dim")))
     return lines
+
+
+def _title(run: Run, key: str | None, member: Progress) -> str:
+    return sweeps.with_values(words.member_title(run.name, key), member)
 
 
 def _about_attempts(job: JobStatus, detail: str, now: datetime) -> str:

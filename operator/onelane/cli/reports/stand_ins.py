@@ -39,7 +39,7 @@ def about(run: Run) -> str | None:
     return f"Job {job_of(run)}" if run.kind is Kind.JOB else None
 
 
-def describe(run: Run, now: datetime) -> Iterator[str]:
+def describe(run: Run, now: datetime, *, with_message: bool) -> Iterator[str]:
     """Sentences for the stand-in's own explanation."""
     status = run.status
     if run.kind is Kind.LOCK:
@@ -49,7 +49,7 @@ def describe(run: Run, now: datetime) -> Iterator[str]:
         parent = f" of the CronJob {cron_job}" if (cron_job := cron_job_of(run)) else ""
         yield f"It stands for the Job {job_of(run)}{parent}."
     has_news = run.kind is Kind.JOB or not (is_silent(run) or (is_held(run) and not status.stop))
-    if has_news and status.message and (status.granted_at or status.stop) and not status.final:
+    if with_message and has_news and status.message and (status.granted_at or status.stop) and not status.final:
         yield status.message
 
 

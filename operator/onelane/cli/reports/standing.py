@@ -117,9 +117,7 @@ class Standing:
 
     @cached_property
     def is_shared(self) -> bool:
-        """A holder finishes even after its namespace was taken off the list."""
-        present = {self.run.namespace, *(each.namespace for each in (*self.holders, *self.ahead, *self.behind))}
-        return bool(self.view.policy.allowed_namespaces) or present != {self.home}
+        return self.view.is_shared or self.run.namespace != self.home
 
     @property
     def has_refused(self) -> bool:

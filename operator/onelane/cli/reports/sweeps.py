@@ -32,6 +32,10 @@ def values_of(job: Progress) -> str:
     return ", ".join(f"{name}={cell(value)}" for name, value in values.items())
 
 
+def with_values(title: str, job: Progress) -> str:
+    return f"{title} ({values})" if (values := values_of(job)) else title
+
+
 def cell(value: Json) -> str:
     text = printable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
     return text if len(text) <= _WIDEST_CELL else f"{text[: _WIDEST_CELL - 1]}…"

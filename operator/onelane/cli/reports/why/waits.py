@@ -7,10 +7,12 @@ from onelane.api import names
 from onelane.api.fields import quoted
 from onelane.api.objects import GroupObject
 from onelane.api.spec import QueueMode
-from onelane.cli.reports import chain, holders, line, origin, words
-from onelane.cli.reports.chain import Chain, End, Link
-from onelane.cli.reports.facts import Facts
+from onelane.cli.reports import origin, words
+from onelane.cli.reports.directory import GroupView
 from onelane.cli.reports.standing import MAX_HOLDERS, Standing, obstacles_of
+from onelane.cli.reports.why import chain, holders, line
+from onelane.cli.reports.why.chain import Chain, End, Link
+from onelane.cli.reports.why.facts import Facts
 
 
 def describe(standings: Sequence[Standing], facts: Facts) -> Iterator[list[str]]:
@@ -35,7 +37,8 @@ def describe(standings: Sequence[Standing], facts: Facts) -> Iterator[list[str]]
 def describe_source(standing: Standing, now: datetime) -> Iterator[str]:
     """Where the group's name and policy come from, and the resume that the member has waited for."""
     member, view, is_listed = standing.member, standing.view, standing.is_one_of_several
-    if standing.derivation and (standing.derivation[1] or not is_listed):
+    # That a name is fixed only matters to a member that has lost its place under it.
+    if standing.derivation and (standing.derivation[1] or (standing.rival and member.final and not is_listed)):
         yield origin.describe_derivation(*standing.derivation, standing.group if is_listed else None)
     if pattern := view.pattern:
         whose = f"The policy of {quoted(standing.group)}" if is_listed else "The group's policy"
@@ -61,7 +64,7 @@ def _about_only_group(standing: Standing, followed: Chain | None, facts: Facts) 
     if standing.is_held_back:
         yield _held_back(standing)
         return
-    if standing.job and standing.member.queued_at:
+    if standing.job and standing.job != facts.sole_waiter:
         yield f"Job {standing.job} needs {standing.title}."
     yield from _about_queue(standing, followed, facts)
 
@@ -103,17 +106,12 @@ def _about_queue(standing: Standing, followed: Chain | None, facts: Facts) -> It
         if not standing.is_one_of_several or standing.member.paused_since:
             yield f"Its status says: {standing.member.message}"
         return
-    yield from _faults(standing)
-    for each in view.pausing:
-        yield _paused(each, standing)
-        if note := each.last_change:
-            yield words.deed(note, "It was paused", note.time, facts.now)
+    yield from describe_closure(view, facts.now, is_paused=standing.is_paused)
+    yield from describe_duplicates(view)
     for holder in standing.holders[:MAX_HOLDERS]:
         is_followed = followed is not None and followed.links[0].holder == holder
-        yield from holders.describe(holder, standing, facts, is_followed=is_followed)
+        yield from holders.describe(holder, view, facts, is_followed=is_followed, with_places=standing.has_weights)
     yield from line.describe_places(standing)
-    if policy.protected and standing.holders:
-        yield "The group is protected, so no newcomer cancels a holder."
     if standing.promotion:
         yield words.promoted(standing.promotion, facts.now)
     yield from line.describe_order(standing, facts)
@@ -124,15 +122,31 @@ def _about_queue(standing: Standing, followed: Chain | None, facts: Facts) -> It
         yield "The group is shared between namespaces, so queue: single counts as max, and it keeps its place."
 
 
-def _faults(standing: Standing) -> list[str]:
+def describe_closure(view: GroupView, now: datetime, *, is_paused: bool) -> Iterator[str]:
+    """What keeps all out. `is_paused` is false for a waiter that may pass the pause."""
+    yield from _faults(view)
+    for each in view.pausing:
+        yield _paused(each, "so nobody starts" if is_paused else "but this run may start all the same")
+        if note := each.last_change:
+            yield words.deed(note, "It was paused", note.time, now)
+
+
+def describe_duplicates(view: GroupView) -> Iterator[str]:
+    for each in view.objects:
+        ruling = view.declaration
+        if ruling and each is not ruling and each.group == ruling.group and not each.automatic:
+            ignored = ", so its pause has no effect" if each.policy.paused and not view.pausing else ""
+            yield f"The ConcurrencyGroup {each.name} is a duplicate of {ruling.name} and does not count{ignored}."
+
+
+def _faults(view: GroupView) -> list[str]:
     """The group's own object repeats a fault of the pattern, and adds those of its Lease."""
-    objects = filter(None, [standing.view.own_object, standing.view.declaration])
+    objects = filter(None, [view.own_object, view.declaration])
     conditions = (condition for each in objects for condition in each.status.conditions)
     return [each.message for each in conditions if (each.type, each.status) == ("Stalled", "True")][:1]
 
 
-def _paused(pausing: GroupObject, standing: Standing) -> str:
-    effect = "so nobody starts" if standing.is_paused else "but this run may start all the same"
+def _paused(pausing: GroupObject, effect: str) -> str:
     if pausing.is_pattern:
         return f"Every group under the pattern {quoted(pausing.title)} is paused, {effect}."
     return f"{'The group' if pausing.automatic else f'The ConcurrencyGroup {pausing.name}'} is paused, {effect}."
@@ -153,9 +167,9 @@ def _about_chain(followed: Chain, facts: Facts) -> Iterator[str]:
     elif end is End.TOO_LONG:
         yield "The chain goes on from there."
     else:
-        yield from _faults(last)
+        yield from _faults(last.view)
         for holder in last.holders[:MAX_HOLDERS]:
-            yield from holders.describe(holder, last, facts)
+            yield from holders.describe(holder, last.view, facts, with_places=last.has_weights)
 
 
 def _about_link(stop: Standing, link: Link, facts: Facts) -> str:

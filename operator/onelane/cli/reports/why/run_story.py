@@ -8,12 +8,14 @@ from onelane.api import names
 from onelane.api.fields import Json
 from onelane.api.ledger import Kind
 from onelane.api.objects import Run
-from onelane.api.status import FailureReason, Phase, Progress, Reason
-from onelane.cli.reports import attempts, endings, holders, line, origin, stand_ins, sweeps, waits, words
-from onelane.cli.reports.facts import Facts
+from onelane.api.status import FailureReason, JobStatus, Phase, Progress, Reason, RunStatus
+from onelane.cli.reports import attempts, endings, origin, stand_ins, sweeps, words
 from onelane.cli.reports.standing import Standing, groups_title
-from onelane.client.states import is_delayed, is_waiting, state_of
-from onelane.runs.outcome import job_to_blame
+from onelane.cli.reports.why import holders, jobs, line, unanswered, waits, work
+from onelane.cli.reports.why.causes import outlives_its_run
+from onelane.cli.reports.why.facts import Facts, jobs_in
+from onelane.client.states import is_waiting, state_of
+from onelane.runs.outcome import job_stopped_apart
 
 _MAX_MEMBERS = 3
 _NOT_STARTED = {
@@ -34,30 +36,56 @@ class Explanation:
 
 
 def explain(facts: Facts) -> Explanation:
-    run, now = facts.run, facts.now
-    # Matrix legs that fare alike in the same groups have one story.
+    run, now, headline = facts.run, facts.now, _headline(facts)
+    silence = list(unanswered.describe(facts.unanswered, now)) if run.status.phase else []
+    doing = list(jobs.describe(facts) if run.kind is Kind.RUN else _about_stand_in(facts))
+    if pod := facts.stranded_pod(run, facts.focus):
+        doing += holders.describe_stranded(pod, " ".join(doing))
+    doing += endings.describe_cancels(run, " ".join([headline, *doing]), facts.focus)
+    doing += [*_about_promotion(facts), *_about_cycle(run), *jobs.describe_last_lines(facts)]
+    groups = [paragraph for own in _members_to_tell(facts) for paragraph in _about_groups(own, facts)]
+    paragraphs = [silence, *jobs.describe_matrices(facts), doing, list(attempts.describe(facts.jobs, now)), *groups]
+    return Explanation(headline, [each for each in paragraphs if each])
+
+
+def _members_to_tell(facts: Facts) -> list[list[Standing]]:
+    """Legs that fare alike have one story. A failure that is no group's doing needs none."""
     alike: dict[tuple[object, ...], list[Standing]] = {}
-    for job, own in facts.members_of(run).items():
-        story = (names.job_id_of(job or ""), own[0].state, *((each.view.name.key, each.is_held) for each in own))
-        alike.setdefault(story, own)
-    told = sorted(alike.values(), key=lambda own: not any(is_waiting(each.member) or each.rival for each in own))
-    work = list(_about_jobs(facts) if run.kind is Kind.RUN else stand_ins.describe(run, now))
-    if pod := facts.stranded.get(run.key):
-        work += holders.describe_stranded(pod, " ".join(work))
-    overview = [*_about_matrices(facts), *_about_reuse(run)]
-    history = list(attempts.describe(run.status.jobs, now))
-    groups = [paragraph for own in told[:_MAX_MEMBERS] for paragraph in _about_groups(own, facts)]
-    headline = _headline(run, now)
-    work += [*endings.describe_cancels(run, " ".join([headline, *work])), *_about_promotion(facts), *_about_cycle(run)]
-    return Explanation(headline, [each for each in (overview + work, history, *groups) if each])
+    for job, own in facts.members.items():
+        first = own[0]
+        is_affected = is_waiting(first.member) or any(each.rival or each.has_refused for each in own)
+        is_in_table = names.is_leg(job or "") and job != facts.focus and first.member.final
+        is_past = first.member.final and not facts.subject.final
+        if is_affected or not (is_in_table or is_past or facts.last_lines):
+            state = first.state if is_affected else None
+            groups = [(each.view.name.key, each.is_held) for each in own if is_affected]
+            alike.setdefault((names.job_id_of(job or ""), state, *groups), own)
+    return sorted(alike.values(), key=lambda own: not any(is_waiting(each.member) or each.rival for each in own))[
+        :_MAX_MEMBERS
+    ]
 
 
-def _headline(run: Run, now: datetime) -> str:
-    status = run.status
+def _headline(facts: Facts) -> str:
+    run, status, now = facts.run, facts.run.status, facts.now
     if status.phase is None:
         return f"{run.name} was created {words.span(run.created, now)} ago, and no operator has looked at it yet."
+    if key := facts.sole_waiter:
+        job = status.jobs[key]
+        title, waited = (
+            sweeps.with_values(words.member_title(run.name, key), job),
+            words.span(job.queued_at or now, now),
+        )
+        return f"{title} has been waiting for {groups_title(job)} for {waited}."
+    if facts.focus and isinstance(facts.subject, JobStatus):
+        return _job_headline(facts.focus, facts.subject, facts)
     if status.final:
         return f"{run.name} {_ending(status, run.kind, now)}"
+    if outlives_its_run(run, None, facts):
+        protected = work.protected_jobs(run)
+        what = f"its job {words.first_few(protected)}" if protected else "its work"
+        fate = "was deleted" if run.deleting else "was canceled"
+        cause = f" {status.stop.message}" if status.stop and not run.deleting else ""
+        return f"{run.name} {fate}, but {what} is protected and will finish.{cause}"
     if status.stop:
         return f"{run.name} is stopping. {status.stop.message}"
     waited = words.span(status.queued_at or run.created, now)
@@ -68,6 +96,39 @@ def _headline(run: Run, now: datetime) -> str:
     if status.started_at:
         return f"{run.name} started {words.span(status.started_at, now)} ago and has not ended."
     return f"{run.name} was accepted {waited} ago, and {_NOT_STARTED[run.kind]}."
+
+
+def _job_headline(key: str, job: JobStatus, facts: Facts) -> str:
+    run, title = facts.run, sweeps.with_values(words.member_title(facts.run.name, key), job)
+    if job.phase is Phase.SKIPPED or job.reused:
+        return f"{title} did not execute. {job.message}"
+    if job.final:
+        gave = ", ".join(
+            f"{name}={sweeps.cell(value)}" for name, value in list(job.outputs.items())[: words.MAX_LISTED]
+        )
+        more = (
+            f" {job.message}" if job.phase is Phase.SUCCEEDED and (job.tolerated_failures or not job.queued_at) else ""
+        )
+        return f"{title} {_ending(job, Kind.RUN, facts.now)}{more}" + (f" Its outputs: {gave}." if gave else "")
+    if outlives_its_run(run, key, facts):
+        return (
+            f"{title} is protected and will finish, although its run was {'deleted' if run.deleting else 'canceled'}."
+        )
+    if job.phase is not Phase.PENDING:
+        return f"{title} is {state_of(job)}."
+    if is_waiting(run.status):
+        return f"{title} has not had its turn, as its run waits for {groups_title(run.status)}."
+    plan = origin.plan_of(run)
+    needs = plan.spec.jobs[names.job_id_of(key)].needs if plan else []
+    unfinished = [each for each in needs if not all(leg.final for leg in jobs_in(run, each).values())]
+    cause = f"it needs {words.series(unfinished)}" if unfinished else "maxParallel holds it back"
+    return f"{title} has not had its turn, as {cause}."
+
+
+def _about_stand_in(facts: Facts) -> Iterator[str]:
+    activities = work.activities(facts.run, facts)[: words.MAX_LISTED]
+    yield from stand_ins.describe(facts.run, facts.now, with_message=not activities)
+    yield from (each.told(f"Its {each.title}") for each in activities)
 
 
 def _ending(status: Progress, kind: Kind, now: datetime) -> str:
@@ -88,21 +149,15 @@ def _ending(status: Progress, kind: Kind, now: datetime) -> str:
     }
     if status.phase is Phase.SUCCEEDED:
         return f"ended {when}. {status.message}" if kind is Kind.LOCK else f"succeeded {when}."
+    if (
+        isinstance(status, RunStatus)
+        and status.stop
+        and status.reason == status.stop.reason
+        and (key := job_stopped_apart(status))
+    ):
+        first = f"The run's own stop did not reach that job: {status.stop.message}"
+        return f"was canceled {when}. Job {key}: {status.jobs[key].message} {first}"
     return f"{verbs.get(status.failure_reason, 'failed')} {when}. {status.message}"
-
-
-def _about_matrices(facts: Facts) -> Iterator[str]:
-    jobs, in_groups = facts.run.status.jobs, {each.job: each.state for each in facts.standings}
-    for job_id, legs in list(sweeps.matrices(jobs).items())[: words.MAX_LISTED]:
-        states = (in_groups.get(key) or state_of(jobs[key]) for key in legs)
-        yield f"Job {job_id} has {words.count(len(legs), 'leg')}: {sweeps.tally(states)}."
-
-
-def _about_reuse(run: Run) -> Iterator[str]:
-    if reused := sorted((key for key, job in run.status.jobs.items() if job.reused), key=names.job_order):
-        plan = origin.plan_of(run)
-        source = plan.spec.rerun_of.name if plan and plan.spec.rerun_of else "an earlier run"
-        yield f"Reused from {source}, and not executed again: {words.first_few(reused)}."
 
 
 def _about_promotion(facts: Facts) -> Iterator[str]:
@@ -116,35 +171,6 @@ def _about_cycle(run: Run) -> Iterator[str]:
     if any(map(endings.is_deadlock_with_a_list, run.status.members.values())):
         yield "Lists alone never deadlock, so the order in which a list is written is not the cause."
         yield "The cycle ran through a run that held a group while one of its jobs waited for another."
-
-
-def _about_jobs(facts: Facts) -> Iterator[str]:
-    """The jobs that have something to add to the headline."""
-    status, now = facts.run.status, facts.now
-    if is_waiting(status) or (status.final and status.stop and not any(j.failed for j in status.jobs.values())):
-        return
-    lines, in_headline = [], status.final and job_to_blame(status)
-    for key, job in sorted(status.jobs.items(), key=lambda item: (_rank(*item), names.job_order(item[0]))):
-        if is_delayed(job):
-            keeps = " It keeps its place meanwhile." if job.group or status.group else ""
-            lines.append(f"Job {key}: attempt {job.attempt} {attempts.next_start(job, now)}.{keeps}")
-        elif is_waiting(job) and job.queued_at:
-            waited = words.span(job.queued_at, now)
-            lines.append(f"Job {key} has been waiting for {groups_title(job)} for {waited}.")
-        elif job.message and job.phase is not Phase.SUCCEEDED and key != in_headline:
-            deadline = None if job.final else job.queue_deadline
-            limit = f" It gives up in {words.span(now, deadline)}." if deadline else ""
-            lines.append(f"Job {key}: {job.message.rstrip('.')}.{limit}")
-    yield from lines[: words.MAX_LISTED]
-    if len(lines) > words.MAX_LISTED:
-        yield f"kubectl describe shows {len(lines) - words.MAX_LISTED} more jobs."
-
-
-def _rank(key: str, job: Progress) -> int:
-    """The many legs that wait in a sweep must not crowd out one that has failed."""
-    if names.is_leg(key) and is_waiting(job):
-        return 2
-    return int(job.final)
 
 
 def _about_groups(standings: Sequence[Standing], facts: Facts) -> Iterator[list[str]]:
@@ -176,8 +202,8 @@ def _about_group(standing: Standing, facts: Facts) -> Iterator[str]:
     if standing.behind:
         where = f" for {standing.title}" if standing.is_one_of_several else ""
         yield f"Waiting behind it{where}: {line.listed(standing.behind, standing, facts)}."
-    if standing.rival:
-        yield from _about_rival(standing, facts.run, facts.others.get(standing.rival))
+    if standing.rival and standing.member.final:
+        yield from _about_rival(standing, facts.run, facts.runs.get(standing.rival))
 
 
 def _about_rival(standing: Standing, run: Run, rival: Run | None) -> Iterator[str]:

@@ -1,12 +1,56 @@
-"""A member's standing in a group, for `why -o json`."""
+"""What `why -o json` has beside its words."""
 
+from onelane.api import names
 from onelane.api.fields import Json
 from onelane.api.group import MemberRef
 from onelane.api.objects import GroupObject
-from onelane.cli.reports import chain, line
-from onelane.cli.reports.facts import Facts
+from onelane.cli.reports import attempts, stand_ins
+from onelane.cli.reports.directory import GroupView
 from onelane.cli.reports.standing import Standing
+from onelane.cli.reports.why import chain, legs, line
+from onelane.cli.reports.why.causes import Cause
+from onelane.cli.reports.why.facts import Facts, Scene
 from onelane.client.states import is_waiting
+
+
+def of_run(facts: Facts, cause: Cause) -> dict[str, Json]:
+    run, last = facts.run, facts.last_lines
+    return {
+        "run": run.name,
+        "job": facts.focus,
+        "namespace": run.namespace,
+        "kind": str(run.kind),
+        "about": stand_ins.about(run),
+        **run.status.model_dump(mode="json", by_alias=True, include={"phase", "reason", "canceled_by"}),
+        **_cause(cause, facts),
+        "groups": groups_of(facts),
+        "earlierAttempts": [each.to_json() for each in attempts.earlier(facts.jobs)],
+        "legs": [legs.to_json(key, job) for key, job in facts.jobs.items() if names.is_leg(key)],
+        "lastLines": {"job": last.job, "step": last.step, "lines": list(last.lines)} if last else None,
+        "promotion": run.status.promotion.to_json() if run.status.promotion else None,
+        "cancels": cancels_of(facts),
+    }
+
+
+def of_group(view: GroupView, cause: Cause, scene: Scene) -> dict[str, Json]:
+    return {
+        "group": view.name.title,
+        "namespace": view.name.namespace,
+        "kind": "group",
+        **_cause(cause, scene),
+        "ruledBy": view.declaration.name if view.declaration and not view.declaration.automatic else None,
+        "limit": view.policy.limit,
+        "free": view.free,
+        "protected": view.policy.protected,
+        "pauses": [_pause(each) for each in view.pausing],
+        "holders": [each.to_json() | {"kind": str(each.kind)} for each in view.holders],
+        "queue": [each.to_json() | {"kind": str(each.kind)} for each in view.queue],
+    }
+
+
+def _cause(cause: Cause, scene: Scene) -> dict[str, Json]:
+    unanswered = [{"what": what, "since": since and since.isoformat()} for what, _, since in scene.unanswered]
+    return {"cause": str(cause.code), "unanswered": unanswered}
 
 
 def groups_of(facts: Facts) -> list[Json]:

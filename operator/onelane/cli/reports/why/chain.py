@@ -6,8 +6,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from onelane.api.group import MemberRef
-from onelane.cli.reports.facts import Facts
 from onelane.cli.reports.standing import Standing, obstacles_of
+from onelane.cli.reports.why.facts import Scene
 from onelane.client.states import is_waiting
 
 MAX_LINKS = 5
@@ -43,53 +43,53 @@ class Chain(NamedTuple):
     def last(self) -> Standing:
         return self.stops[-1]
 
-    def end(self, facts: Facts) -> End:
+    def end(self, scene: Scene) -> End:
         if self.last.is_paused:
             return End.PAUSE
         if self.last in self.stops[:-1]:
             return End.CYCLE
         if not self.last.view.is_visible:
             return End.HIDDEN
-        is_cut = len(self.links) == MAX_LINKS and any(_links_from(self.last, facts))
+        is_cut = len(self.links) == MAX_LINKS and any(_links_from(self.last, scene))
         return End.TOO_LONG if is_cut else End.HOLDER
 
-    def is_only_way(self, facts: Facts) -> bool:
+    def is_only_way(self, scene: Scene) -> bool:
         """Where a group has more holders, another may make room first. The operator has checked that for a pause."""
-        is_confirmed = self.end(facts) is End.PAUSE and self.start.member.paused_since is not None
+        is_confirmed = self.end(scene) is End.PAUSE and self.start.member.paused_since is not None
         return is_confirmed or all(len(each.holders) == 1 for each in self.stops[:-1])
 
 
-def follow(standing: Standing, facts: Facts) -> Chain | None:
+def follow(standing: Standing, scene: Scene) -> Chain | None:
     """None unless one of the holders that it waits for is waiting too."""
-    chains = (each for each in _walk(standing, facts) if each.links)
-    return min(chains, key=lambda each: (list(End).index(each.end(facts)), -len(each.links)), default=None)
+    chains = (each for each in _walk(standing, scene) if each.links)
+    return min(chains, key=lambda each: (list(End).index(each.end(scene)), -len(each.links)), default=None)
 
 
-def holders_reached(standing: Standing, facts: Facts) -> Iterator[MemberRef]:
-    for chain in _walk(standing, facts):
+def holders_reached(standing: Standing, scene: Scene) -> Iterator[MemberRef]:
+    for chain in _walk(standing, scene):
         yield from chain.last.holders[:_HOLDERS_FOLLOWED]
 
 
-def _walk(start: Standing, facts: Facts) -> Iterator[Chain]:
+def _walk(start: Standing, scene: Scene) -> Iterator[Chain]:
     """The shortest chain to each waiter that can be reached, and each one that closes a cycle."""
     if not is_waiting(start.member) or start.is_held or start.waits_for:
         return
     seen, frontier = {start}, deque([Chain(start)])
     while frontier:
         yield (chain := frontier.popleft())
-        if chain.end(facts) is not End.HOLDER:
+        if chain.end(scene) is not End.HOLDER:
             continue
-        for link in _links_from(chain.last, facts):
+        for link in _links_from(chain.last, scene):
             if link.waiter not in seen or link.waiter in chain.stops:
                 seen.add(link.waiter)
                 frontier.append(Chain(start, (*chain.links, link)))
 
 
-def _links_from(standing: Standing, facts: Facts) -> Iterator[Link]:
+def _links_from(standing: Standing, scene: Scene) -> Iterator[Link]:
     """A holder waits if it lacks another of its groups, and a run also if one of its jobs does."""
     for holder in standing.holders[:_HOLDERS_FOLLOWED]:
-        run, reached = facts.look_up(holder), set()
-        for job, standings in facts.members_of(run).items() if run else ():
+        run, reached = scene.look_up(holder), set()
+        for job, standings in scene.members_of(run).items() if run else ():
             if holder.job in (None, job) and is_waiting(standings[0].member):
                 for waiter in obstacles_of(standings):
                     # One leg speaks for a matrix. A group that is handing over may list a holder that still waits.
