@@ -661,6 +661,10 @@ spec:
                     description: When the Job's own activeDeadlineSeconds run out.
                     format: date-time
                     type: string
+                  betweenPods:
+                    description: Whether all the pods that it has had have ended or gone, and it has neither finished nor
+                      made another.
+                    type: boolean
                   outcome:
                     enum:
                     - Complete

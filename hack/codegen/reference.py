@@ -1,16 +1,21 @@
 """The field reference."""
 
 import json
+from datetime import timedelta
+
+from pydantic import TypeAdapter
 
 from hack.codegen import crds
 from hack.codegen.schema import structural
+from onelane.api.fields import format_duration
 from onelane.api.group import GroupStatus, Policy
 from onelane.api.status import RunStatus
 
 _INTRODUCTION = """# Fields
 
 `kubectl explain workflowrun.spec` and `kubectl explain concurrencygroup.spec` show the same text. Both kinds are
-namespaced, in `onelane.dev/v1alpha1`. A *duration* is written as in Go: `90s`, `1h30m` or `0`. *Text* may also be a
+namespaced, in `onelane.dev/v1alpha1`. A *duration* is written as in Go: `90s`, `1h30m` or `0`, with `h` as its largest
+unit. Less than a microsecond counts as one. *Text* may also be a
 number or a boolean without quotes. [Jobs and steps](jobs.md) and [Groups](groups.md) say how the fields work together.
 """
 
@@ -56,6 +61,8 @@ def _innermost(field):
 
 def _default(field):
     default = field.get("default")
+    if default and field.get("title") == "duration":
+        return f" Default: `{format_duration(TypeAdapter(timedelta).validate_python(default))}`."
     return (
         "" if default in (None, {}, [], 0, -1) or isinstance(default, dict) else f" Default: `{json.dumps(default)}`."
     )

@@ -169,7 +169,7 @@ def test_a_rerun_says_what_it_would_follow_or_double(operator, space, onelane, w
     assert answer.says(rf"Next: .*A rerun would {cost}\. Only if you want that: ")
     again = paste(space, f"{answer.command} --name again 2>&1")
     assert "note: again will follow the newer run new (commit bbb)" in again
-    paste(space, again.splitlines()[0].partition("To take it back: ")[2])
+    paste(space, again.splitlines()[0].partition("To stop it: ")[2])
     assert space.endings("again") == ["CanceledByUser"]
 
 

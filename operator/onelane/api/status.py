@@ -300,6 +300,8 @@ class ForJobStatus(Model):
     """Selects the Job's pods, also after the Job has gone."""
     deadline: datetime | None = None
     """When the Job's own activeDeadlineSeconds run out."""
+    between_pods: bool = False
+    """Whether all the pods that it has had have ended or gone, and it has neither finished nor made another."""
     outcome: JobOutcome | None = None
     """How the Job ended, unless Onelane stopped it. After this or a stop, no more of its pods pass the gate."""
 

@@ -38,8 +38,8 @@ async def find_subject(space: Namespace, text: str) -> RunOrJob | Group:
 
     objects = await if_allowed(space.groups())
     group = group_meant(objects or [], space.name, text)
-    # A pattern such as * covers any text, also a job's name with a slip in it.
-    if group.own_objects or (group.objects and not member):
+    # A pattern such as * covers any text, also the name of a run that is gone.
+    if group.own_objects or (group.objects and is_forced):
         return group
 
     runs = await if_allowed(space.runs()) or []

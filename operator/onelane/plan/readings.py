@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice, takewhile
 
 from onelane.api.fields import InvalidSpec, Json, quoted
-from onelane.expressions import Expression, Outcome, parse_condition
+from onelane.expressions import Expression, ExpressionError, Outcome, parse_condition
 from onelane.plan.scope import Scope
 
 _MOST_VALUES = 6
@@ -26,7 +26,8 @@ def describe_value(value: Json) -> str:
         return "not set"
     if isinstance(value, str):
         return quoted(value)
-    text = json.dumps(value, ensure_ascii=False)
+    # Each leg of a matrix may read a large value, of which only the start is needed.
+    text = "".join(islice(json.JSONEncoder(ensure_ascii=False).iterencode(value), 101))
     return text if len(text) <= 100 else f"{text[:100]}…"
 
 
@@ -42,6 +43,6 @@ def _values(condition: Expression, scope: Scope, outcome: Outcome) -> Iterator[s
     paths = ((each.context, *takewhile(lambda key: key is not None, each.path)) for each in condition.references)
     for context, *keys in dict.fromkeys(paths):
         access = str(context) + "".join("['{}']".format(str(key).replace("'", "''")) for key in keys)
-        with suppress(InvalidSpec):
+        with suppress(InvalidSpec, ExpressionError):
             value = scope.evaluate(parse_condition(access), "")
             yield f"{'.'.join(map(str, (context, *keys)))} is {describe_value(value)}"

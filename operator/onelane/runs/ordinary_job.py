@@ -48,6 +48,7 @@ def decide(snapshot: Snapshot) -> RunStatus:
     else:
         stand_in.take_news(snapshot, status)
     _note_start(snapshot, status)
+    _note_gap(snapshot, status)
     if not is_closed(status):
         stand_in.apply_stop_rules(snapshot, status, may_have_begun=status.granted_at is not None)
     if is_closed(status):
@@ -189,6 +190,14 @@ def _note_start(snapshot: Snapshot, status: RunStatus) -> None:
         lifecycle.start(status, max(status.granted_at, min(snapshot.now, min(starts) + timedelta(seconds=1))))
 
 
+def _note_gap(snapshot: Snapshot, status: RunStatus) -> None:
+    """By this, `why` tells a Job in its back-off from one whose end the operator has missed."""
+    if status.for_job and status.granted_at:
+        has_had_pods = bool(status.started_at or snapshot.pods)
+        is_in_gap = has_had_pods and not (is_closed(status) or _executing(status, snapshot.pods.values()))
+        status.for_job = status.for_job.model_copy(update={"between_pods": is_in_gap})
+
+
 def _end_if_drained(snapshot: Snapshot, status: RunStatus) -> None:
     left, now = _executing(status, snapshot.pods.values()), snapshot.now
     # No pod of a waiter was let in. Its Job's failure removes them, unless they were orphaned.
@@ -247,7 +256,7 @@ def _describe(snapshot: Snapshot, status: RunStatus) -> str:
     if job and job.suspended:
         return f"{title} is suspended, and holds the group until it has finished or is deleted."
     if status.started_at and not pods:
-        return f"{title} has no pod at the moment; should that last, kubectl describe job shows why, such as a quota."
+        return f"{title} has no pod at the moment; kubectl describe job shows why, such as a back-off or a quota."
     if status.started_at:
         return f"{title} is running."
     blockers = [*snapshot.blockers.values(), *(pod_blocker(pod) for pod in pods if not pod.awaits_turn)]

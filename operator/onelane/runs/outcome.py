@@ -95,14 +95,11 @@ def job_to_blame(status: RunStatus) -> str | None:
 
 
 def job_stopped_apart(status: RunStatus) -> str | None:
-    """In a run that was stopped, a job that a user cut short by another cancel, as a protected one that went on."""
-    if status.stop is None:
+    """In a run that no user stopped, a job that a user has cut short, as a protected one that went on."""
+    if status.stop is None or status.stop.reason == Reason.CANCELED_BY_USER:
         return None
-    stops = {key: job.stop for key, job in status.jobs.items() if job.stop and job.pod_uid}
-    by_user = {key: stop.message for key, stop in stops.items() if stop.reason == Reason.CANCELED_BY_USER}
-    # A job's copy of its run's stop may have been cut.
-    apart = (key for key, message in by_user.items() if not status.stop.message.startswith(message.removesuffix("…")))
-    return min(apart, key=names.job_order, default=None)
+    stops = {key: job.stop.reason for key, job in status.jobs.items() if job.stop and job.pod_uid}
+    return min((key for key in stops if stops[key] == Reason.CANCELED_BY_USER), key=names.job_order, default=None)
 
 
 def failure_of(status: RunStatus) -> Stop | None:

@@ -238,7 +238,7 @@ def test_the_chain_leads_through_a_list_and_a_job_to_whoever_paused():
         "The group 'b' is held by ship, whose job main waits for the group 'c', which alice paused 5m ago: "
         "release freeze.",
         "Its queue clock is stopped while that pause holds it up.",
-        "If ship cannot wait, promote it with --through-pause. "
+        "If ship cannot wait, whoever may edit the group can promote it with --through-pause. "
         "Ask whoever paused it, as a resume lets every waiter take its turn. "
         "When the group may go on: kubectl onelane resume c -n ci",
     ]

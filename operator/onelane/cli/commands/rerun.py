@@ -65,5 +65,8 @@ async def _warn(space: Namespace, repeated: Run, new_name: str, *, only_failed: 
     """A command that is given again with the same --name makes no run, and so has no cost."""
     others, scene = await gather_for_repeat(space, repeated)
     costs = repeats.costs(repeated, others, scene, only_failed=only_failed)
-    if costs and new_name not in (each.name for each in others):
-        terminal.note(f"{new_name} {repeats.told(costs, 'will')}. To take it back: {hints.onelane('cancel', new_name)}")
+    if any(costs) and new_name not in (each.name for each in others):
+        way_out = (
+            "That cannot be taken back." if costs.displacing else f"To stop it: {hints.onelane('cancel', new_name)}"
+        )
+        terminal.note(f"{costs.told(new_name, 'will')} {way_out}")

@@ -34,4 +34,4 @@ def describe_cancels(run: Run, said: str, member: str | None = None) -> Iterator
         is_in_force = run.cancel is not None if key is None else member is None or key in (member, job_id_of(member))
         has_succeeded = run.status.members.get(key, run.status).phase is Phase.SUCCEEDED
         if is_in_force and not has_succeeded and note.told("Canceled") not in said:
-            yield note.told(f"Job {key} was canceled" if key else "It was canceled") + "."
+            yield note.told(f"{f'Job {key}' if key else 'Its run' if member else 'It'} was canceled") + "."

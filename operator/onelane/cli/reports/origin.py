@@ -34,7 +34,7 @@ def provenance(run: Run) -> str:
 def derivation(run: Run, job: str | None, index: int) -> tuple[str, dict[str, Json]] | None:
     """The template of the group at that position in a member's list, and the value of each expression in it."""
     plan = plan_of(run)
-    owner = plan and (plan.spec.jobs[names.job_id_of(job)] if job else plan.spec)
+    owner = plan and (plan.spec.jobs.get(names.job_id_of(job)) if job else plan.spec)
     blocks = blocks_of(owner.concurrency).values() if owner else ()
     block = next(islice(blocks, index, None), None)
     if plan and block:

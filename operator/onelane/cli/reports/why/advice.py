@@ -69,11 +69,15 @@ class _Adviser:
                 )
             case Code.PROTECTED:
                 return self._let_finish(run)
-            case Code.CLEANING_UP | Code.STOPPING if cause.holder:
+            case Code.FAILING:
+                return Step("See why it fails", on(run, "logs"))
+            case Code.STOPPING if not (run.status.stop or run.status.members.get(cause.job, run.status).final):
+                return Step("Wait: its pod has been told to stop, and is killed at the end of its grace period")
+            case Code.STOPPING if cause.holder:
                 return Step(f"Wait: the group is handed over as soon as {run.name} has stopped")
             case Code.CLEANING_UP:
                 cost = f"To do without that, which cuts short or skips {words.first_few(work.cleanup_jobs(run))}"
-                return Step(f"Give it time to clean up. {cost}", on(run, "cancel --force"))
+                return Step(f"Give {run.name} time to clean up. {cost}", on(run, "cancel --force"))
             case Code.ORPHANS:
                 cost = "To stop them, which may leave their work half done"
                 return Step(f"Wait for the pods that its Job has left. {cost}", on(run, "cancel"))
@@ -100,7 +104,7 @@ class _Adviser:
         cause, home = self.cause, view.name.namespace
         match cause.code:
             case Code.HIDDEN:
-                whoever = "Whoever has rights there can see the queue"
+                whoever = "If it lasts, check that the operator runs. Whoever has rights there can see the queue"
                 return Step(f"Wait for its turn. {whoever}", kubectl("onelane", "timeline", namespace=home))
             case Code.UNREADABLE if view.declaration and view.declaration.unreadable:
                 edit = kubectl("edit", "concurrencygroup", view.declaration.name, namespace=home)
@@ -153,7 +157,11 @@ class _Adviser:
         what = "all groups under the pattern" if pausing.is_pattern else "the group"
         name = argument_for(pausing.title if pausing.is_pattern else view.name.title, pausing)
         advice = f"Ask whoever paused it, as a resume lets every waiter take its turn. When {what} may go on"
-        alone = f"If {waiter.run.name} cannot wait, promote it with --through-pause. " if waiter else ""
+        alone = (
+            f"If {waiter.run.name} cannot wait, whoever may edit the group can promote it with --through-pause. "
+            if waiter
+            else ""
+        )
         return Step(alone + advice, kubectl("onelane", "resume", name, namespace=view.name.namespace))
 
     def _promote(self, waiter: Standing) -> Step:
@@ -213,7 +221,7 @@ class _Adviser:
         assert view.own_object is not None
         where = ("--group", view.own_object.name, "--from", holder.namespace or "")
         return Step(
-            f"Wait, or ask {ask}. Abandoning cancels {holder.run}, whose work must not be alive, {_OVERLAP}. Only "
-            "once you know that it has stopped, and if you may edit the group",
+            f"Wait, or ask {ask}, and check that the operator runs. Abandoning cancels {holder.run}, whose work must "
+            f"not be alive, {_OVERLAP}. Only once you know that it has stopped, and if you may edit the group",
             kubectl("onelane", "cancel", holder.run, "--abandon", *where, namespace=view.name.namespace),
         )

@@ -1,7 +1,7 @@
 """What to do after a run, a job, an ordinary Job or a lock has ended."""
 
 from onelane.api.ledger import Kind
-from onelane.api.objects import Run
+from onelane.api.objects import Key, Run
 from onelane.api.status import CancelMode, Phase, Reason, RunStatus
 from onelane.cli.reports import endings, origin, stand_ins
 from onelane.cli.reports.why import repeats
@@ -82,6 +82,9 @@ def _what_to_mend(facts: Facts, reason: str, canceled_by: str | None) -> str:
         rivals = ((each.group, each.rival and facts.runs.get(each.rival)) for each in lost)
         if any(rival and origin.collision(group, rival, run) for group, rival in rivals):
             return "Put what differs into the group's name, so that they stay apart."
+        winner = facts.runs.get(Key(run.namespace, canceled_by))
+        if winner and winner.status.phase is Phase.FAILED:
+            return f"{canceled_by} has not done the work either, so ask why of it first."
         return f"Nothing, if {canceled_by} does this run's work."
     if reason == Reason.DEADLOCK and any(map(endings.is_deadlock_with_a_list, status.members.values())):
         return f"{_ONE_LIST}."
@@ -95,7 +98,7 @@ def _what_to_mend(facts: Facts, reason: str, canceled_by: str | None) -> str:
 
 def _cost_of_repeating(facts: Facts, *, only_failed: bool = False) -> str:
     costs = repeats.costs(facts.run, facts.neighbours, facts, only_failed=only_failed)
-    return f"{'A rerun' if facts.run.kind is Kind.RUN else 'Another try'} {repeats.told(costs)}. " if costs else ""
+    return f"{costs.told('A rerun' if facts.run.kind is Kind.RUN else 'Another try')} ".lstrip()
 
 
 def _has_work_to_keep(status: RunStatus) -> bool:

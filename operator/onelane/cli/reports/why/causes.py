@@ -25,11 +25,12 @@ class Code(StrEnum):
     ABANDONING = "Abandoning"
     NODE_SILENT = "NodeSilent"
     CLIENT_SILENT = "ClientSilent"
+    CANNOT_START = "CannotStart"
+    FAILING = "Failing"
     PROTECTED = "Protected"
     CLEANING_UP = "CleaningUp"
     ORPHANS = "Orphans"
     STOPPING = "Stopping"
-    CANNOT_START = "CannotStart"
     # What keeps a waiter out of a group.
     CHAIN_TOO_LONG = "ChainTooLong"
     CYCLE = "Cycle"
@@ -105,23 +106,24 @@ def _client_silent(run: Run, job: str | None, _: Scene) -> Cause | None:
     return Cause(Code.CLIENT_SILENT, run, job) if stand_ins.is_silent(run) else None
 
 
-def _cannot_start(run: Run, job: str | None, scene: Scene) -> Cause | None:
-    stuck = next((each for each in work.activities(run, scene, job) if each.cannot_start), None)
-    return Cause(Code.CANNOT_START, run, stuck.job, stuck.pod) if stuck else None
+def _stuck(run: Run, job: str | None, scene: Scene) -> Cause | None:
+    stuck = next((each for each in work.activities(run, scene, job) if each.cannot_start or each.is_failing), None)
+    return Cause(Code.FAILING if stuck.is_failing else Code.CANNOT_START, run, stuck.job, stuck.pod) if stuck else None
 
 
 def _protected(run: Run, job: str | None, scene: Scene) -> Cause | None:
     return Cause(Code.PROTECTED, run, job) if outlives_its_run(run, job, scene) else None
 
 
-def _stopping(run: Run, job: str | None, _: Scene) -> Cause | None:
+def _stopping(run: Run, job: str | None, scene: Scene) -> Cause | None:
     status = run.status
     if leaves_orphans(status):
         return Cause(Code.ORPHANS, run, job)
     if status.members.get(job, status).final or (job in status.jobs and status.jobs[job].stop):
         return Cause(Code.STOPPING, run, job)
     if status.stop is None:
-        return None
+        at_work = work.activities(run, scene, job)
+        return Cause(Code.STOPPING, run, job) if at_work and all(each.is_stopping for each in at_work) else None
     may_clean_up = status.cancel in (None, CancelMode.GRACEFUL) and not run.deleting
     return Cause(Code.CLEANING_UP if may_clean_up and work.cleanup_jobs(run) else Code.STOPPING, run, job)
 
@@ -130,7 +132,7 @@ _TROUBLES: tuple[Callable[[Run, str | None, Scene], Cause | None], ...] = (
     _abandoning,
     _node_silent,
     _client_silent,
-    _cannot_start,
+    _stuck,
     _protected,
     _stopping,
 )

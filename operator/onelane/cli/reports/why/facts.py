@@ -9,7 +9,7 @@ from typing import NamedTuple
 from onelane.api import names
 from onelane.api.group import MemberRef
 from onelane.api.objects import Key, Pod, Run
-from onelane.api.status import JobStatus, Progress
+from onelane.api.status import JobStatus, Phase, Progress
 from onelane.cli.reports.directory import Directory, is_of, run_of
 from onelane.cli.reports.standing import Standing, standings_of
 from onelane.client.states import is_waiting
@@ -86,7 +86,14 @@ class Facts(Scene):
 
     @property
     def subject(self) -> Progress:
-        return self.run.status.jobs.get(self.focus or "", self.run.status)
+        """For a matrix, a leg that has not ended, or else the one that fared worst."""
+        if not (self.focus and self.jobs):
+            return self.run.status
+        order = [Phase.FAILED, Phase.SUCCEEDED, Phase.SKIPPED]
+        return min(
+            self.jobs.values(),
+            key=lambda job: (job.final, not job.failed, job.phase in order and order.index(job.phase)),
+        )
 
     @cached_property
     def sole_waiter(self) -> str | None:

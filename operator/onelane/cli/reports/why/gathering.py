@@ -72,7 +72,7 @@ async def gather_group(space: Namespace, name: GroupName) -> Scene:
 
 async def gather_for_repeat(space: Namespace, run: Run) -> tuple[list[Run], Scene]:
     """The runs that a repeat of this one could meet, and the groups that it would join."""
-    since = f"{run.created:%Y-%m-%dT%H:%M:%SZ}"
+    since = "" if run.rerun else f"{run.created:%Y-%m-%dT%H:%M:%SZ}"
     bodies = await if_allowed(space.labelled_runs("")) or []
     recent = (each for each in bodies if each["metadata"]["creationTimestamp"] >= since or _is_unfinished(each))
     homes = {space.name, *homes_of(run), *(ask.claim.namespace or space.name for ask in repeats.asks_of(run))}

@@ -10,7 +10,7 @@ from onelane.cli.reports import attempts, endings, origin, stand_ins, words
 from onelane.cli.reports.directory import GroupView
 from onelane.cli.reports.why import work
 from onelane.cli.reports.why.causes import outlives_its_run
-from onelane.cli.reports.why.facts import Scene, jobs_in
+from onelane.cli.reports.why.facts import Facts, Scene, jobs_in
 from onelane.client.states import is_delayed, is_waiting
 
 
@@ -35,9 +35,11 @@ def describe(
     state = "" if is_followed else _state(run, holder, member, scene)
     yield f"{sentence}{state or '.'}"
     yield from endings.describe_cancels(run, state, holder.job)
-    yield from _about_work(
-        run, holder.job, scene, is_state_told=bool(state) and not outlives_its_run(run, holder.job, scene)
-    )
+    # A run has told of its own jobs already.
+    if not (isinstance(scene, Facts) and scene.run is run and holder.job in scene.jobs):
+        told = list(_about_work(run, holder.job, scene))
+        state += " ".join(told)
+        yield from told
     if pod := scene.stranded_pod(run, holder.job):
         yield from describe_stranded(pod, state)
 
@@ -59,16 +61,17 @@ def _state(run: Run, holder: MemberRef, member: Progress, scene: Scene) -> str:
         return ""
     is_retried = isinstance(member, JobStatus) and member.is_retried
     doing = "stopping" if member.stop else "between attempts" if is_retried else "not running yet"
-    return f", and is {doing}. {member.message}"
+    # Its activity says more than the status's message.
+    return f", and is {doing}." + ("" if work.activities(run, scene, holder.job) else f" {member.message}")
 
 
-def _about_work(run: Run, job: str | None, scene: Scene, *, is_state_told: bool) -> Iterator[str]:
+def _about_work(run: Run, job: str | None, scene: Scene) -> Iterator[str]:
     if run.kind is Kind.LOCK:
         yield from stand_ins.describe_hold(run, scene.now)
     for key, each in [item for item in jobs_in(run, job).items() if is_delayed(item[1])][:1]:
         start = attempts.next_start(each, scene.now)
         yield f"It keeps its place for attempt {each.attempt} of job {key}, which {start}."
-    for activity in [] if is_state_told else work.activities(run, scene, job)[:1]:
+    for activity in work.activities(run, scene, job)[:1]:
         yield activity.told("The job" if job else f"Its {activity.title}")
 
 

@@ -34,7 +34,10 @@ def describe(facts: Facts) -> Iterator[str]:
     """The jobs that have something to add to the headline and the tables."""
     status = facts.run.status
     yield from _about_reuse(facts)
-    if is_waiting(status) or (status.final and status.stop and not any(job.failed for job in facts.jobs.values())):
+    has_own_end = any(
+        job.failed or (job.pod_uid and job.stop not in (None, status.stop)) for job in facts.jobs.values()
+    )
+    if is_waiting(status) or (status.final and status.stop and not has_own_end):
         return
     at_work = {each.job: each for each in work.activities(facts.run, facts, facts.focus)}
     in_headline = facts.focus if facts.subject is not status and facts.subject.final else facts.sole_waiter
@@ -65,6 +68,8 @@ def _about_job(key: str, job: JobStatus, facts: Facts) -> str | None:
     if is_delayed(job):
         keeps = " It keeps its place meanwhile." if job.group or facts.run.status.group else ""
         return f"Job {key}: attempt {job.attempt} {attempts.next_start(job, facts.now)}.{keeps}"
+    if is_waiting(job) and names.is_leg(key) and key != facts.focus:
+        return None
     if is_waiting(job) and job.queued_at:
         return f"Job {key} has been waiting for {groups_title(job)} for {words.span(job.queued_at, facts.now)}."
     is_in_table = names.is_leg(key) and key != facts.focus and job.reason in (Reason.STEP_FAILED, Reason.SIBLING_FAILED)

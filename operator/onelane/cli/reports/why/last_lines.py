@@ -4,6 +4,7 @@ import asyncio
 from contextlib import aclosing, suppress
 
 from onelane.api.objects import Body, Container, Pod
+from onelane.cli.reports.why import work
 from onelane.cli.reports.why.facts import Facts, LastLines
 from onelane.cli.terminal import log_text
 from onelane.client.log_output import Output, Source, as_text
@@ -31,7 +32,8 @@ async def read_last_lines(space: Namespace, facts: Facts, body: Body) -> LastLin
 async def _read(space: Namespace, facts: Facts, body: Body) -> LastLines | None:
     run = facts.run
     if run.status.for_job:
-        pods = reversed(facts.pods.get(run.key, ()) if run.status.failed else ())
+        is_failing = run.status.failed or any(each.is_failing for each in work.activities(run, facts))
+        pods = reversed(facts.pods.get(run.key, ()) if is_failing else ())
         found = next(((pod, each) for pod in pods if (each := _failed_container(pod))), None)
         return await _from_pod(space, found[0].name, *found) if found else None
     failed = [key for key, job in facts.jobs.items() if job.failed and job.pod_uid]

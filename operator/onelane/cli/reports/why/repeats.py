@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
-from onelane.api.fields import InvalidSpec, Json, quoted
+from onelane.api.fields import InvalidSpec, Json
+from onelane.api.group import MemberRef
 from onelane.api.ledger import Kind, places
 from onelane.api.objects import GroupName, Key, Run, groups_of
 from onelane.api.spec import QueueMode
 from onelane.api.status import Ask, Phase
 from onelane.cli.reports import origin, words
+from onelane.cli.reports.directory import GroupView
 from onelane.cli.reports.why.facts import Scene, jobs_in
 from onelane.client.states import state_of
 from onelane.groups.policy import queue_mode
@@ -18,24 +21,40 @@ from onelane.plan.preview import ALL_IS_WELL, preview_legs
 from onelane.runs.lock import is_by_hand
 
 
-def costs(run: Run, others: Sequence[Run], scene: Scene, *, only_failed: bool = False) -> list[str]:
-    """Each goes after "would". `run` has the spec of the repeat, and `others` may include the original."""
+class Costs(NamedTuple):
+    """Each goes after "would"."""
+
+    beside: list[str]
+    # These happen as soon as the repeat joins its groups, and cannot be taken back.
+    displacing: list[str]
+
+    def told(self, who: str, verb: str = "would") -> str:
+        costs = [*self.beside, *self.displacing]
+        return f"{who} {verb} " + f". It {verb} also ".join(costs) + "." if costs else ""
+
+
+def costs(run: Run, others: Sequence[Run], scene: Scene, *, only_failed: bool = False) -> Costs:
+    """`run` has the spec of the repeat, and `others` may include the original."""
     asks = {GroupName.of(run.namespace, ask): ask for ask in asks_of(run, only_failed=only_failed)}
     twins = [each for each in others if _is_twin(run, each)]
-    alone = {name.key: name for name in asks if scene.directory.view(name).policy.limit == 1}
+    alone = {name.key for name in asks if scene.directory.view(name).policy.limit == 1}
+    first = _first_arrival(run, others)
     newer = [
-        each for each in others if each not in twins and _order(each) > _order(run) and _could_undo(run, each, alone)
+        each
+        for each in others
+        if _order(each) > first and not _has_spec_of(run, each) and _could_undo(run, each, alone)
     ]
-    found = [f"double {_the_latest(twins, 'run', scene)}"] if twins else []
-    if newer:
-        found.append(f"follow {_the_latest(newer, 'newer run', scene)}, and could undo that work")
+    beside = [f"double {_the_latest(twins, 'run', scene)}"] if twins else []
+    if newer := [each for each in newer if each.uid != run.uid]:
+        beside.append(f"follow {_the_latest(newer, 'newer run', scene)}, and could undo that work")
     # A group may still list one that has just ended.
     spared = {each.name for each in others if is_by_hand(each) or each.status.final}
-    return found + [cost for name, ask in asks.items() for cost in _displacing(name, ask, run, spared, scene)][:2]
-
-
-def told(found: Sequence[str], verb: str = "would") -> str:
-    return f"{verb} " + f". It {verb} also ".join(found)
+    lost: dict[str, list[str]] = {}
+    for name, ask in asks.items():
+        for verb, member in _displaced(scene.directory.view(name), ask):
+            if member.namespace == run.namespace and member.run not in spared:
+                lost.setdefault(verb, []).append(words.member_title(member.run, member.job))
+    return Costs(beside, [f"{verb} {words.first_few(list(dict.fromkeys(titles)))}" for verb, titles in lost.items()])
 
 
 def asks_of(run: Run, *, only_failed: bool = False) -> list[Ask]:
@@ -67,14 +86,26 @@ def _order(run: Run) -> tuple[float, float]:
     return (run.status.arrived_at or run.created).timestamp(), run.status.arrival or float("inf")
 
 
+def _first_arrival(run: Run, others: Sequence[Run]) -> tuple[float, float]:
+    """A rerun is as old as the work that it repeats. If the first run of that has gone, any other may be newer."""
+    if not run.rerun:
+        return _order(run)
+    sha = _github(run).get("sha")
+    same = (each for each in others if _has_spec_of(run, each) or (sha and _github(each).get("sha") == sha))
+    return min((_order(each) for each in same if not each.rerun), default=(0, 0))
+
+
+def _has_spec_of(run: Run, other: Run) -> bool:
+    return run.kind is Kind.RUN and run.spec | {"rerunOf": None} == other.spec | {"rerunOf": None}
+
+
 def _is_twin(run: Run, other: Run) -> bool:
     """One that does the same work now, or has done it since."""
-    is_same = run.kind is Kind.RUN and run.spec | {"rerunOf": None} == other.spec | {"rerunOf": None}
     has_done_it = other.status.phase is Phase.SUCCEEDED and _order(other) > _order(run)
-    return is_same and (has_done_it or not (other.status.final or other.status.stop))
+    return _has_spec_of(run, other) and (has_done_it or not (other.status.final or other.status.stop))
 
 
-def _could_undo(run: Run, newer: Run, alone: dict[Key, GroupName]) -> bool:
+def _could_undo(run: Run, newer: Run, alone: set[Key]) -> bool:
     """`alone` are the repeat's groups with a limit of 1. In a pool, later runs do other work."""
     members = (each for each in newer.status.members.values() if each.started_at or not each.final)
     shares_a_group = any(name.key in alone for each in members for name in groups_of(newer.namespace, each))
@@ -103,14 +134,15 @@ def _the_latest(runs: Sequence[Run], noun: str, scene: Scene) -> str:
     return f"{which} {last.name}{f' (commit {str(sha)[:12]})' if sha else ''}, which {fate}"
 
 
-def _displacing(name: GroupName, ask: Ask, run: Run, spared: set[str], scene: Scene) -> Iterator[str]:
-    view = scene.directory.view(name)
-    has_room = places(ask.claim.weight, view.policy.limit) <= view.free and not view.pausing
+def _displaced(view: GroupView, ask: Ask) -> Iterator[tuple[str, MemberRef]]:
+    """What the group's contest would come to for a newcomer, as far as its ConcurrencyGroup shows."""
+    own = places(ask.claim.weight, view.policy.limit)
+    has_room = own + sum(map(view.places_of, view.queue)) <= view.free and not view.pausing
     if queue_mode(view.policy, ask.claim.queue) is not QueueMode.SINGLE or has_room:
         return
-    may_cancel = ask.claim.cancel_in_progress and not (view.policy.protected or view.pausing)
-    holders = view.holders if may_cancel else []
-    for verb, members, where in (("cancel", holders, "holds"), ("supersede", view.queue, "waits for")):
-        own = (each for each in members if each.namespace == run.namespace and each.run not in spared)
-        if lost := [each for each in own if not (each.promoted and members is view.queue)]:
-            yield f"{verb} {words.member_title(lost[0].run, lost[0].job)}, which {where} the group {quoted(name.title)}"
+    lacking = own - view.free if ask.claim.cancel_in_progress and not (view.policy.protected or view.pausing) else 0
+    for holder in view.holders:
+        if lacking > 0:
+            lacking -= view.places_of(holder)
+            yield "cancel", holder
+    yield from (("supersede", waiter) for waiter in view.queue if not waiter.promoted)

@@ -54,7 +54,7 @@ def _members_to_tell(facts: Facts) -> list[list[Standing]]:
     for job, own in facts.members.items():
         first = own[0]
         is_affected = is_waiting(first.member) or any(each.rival or each.has_refused for each in own)
-        is_in_table = names.is_leg(job or "") and job != facts.focus and first.member.final
+        is_in_table = names.is_leg(job or "") and job != facts.focus
         is_past = first.member.final and not facts.subject.final
         if is_affected or not (is_in_table or is_past or facts.last_lines):
             state = first.state if is_affected else None
@@ -76,6 +76,8 @@ def _headline(facts: Facts) -> str:
             words.span(job.queued_at or now, now),
         )
         return f"{title} has been waiting for {groups_title(job)} for {waited}."
+    if facts.focus and facts.focus not in status.jobs:
+        return f"{words.member_title(run.name, facts.focus)} has {'ended' if facts.subject.final else 'not ended'}."
     if facts.focus and isinstance(facts.subject, JobStatus):
         return _job_headline(facts.focus, facts.subject, facts)
     if status.final:

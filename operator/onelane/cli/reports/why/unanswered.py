@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from onelane.api import names
 from onelane.api.ledger import Kind
 from onelane.api.objects import Body, Key, Pod, Run
+from onelane.api.stand_in import SILENCE_LIMIT
 from onelane.api.status import CancelMode, JobStatus
 from onelane.cli.reports import stand_ins, words
 from onelane.cli.reports.directory import GroupView
@@ -28,6 +29,7 @@ class Stamps(NamedTuple):
     status: datetime | None = None
     cancel: datetime | None = None
     client: datetime | None = None
+    heartbeat: datetime | None = None
     deletion: datetime | None = None
 
     @classmethod
@@ -48,6 +50,7 @@ class Stamps(NamedTuple):
             status=last(each for each in entries if each.get("subresource") == "status"),
             cancel=last(writing(names.CANCEL_ANNOTATION)),
             client=last(writing(names.ACCEPTED_ANNOTATION, names.RELEASED_ANNOTATION)),
+            heartbeat=last(writing(names.HEARTBEAT_ANNOTATION)),
             deletion=datetime.fromisoformat(deletion) if deletion else None,
         )
 
@@ -83,26 +86,31 @@ def _of_run(run: Run, scene: Scene, stamps: Stamps) -> Iterator[_Sign]:
     yield from _overdue(f"The queue limit of {run.name}", status.queue_deadline, scene)
     if run.kind is Kind.LOCK:
         yield from _of_lock(run, scene, stamps)
-    elif run.kind is Kind.JOB:
-        yield from _of_ordinary_job(run, scene.pods.get(run.key, ()), stamps)
+    elif run.kind is Kind.JOB and run.key in scene.pods:
+        yield from _of_ordinary_job(run, scene.pods[run.key])
     timeouts = work.timeouts_of(run)
     for key, job in status.jobs.items():
         if job.queued_at and not job.final:
             title = words.member_title(run.name, key)
-            yield from _of_pod(title, job, scene.pods[run.key]) if run.key in scene.pods else ()
-            if not job.stop:
+            yield from _of_pod(title, job, scene.pods[run.key], stamps) if run.key in scene.pods else ()
+            # Once its steps have ended, nothing is left to stop.
+            if not (job.stop or ((pod := scene.pod_of(run, job)) and result.has_stopped(pod))):
                 yield from [(f"The cancel of {title}", stamps.cancel)] if run.cancels_job(key) else ()
                 yield from _overdue(f"The queue limit of {title}", job.queue_deadline, scene)
                 yield from _overdue(f"The timeout of {title}", timeouts.get(key), scene)
                 yield from _overdue(f"The next attempt of {title}", job.retry_at if is_delayed(job) else None, scene)
 
 
-def _of_pod(title: str, job: JobStatus, pods: Sequence[Pod]) -> Iterator[_Sign]:
+def _of_pod(title: str, job: JobStatus, pods: Sequence[Pod], stamps: Stamps) -> Iterator[_Sign]:
     pod = next((each for each in pods if each.uid == job.pod_uid), None)
     if pod is None and job.pod_uid:
         yield f"The loss of the pod of {title}", None
-    elif pod and result.has_stopped(pod) and not result.awaits_reason(pod):
-        yield f"The end of the pod of {title}", work.last_end([pod])
+    elif pod and result.has_stopped(pod):
+        ended = work.last_end([pod])
+        # An operator that cannot read the Events which confirm a success says so in the status, and waits.
+        is_noted = result.may_hide_a_kill(pod) and ended and stamps.status and stamps.status > ended
+        if not (is_noted or result.awaits_reason(pod)):
+            yield f"The end of the pod of {title}", ended
     elif pod and pod.steps and pod.steps[0].started and not job.started_at:
         yield f"The start of the pod of {title}", pod.steps[0].started
     elif not (job.stop or job.blocked_since):
@@ -119,17 +127,19 @@ def _of_lock(run: Run, scene: Scene, stamps: Stamps) -> Iterator[_Sign]:
         yield f"The acceptance of the lock {run.name}", stamps.client
     elif hold_for and status.started_at:
         yield from _overdue(f"The end of the lock {run.name}", status.started_at + hold_for, scene)
+    elif stamps.heartbeat and not (stand_ins.terms_of(run).by_hand or stand_ins.is_silent(run)):
+        yield from _overdue(f"The silence of the client of {run.name}", stamps.heartbeat + SILENCE_LIMIT, scene)
 
 
-def _of_ordinary_job(run: Run, pods: Sequence[Pod], stamps: Stamps) -> Iterator[_Sign]:
-    """A submitter may not read the Job. But the operator writes the status when it finds no pod left."""
-    job, ended = stand_ins.job_of(run), work.last_end(pods)
-    if not run.status.granted_at:
+def _of_ordinary_job(run: Run, pods: Sequence[Pod]) -> Iterator[_Sign]:
+    """A submitter may not read the Job, so its pods must do."""
+    status, job = run.status, stand_ins.job_of(run)
+    if not (status.granted_at and status.for_job):
         return
-    if not is_closed(run.status) and any(pod.awaits_turn and not pod.deletion_deadline for pod in pods):
+    if not is_closed(status) and any(pod.awaits_turn and not pod.deletion_deadline for pod in pods):
         yield f"The pod of the Job {job}, which waits at its gate,", None
-    elif ended and stamps.status and stamps.status <= ended and all(map(result.has_final_phase, pods)):
-        yield f"The end of the last pod of the Job {job}", ended
+    elif (pods or status.started_at) and all(map(result.has_final_phase, pods)) and not status.for_job.between_pods:
+        yield f"The end of the last pod of the Job {job}", work.last_end(pods)
 
 
 def _of_group(view: GroupView, scene: Scene) -> Iterator[_Sign]:

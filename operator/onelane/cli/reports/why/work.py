@@ -28,6 +28,8 @@ class Activity:
     # The container that is running.
     step: str | None = None
     cannot_start: bool = False
+    is_failing: bool = False
+    is_stopping: bool = False
 
     @property
     def title(self) -> str:
@@ -45,7 +47,7 @@ def activities(run: Run, scene: Scene, job: str | None = None) -> list[Activity]
         timeouts = timeouts_of(run)
         jobs = ((key, each) for key, each in jobs_in(run, job).items() if _is_at_work(each))
         found = [_of_job(key, each, scene.pod_of(run, each), timeouts.get(key), scene.now) for key, each in jobs]
-    return sorted(found, key=lambda each: not each.cannot_start)
+    return sorted(found, key=lambda each: (not (each.cannot_start or each.is_failing), each.is_stopping))
 
 
 def timeouts_of(run: Run) -> dict[str, datetime]:
@@ -53,7 +55,10 @@ def timeouts_of(run: Run) -> dict[str, datetime]:
     started = {key: job.started_at for key, job in run.status.jobs.items() if job.started_at and not job.final}
     plan = origin.plan_of(run) if started else None
     limits = {job_id: job.timeout for job_id, job in plan.spec.jobs.items()} if plan else {}
-    return {key: start + limit for key, start in started.items() if (limit := limits.get(names.job_id_of(key)))}
+    own = {key: start + limit for key, start in started.items() if (limit := limits.get(names.job_id_of(key)))}
+    if deadline := run.status.cleanup_deadline:
+        own |= {key: min(own.get(key, deadline), deadline) for key in started.keys() - protected_jobs(run)}
+    return own
 
 
 def last_end(pods: Iterable[Pod]) -> datetime | None:
@@ -95,10 +100,16 @@ def _is_at_work(job: JobStatus) -> bool:
 
 def _of_job(key: str, job: JobStatus, pod: Pod | None, timeout: datetime | None, now: datetime) -> Activity:
     blocker = pod_blocker(pod) if pod else None
-    if job.stop or not job.started_at:
+    if job.stop:
+        left = pod and pod.deletion_deadline and pod.deletion_deadline > now and words.span(now, pod.deletion_deadline)
+        doing = (
+            f" is stopping, and has {left} of its grace period left. {job.stop.message}" if left else f": {job.message}"
+        )
+        return Activity(key, pod, doing, is_stopping=True)
+    if not job.started_at:
         limit = f" It gives up in {words.span(now, job.queue_deadline)}." if job.queue_deadline else ""
         lacks_pod = not job.pod_uid and now > (job.retry_at or job.granted_at or job.queued_at or now) + _TIME_FOR_A_POD
-        is_blocked = not job.stop and bool(job.blocked_since or blocker or lacks_pod)
+        is_blocked = bool(job.blocked_since or blocker or lacks_pod)
         return Activity(key, pod, f": {(job.message or '').rstrip('.')}.{limit}", cannot_start=is_blocked)
     if pod and has_stopped(pod):
         return Activity(key, pod, f" has no step left to run. Its status says: {job.message}")
@@ -119,7 +130,17 @@ def _of_job(key: str, job: JobStatus, pod: Pod | None, timeout: datetime | None,
 def _of_ordinary_job(run: Run, scene: Scene) -> Iterator[Activity]:
     record = run.status.for_job
     limit = _time_left(record.deadline if record else None, scene.now)
-    for pod in scene.live_pods(run) if not run.status.stop else ():
+    if run.status.stop or run.status.final:
+        return
+    if failures := [(pod, each) for pod in scene.pods.get(run.key, ()) for each in pod.containers if _has_failed(each)]:
+        pod, last = failures[-1]
+        more = f", as {words.count(len(failures) - 1, 'container')} did before" if failures[1:] else ""
+        doing = f" has failed in the container {last.name} with code {last.exit_code or last.previous_exit_code}{more}"
+        live = (each for pod in scene.live_pods(run) for each in pod.containers)
+        if not any(each.running and not each.native_sidecar for each in live):
+            yield Activity(None, pod, f"{doing}. The Job tries again after a back-off, and {limit}", is_failing=True)
+            return
+    for pod in scene.live_pods(run):
         running = next((each for each in pod.containers if each.running and not each.native_sidecar), None)
         if running:
             spent = words.span(running.started or scene.now, scene.now)
@@ -129,6 +150,12 @@ def _of_ordinary_job(run: Run, scene: Scene) -> Iterator[Activity]:
             stuck = next((each.name for each in pod.containers if each.exit_code is None), "")
             doing = f" cannot start the container {stuck}, and the Job {limit}: {blocker.message}"
             yield Activity(None, pod, doing, cannot_start=True)
+
+
+def _has_failed(container: Container) -> bool:
+    """Under restartPolicy: OnFailure, it waits to be started again."""
+    is_in_back_off = container.exit_code is None and not container.running and bool(container.previous_exit_code)
+    return not container.native_sidecar and (container.failed or is_in_back_off)
 
 
 def _title(step: Container, pod: Pod) -> str:
