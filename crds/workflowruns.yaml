@@ -662,8 +662,7 @@ spec:
                     format: date-time
                     type: string
                   betweenPods:
-                    description: Whether all the pods that it has had have ended or gone, and it has neither finished nor
-                      made another.
+                    description: Whether the Job has started, and now has no pod although it has not finished.
                     type: boolean
                   outcome:
                     enum:

@@ -174,7 +174,7 @@ def test_a_rerun_says_what_it_would_follow_or_double(operator, space, onelane, w
 
 
 def test_a_failure_is_quoted_as_text_and_a_tolerated_one_is_named(operator, space, why):
-    noisy = r"seq 9; printf '\033[31m[bold]\033[2J\r1%%\r2%%\n\n'; terraform apply"
+    noisy = r"exec 2>&1; seq 9; printf '\033[31m[bold]\033[2J\r1%%\r2%%\n\n'; terraform apply"
     lint = {"name": "lint", "run": "exit 3", "continueOnError": True}
     space.create("bad", concurrency="prod", jobs={"main": {"steps": [{"run": "echo fine"}, {"run": noisy}]}})
     space.create("lenient", jobs={"main": {"steps": [lint, {"run": "echo done"}]}})
@@ -233,3 +233,14 @@ def test_a_sweep_is_a_table_of_values_results_and_outputs(operator, space, onela
     assert paste(space, leg.command) == "[train[2]/step-1-fit] with 3\n"
     legs = json.loads(onelane("why", "sweep", "-o", "json").out)["legs"]
     assert [(each["matrix"], each["exitCode"], each["outputs"]) for each in legs][1] == ({"lr": 2}, 1, {"loss": "2"})
+
+
+def test_a_job_in_its_back_off_is_said_to_fail_and_the_operator_is_not_blamed(operator, space, why):
+    hook = create_job(space, "hook", "db", script("echo no table; exit 4"), backoffLimit=6)
+    space.wait(hook, forJob=lambda job: job.get("betweenPods"))
+
+    answer = why("job/hook")
+
+    assert answer.says(r"has failed in the container main with code 4(.|\n)*\| no table")
+    assert "unanswered" not in answer.text
+    assert "no table" in paste(space, answer.command)

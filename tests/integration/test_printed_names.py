@@ -101,7 +101,7 @@ def test_a_group_is_known_by_its_object_or_by_a_run_that_joined_it(onelane, spac
 
     assert "already ended" in onelane("cancel", "ship").out
     assert "nobody holds the group 'ship'" in onelane("cancel", "cg/ship").err
-    assert "nobody holds the group 'SHIP/old one'" in onelane("cancel", "SHIP/old one").err
+    assert "nobody holds the group 'ship/Old One'" in onelane("cancel", "SHIP/old one").err
     assert "did you mean deploy?" in onelane("logs", "ship/depoly").err
     for name in ("ship/pr 1", "one", "ship/*", "concurrencygroup/previews"):
         assert "held by backup (default), but you may not read" in onelane("logs", name).err

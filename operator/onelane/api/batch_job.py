@@ -29,7 +29,7 @@ class BatchJob(Object):
     pinned: bool = False
     suspended: bool = False
     # When its activeDeadlineSeconds run out.
-    deadline: datetime | None = None
+    times_out_at: datetime | None = None
     # Whether its deadline leaves it no time.
     doomed: bool = False
     complete: bool = False
@@ -61,6 +61,7 @@ class BatchJob(Object):
         owners, failed = metadata.get("ownerReferences") or (), holds.get("Failed")
         active_since = None if "Suspended" in holds else datetime.fromisoformat(since)
         seconds = spec.get("activeDeadlineSeconds")
+        limit = timedelta(seconds=min(seconds or 0, _FOR_EVER))
         return cls(
             **identity_fields(metadata),
             created=datetime.fromisoformat(metadata["creationTimestamp"]),
@@ -72,7 +73,7 @@ class BatchJob(Object):
             gated=any(gate["name"] == names.CONCURRENCY_GATE for gate in pod.get("schedulingGates") or ()),
             pinned=bool(pod.get("nodeName")),
             suspended=bool(spec.get("suspend")),
-            deadline=active_since + timedelta(seconds=min(seconds, _FOR_EVER)) if active_since and seconds else None,
+            times_out_at=active_since + limit if active_since and limit else None,
             doomed=seconds in (0, PASSED_DEADLINE),
             complete="Complete" in holds,
             failure=(failed.get("reason", ""), failed.get("message", "")) if failed else None,

@@ -301,7 +301,7 @@ class ForJobStatus(Model):
     deadline: datetime | None = None
     """When the Job's own activeDeadlineSeconds run out."""
     between_pods: bool = False
-    """Whether all the pods that it has had have ended or gone, and it has neither finished nor made another."""
+    """Whether the Job has started, and now has no pod although it has not finished."""
     outcome: JobOutcome | None = None
     """How the Job ended, unless Onelane stopped it. After this or a stop, no more of its pods pass the gate."""
 

@@ -13,13 +13,21 @@ from onelane.kube.namespace import Namespace
 
 
 async def start(
-    space: Namespace, bodies: Sequence[Body], output: RunFormat | None, *, wait: bool, seconds: float | None = None
+    space: Namespace,
+    bodies: Sequence[Body],
+    output: RunFormat | None,
+    *,
+    wait: bool,
+    seconds: float | None = None,
+    warning: str = "",
 ) -> int:
-    """Returns the exit code."""
+    """Returns the exit code. The warning is for a run that is really made."""
     runs = []
     for body in bodies:
         run, is_new = await create_run(space, body)
         runs.append(run)
+        if is_new and warning:
+            terminal.note(warning)
         if not is_new and (lacking := _labels(body) - _labels(run)):
             command = hints.kubectl("label", "--overwrite", _reference(run), *sorted(lacking))
             terminal.note(f"the run exists, and keeps its labels; to set the new ones: {command}")

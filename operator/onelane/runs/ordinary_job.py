@@ -133,7 +133,7 @@ def overdue_pods(snapshot: Snapshot, status: RunStatus) -> list[Pod]:
 
 
 def _record(job: BatchJob) -> ForJobStatus:
-    return ForJobStatus(name=job.name, uid=job.uid, selector=job.selector, deadline=job.deadline)
+    return ForJobStatus(name=job.name, uid=job.uid, selector=job.selector, deadline=job.times_out_at)
 
 
 def _accept(snapshot: Snapshot, status: RunStatus) -> None:
@@ -176,7 +176,7 @@ def _note_outcome(snapshot: Snapshot, status: RunStatus) -> None:
         outcome, cause = JobOutcome.DELETED, Stop(reason=Reason.CANCELED_BY_USER, message=message)
     else:
         # A resume or an edit moves it.
-        status.for_job = record.model_copy(update={"deadline": job.deadline})
+        status.for_job = record.model_copy(update={"deadline": job.times_out_at})
         return
     status.for_job = record.model_copy(update={"outcome": outcome})
     if cause:
@@ -192,9 +192,8 @@ def _note_start(snapshot: Snapshot, status: RunStatus) -> None:
 
 def _note_gap(snapshot: Snapshot, status: RunStatus) -> None:
     """By this, `why` tells a Job in its back-off from one whose end the operator has missed."""
-    if status.for_job and status.granted_at:
-        has_had_pods = bool(status.started_at or snapshot.pods)
-        is_in_gap = has_had_pods and not (is_closed(status) or _executing(status, snapshot.pods.values()))
+    if status.for_job and status.started_at:
+        is_in_gap = not (is_closed(status) or _executing(status, snapshot.pods.values()))
         status.for_job = status.for_job.model_copy(update={"between_pods": is_in_gap})
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from onelane.api.objects import Run
-from onelane.cli import options, terminal
+from onelane.cli import options
 from onelane.cli.reports.why import repeats
 from onelane.cli.reports.why.gathering import gather_for_repeat
 from onelane.cli.target import Target
@@ -55,18 +55,16 @@ def rerun(
             new["spec"] = spec_for_failed(Run.read(body))
         elif changes:
             new["spec"] = spec_with_inputs(Run.read(body), new["spec"], changes)
-        await _warn(space, replace(Run.read(body), spec=new["spec"]), new["metadata"]["name"], only_failed=failed)
-        return await start(space, [new], output, wait=wait, seconds=seconds)
+        repeated = replace(Run.read(body), spec=new["spec"])
+        cost = await _cost_of(space, repeated, new["metadata"]["name"], only_failed=failed)
+        return await start(space, [new], output, wait=wait, seconds=seconds, warning=cost)
 
     raise typer.Exit(Target(namespace, context, kubeconfig).run(copy))
 
 
-async def _warn(space: Namespace, repeated: Run, new_name: str, *, only_failed: bool) -> None:
-    """A command that is given again with the same --name makes no run, and so has no cost."""
+async def _cost_of(space: Namespace, repeated: Run, new_name: str, *, only_failed: bool) -> str:
     others, scene = await gather_for_repeat(space, repeated)
     costs = repeats.costs(repeated, others, scene, only_failed=only_failed)
-    if any(costs) and new_name not in (each.name for each in others):
-        way_out = (
-            "That cannot be taken back." if costs.displacing else f"To stop it: {hints.onelane('cancel', new_name)}"
-        )
-        terminal.note(f"{costs.told(new_name, 'will')} {way_out}")
+    if costs.displacing:
+        return f"{costs.told(new_name, 'will')} That cannot be taken back."
+    return f"{costs.told(new_name, 'will')} To stop it: {hints.onelane('cancel', new_name)}" if costs.beside else ""

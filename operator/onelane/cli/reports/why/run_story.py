@@ -2,27 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from onelane.api import names
 from onelane.api.fields import Json
 from onelane.api.ledger import Kind
 from onelane.api.objects import Run
-from onelane.api.status import FailureReason, JobStatus, Phase, Progress, Reason, RunStatus
-from onelane.cli.reports import attempts, endings, origin, stand_ins, sweeps, words
+from onelane.api.status import Phase, Progress
+from onelane.cli.reports import attempts, endings, origin, stand_ins, words
 from onelane.cli.reports.standing import Standing, groups_title
 from onelane.cli.reports.why import holders, jobs, line, unanswered, waits, work
-from onelane.cli.reports.why.causes import outlives_its_run
-from onelane.cli.reports.why.facts import Facts, jobs_in
+from onelane.cli.reports.why.facts import Facts
+from onelane.cli.reports.why.headlines import headline_of
 from onelane.client.states import is_waiting, state_of
-from onelane.runs.outcome import job_stopped_apart
 
 _MAX_MEMBERS = 3
-_NOT_STARTED = {
-    Kind.RUN: "none of its steps has started",
-    Kind.JOB: "no pod of its Job has started",
-    Kind.LOCK: "its client does not hold the group yet",
-}
 
 
 @dataclass(frozen=True)
@@ -36,7 +29,7 @@ class Explanation:
 
 
 def explain(facts: Facts) -> Explanation:
-    run, now, headline = facts.run, facts.now, _headline(facts)
+    run, now, headline = facts.run, facts.now, headline_of(facts)
     silence = list(unanswered.describe(facts.unanswered, now)) if run.status.phase else []
     doing = list(jobs.describe(facts) if run.kind is Kind.RUN else _about_stand_in(facts))
     if pod := facts.stranded_pod(run, facts.focus):
@@ -60,106 +53,14 @@ def _members_to_tell(facts: Facts) -> list[list[Standing]]:
             state = first.state if is_affected else None
             groups = [(each.view.name.key, each.is_held) for each in own if is_affected]
             alike.setdefault((names.job_id_of(job or ""), state, *groups), own)
-    return sorted(alike.values(), key=lambda own: not any(is_waiting(each.member) or each.rival for each in own))[
-        :_MAX_MEMBERS
-    ]
-
-
-def _headline(facts: Facts) -> str:
-    run, status, now = facts.run, facts.run.status, facts.now
-    if status.phase is None:
-        return f"{run.name} was created {words.span(run.created, now)} ago, and no operator has looked at it yet."
-    if key := facts.sole_waiter:
-        job = status.jobs[key]
-        title, waited = (
-            sweeps.with_values(words.member_title(run.name, key), job),
-            words.span(job.queued_at or now, now),
-        )
-        return f"{title} has been waiting for {groups_title(job)} for {waited}."
-    if facts.focus and facts.focus not in status.jobs:
-        return f"{words.member_title(run.name, facts.focus)} has {'ended' if facts.subject.final else 'not ended'}."
-    if facts.focus and isinstance(facts.subject, JobStatus):
-        return _job_headline(facts.focus, facts.subject, facts)
-    if status.final:
-        return f"{run.name} {_ending(status, run.kind, now)}"
-    if outlives_its_run(run, None, facts):
-        protected = work.protected_jobs(run)
-        what = f"its job {words.first_few(protected)}" if protected else "its work"
-        fate = "was deleted" if run.deleting else "was canceled"
-        cause = f" {status.stop.message}" if status.stop and not run.deleting else ""
-        return f"{run.name} {fate}, but {what} is protected and will finish.{cause}"
-    if status.stop:
-        return f"{run.name} is stopping. {status.stop.message}"
-    waited = words.span(status.queued_at or run.created, now)
-    if is_waiting(status):
-        return f"{run.name} has been waiting for {groups_title(status)} for {waited}."
-    if run.kind is Kind.LOCK and status.started_at:
-        return f"{run.name} has been held for {words.span(status.started_at, now)}."
-    if status.started_at:
-        return f"{run.name} started {words.span(status.started_at, now)} ago and has not ended."
-    return f"{run.name} was accepted {waited} ago, and {_NOT_STARTED[run.kind]}."
-
-
-def _job_headline(key: str, job: JobStatus, facts: Facts) -> str:
-    run, title = facts.run, sweeps.with_values(words.member_title(facts.run.name, key), job)
-    if job.phase is Phase.SKIPPED or job.reused:
-        return f"{title} did not execute. {job.message}"
-    if job.final:
-        gave = ", ".join(
-            f"{name}={sweeps.cell(value)}" for name, value in list(job.outputs.items())[: words.MAX_LISTED]
-        )
-        more = (
-            f" {job.message}" if job.phase is Phase.SUCCEEDED and (job.tolerated_failures or not job.queued_at) else ""
-        )
-        return f"{title} {_ending(job, Kind.RUN, facts.now)}{more}" + (f" Its outputs: {gave}." if gave else "")
-    if outlives_its_run(run, key, facts):
-        return (
-            f"{title} is protected and will finish, although its run was {'deleted' if run.deleting else 'canceled'}."
-        )
-    if job.phase is not Phase.PENDING:
-        return f"{title} is {state_of(job)}."
-    if is_waiting(run.status):
-        return f"{title} has not had its turn, as its run waits for {groups_title(run.status)}."
-    plan = origin.plan_of(run)
-    needs = plan.spec.jobs[names.job_id_of(key)].needs if plan else []
-    unfinished = [each for each in needs if not all(leg.final for leg in jobs_in(run, each).values())]
-    cause = f"it needs {words.series(unfinished)}" if unfinished else "maxParallel holds it back"
-    return f"{title} has not had its turn, as {cause}."
+    told = sorted(alike.values(), key=lambda own: not any(is_waiting(each.member) or each.rival for each in own))
+    return told[:_MAX_MEMBERS]
 
 
 def _about_stand_in(facts: Facts) -> Iterator[str]:
     activities = work.activities(facts.run, facts)[: words.MAX_LISTED]
     yield from stand_ins.describe(facts.run, facts.now, with_message=not activities)
     yield from (each.told(f"Its {each.title}") for each in activities)
-
-
-def _ending(status: Progress, kind: Kind, now: datetime) -> str:
-    end = status.finished_at or now
-    when = f"{words.span(end, now)} ago"
-    if status.started_at:
-        when += f", after {'holding its group' if kind is Kind.LOCK else 'running'} for "
-        when += words.span(status.started_at, end)
-    elif kind is Kind.RUN:
-        when += ", without running a step"
-    elif kind is Kind.LOCK or not status.granted_at:
-        # Of a Job that was granted its group, a pod may have come and gone unseen.
-        when += ", without holding its group"
-    verbs: dict[FailureReason | None, str] = {
-        FailureReason.CANCELED: "was superseded" if status.reason == Reason.SUPERSEDED else "was canceled",
-        FailureReason.TIMEOUT: "timed out",
-        FailureReason.INVALID: "was found invalid",
-    }
-    if status.phase is Phase.SUCCEEDED:
-        return f"ended {when}. {status.message}" if kind is Kind.LOCK else f"succeeded {when}."
-    if (
-        isinstance(status, RunStatus)
-        and status.stop
-        and status.reason == status.stop.reason
-        and (key := job_stopped_apart(status))
-    ):
-        first = f"The run's own stop did not reach that job: {status.stop.message}"
-        return f"was canceled {when}. Job {key}: {status.jobs[key].message} {first}"
-    return f"{verbs.get(status.failure_reason, 'failed')} {when}. {status.message}"
 
 
 def _about_promotion(facts: Facts) -> Iterator[str]:

@@ -136,9 +136,10 @@ def _of_ordinary_job(run: Run, pods: Sequence[Pod]) -> Iterator[_Sign]:
     status, job = run.status, stand_ins.job_of(run)
     if not (status.granted_at and status.for_job):
         return
+    has_begun = status.started_at or any(each.started for pod in pods for each in pod.containers)
     if not is_closed(status) and any(pod.awaits_turn and not pod.deletion_deadline for pod in pods):
         yield f"The pod of the Job {job}, which waits at its gate,", None
-    elif (pods or status.started_at) and all(map(result.has_final_phase, pods)) and not status.for_job.between_pods:
+    elif has_begun and all(map(result.has_final_phase, pods)) and not status.for_job.between_pods:
         yield f"The end of the last pod of the Job {job}", work.last_end(pods)
 
 

@@ -1,6 +1,6 @@
 """What a run's work is doing now, as its pods show it. A status only knows that a pod runs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -42,7 +42,7 @@ class Activity:
 def activities(run: Run, scene: Scene, job: str | None = None) -> list[Activity]:
     """One for each job or pod that holds its groups and has not ended. Those in trouble come first."""
     if run.kind is Kind.JOB:
-        found = list(_of_ordinary_job(run, scene))
+        found = _of_ordinary_job(run, scene)
     else:
         timeouts = timeouts_of(run)
         jobs = ((key, each) for key, each in jobs_in(run, job).items() if _is_at_work(each))
@@ -73,10 +73,8 @@ def protected_jobs(run: Run, job: str | None = None) -> list[str]:
 
 def cleanup_jobs(run: Run) -> list[str]:
     """In a run that was told to stop, the jobs that go on, or that may yet start."""
-    plan, left = (
-        origin.plan_of(run),
-        {key: job for key, job in jobs_in(run, None).items() if not (job.final or job.stop)},
-    )
+    plan = origin.plan_of(run)
+    left = {key: job for key, job in jobs_in(run, None).items() if not (job.final or job.stop)}
     may_start = {job_id for job_id, condition in plan.conditions.items() if condition.uses_status} if plan else set()
     return [key for key, job in left.items() if job.queued_at or names.job_id_of(key) in may_start]
 
@@ -101,10 +99,10 @@ def _is_at_work(job: JobStatus) -> bool:
 def _of_job(key: str, job: JobStatus, pod: Pod | None, timeout: datetime | None, now: datetime) -> Activity:
     blocker = pod_blocker(pod) if pod else None
     if job.stop:
-        left = pod and pod.deletion_deadline and pod.deletion_deadline > now and words.span(now, pod.deletion_deadline)
-        doing = (
-            f" is stopping, and has {left} of its grace period left. {job.stop.message}" if left else f": {job.message}"
-        )
+        doing = f": {job.message}"
+        if pod and pod.deletion_deadline and pod.deletion_deadline > now:
+            left = words.span(now, pod.deletion_deadline)
+            doing = f" is stopping, and has {left} of its grace period left. {job.stop.message}"
         return Activity(key, pod, doing, is_stopping=True)
     if not job.started_at:
         limit = f" It gives up in {words.span(now, job.queue_deadline)}." if job.queue_deadline else ""
@@ -118,38 +116,38 @@ def _of_job(key: str, job: JobStatus, pod: Pod | None, timeout: datetime | None,
     if not (pod and step):
         doing = f" has run for {words.span(job.started_at, now)}, and {limit}. {job.message}"
         return Activity(key, pod, doing, cannot_start=job.blocked_since is not None)
+    spent = words.span((step.started if step.running else last_end([pod])) or job.started_at, now)
     if step.running:
-        spent = words.span(step.started or job.started_at, now)
         return Activity(key, pod, f" has been in {_title(step, pod)} for {spent}, and {limit}", step.name)
-    doing = (
-        f" has waited {words.span(last_end([pod]) or job.started_at, now)} to start {_title(step, pod)}, and {limit}"
-    )
+    doing = f" has waited {spent} to start {_title(step, pod)}, and {limit}"
     return Activity(key, pod, doing + (f": {blocker.message}" if blocker else ""), cannot_start=blocker is not None)
 
 
-def _of_ordinary_job(run: Run, scene: Scene) -> Iterator[Activity]:
-    record = run.status.for_job
-    limit = _time_left(record.deadline if record else None, scene.now)
-    if run.status.stop or run.status.final:
-        return
-    if failures := [(pod, each) for pod in scene.pods.get(run.key, ()) for each in pod.containers if _has_failed(each)]:
-        pod, last = failures[-1]
-        more = f", as {words.count(len(failures) - 1, 'container')} did before" if failures[1:] else ""
-        doing = f" has failed in the container {last.name} with code {last.exit_code or last.previous_exit_code}{more}"
-        live = (each for pod in scene.live_pods(run) for each in pod.containers)
-        if not any(each.running and not each.native_sidecar for each in live):
-            yield Activity(None, pod, f"{doing}. The Job tries again after a back-off, and {limit}", is_failing=True)
-            return
-    for pod in scene.live_pods(run):
-        running = next((each for each in pod.containers if each.running and not each.native_sidecar), None)
-        if running:
-            spent = words.span(running.started or scene.now, scene.now)
-            doing = f" has been in the container {running.name} for {spent}, and the Job {limit}"
-            yield Activity(None, pod, doing, running.name)
-        elif not pod.awaits_turn and (blocker := pod_blocker(pod)):
-            stuck = next((each.name for each in pod.containers if each.exit_code is None), "")
-            doing = f" cannot start the container {stuck}, and the Job {limit}: {blocker.message}"
-            yield Activity(None, pod, doing, cannot_start=True)
+def _of_ordinary_job(run: Run, scene: Scene) -> list[Activity]:
+    """An earlier failure counts only while no later pod has something to tell."""
+    if run.status.stop or run.status.final or not run.status.for_job:
+        return []
+    limit = f"the Job {_time_left(run.status.for_job.deadline, scene.now)}"
+    if live := list(filter(None, (_of_its_pod(pod, limit, scene.now) for pod in scene.live_pods(run)))):
+        return live
+    failures = [(pod, each) for pod in scene.pods.get(run.key, ()) for each in pod.containers if _has_failed(each)]
+    if not failures:
+        return []
+    pod, last = failures[-1]
+    more = f", as {words.count(len(failures) - 1, 'container')} did before" if failures[1:] else ""
+    doing = f" has failed in the container {last.name} with code {last.exit_code or last.previous_exit_code}{more}"
+    return [Activity(None, pod, f"{doing}. Another try follows after a back-off, and {limit}", is_failing=True)]
+
+
+def _of_its_pod(pod: Pod, limit: str, now: datetime) -> Activity | None:
+    if running := next((each for each in pod.containers if each.running and not each.native_sidecar), None):
+        spent = words.span(running.started or now, now)
+        return Activity(None, pod, f" has been in the container {running.name} for {spent}, and {limit}", running.name)
+    if pod.awaits_turn or any(map(_has_failed, pod.containers)) or not (blocker := pod_blocker(pod)):
+        return None
+    stuck = next((each.name for each in pod.containers if each.exit_code is None), "")
+    doing = f" cannot start the container {stuck}, and {limit}: {blocker.message}"
+    return Activity(None, pod, doing, cannot_start=True)
 
 
 def _has_failed(container: Container) -> bool:
