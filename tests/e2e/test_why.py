@@ -216,7 +216,7 @@ def test_a_sweep_is_a_table_of_values_results_and_outputs(operator, space, onela
     }
     space.declare("gpus", limit=3)
     space.create("sweep", jobs={"train": train})
-    assert "sweep/train[2] (lr=3): Container step-1-fit exited with code 1" in onelane("wait", "sweep").err
+    assert "sweep/train[0]: All steps succeeded. (lr=1)" in onelane("wait", "sweep").err
 
     answer = why("sweep")
     assert answer.lines[2] == "Job train has 3 legs: 2 failed, 1 succeeded."

@@ -32,16 +32,15 @@ def news(run: Run) -> dict[str, str]:
         return {run.name: status.message or ""}
     lines = {}
     for key in sorted(status.jobs, key=names.job_order):
-        job = status.jobs[key]
-        title = _title(run, key, job)
+        job, title = status.jobs[key], words.member_title(run.name, key)
         # A short delay may pass unseen, so each attempt's end has a line that stays.
         for each in job.earlier_attempts:
             lines[f"{title}, attempt {each.attempt}"] = f"Ended {each.reason}: {each.message}"
         if is_delayed(job) and job.retry_at and job.earlier_attempts:
             delay = words.span(job.earlier_attempts[-1].finished_at, job.retry_at)
-            lines[title] = f"Attempt {job.attempt} follows after {delay}."
+            lines[title] = sweeps.with_values(f"Attempt {job.attempt} follows after {delay}.", job)
         elif job.message:
-            lines[title] = job.message
+            lines[title] = sweeps.with_values(job.message, job)
     return lines
 
 
@@ -50,7 +49,6 @@ def board(run: Run, now: datetime) -> list[Text]:
     status = run.status
     titles = {key: sweeps.with_values(f"  {key}", each) if key else run.name for key, each in status.members.items()}
     width = max(map(len, titles.values()))
-    details = news(run)
     large = {job_id: legs for job_id, legs in sweeps.matrices(status.jobs).items() if len(legs) > _MAX_LEGS}
     lines = []
     for key, member in words.members_of(status):
@@ -62,7 +60,7 @@ def board(run: Run, now: datetime) -> list[Text]:
                 continue
         start = member.started_at or member.queued_at
         time = words.span(start, member.finished_at or now) if start else ""
-        detail = details.get(_title(run, key, member), "")
+        detail = (member.message or "") if key else news(run).get(run.name, "")
         state = plain(f"{state_of(member):9}", words.mark_of(member).style)
         has_tolerated = isinstance(member, JobStatus) and member.tolerated_failures
         shown = "" if member.phase in (Phase.RUNNING, Phase.SUCCEEDED) and not has_tolerated else detail
@@ -70,10 +68,6 @@ def board(run: Run, now: datetime) -> list[Text]:
             shown = _about_attempts(member, shown, now)
         lines.append(Text.assemble(plain(titles[key].ljust(width)), "  ", state, f" {time:>6}  ", plain(shown, "dim")))
     return lines
-
-
-def _title(run: Run, key: str | None, member: Progress) -> str:
-    return sweeps.with_values(words.member_title(run.name, key), member)
 
 
 def _about_attempts(job: JobStatus, detail: str, now: datetime) -> str:
