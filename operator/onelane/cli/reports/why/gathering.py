@@ -28,10 +28,7 @@ _Scene = TypeVar("_Scene", bound=Scene)
 async def gather(space: Namespace, body: Body, focus: str | None = None) -> Facts:
     """`space` is the run's namespace."""
     facts = await gather_present(space, body, focus)
-    run = facts.run
-    last_lines = await read_last_lines(
-        space, facts, body if run.status.final else await space.get_run(run.name) or body
-    )
+    run, last_lines = facts.run, await read_last_lines(space, facts)
     if run.status.phase is not Phase.FAILED or run.kind is Kind.LOCK:
         return replace(facts, last_lines=last_lines)
     neighbours, scene = await gather_for_repeat(space, run)
@@ -48,9 +45,9 @@ async def gather_present(space: Namespace, body: Body, focus: str | None = None)
 
     async def look_again() -> Facts:
         fresh = await space.get_run(facts.run.name)
-        return (
-            await look(fresh) if fresh and fresh["metadata"]["uid"] == facts.run.uid else replace(facts, unanswered=())
-        )
+        if fresh is None or fresh["metadata"]["uid"] != facts.run.uid:
+            return replace(facts, unanswered=())
+        return await look(fresh)
 
     facts = await look(body)
     if facts.run.status.final:

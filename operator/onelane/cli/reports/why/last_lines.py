@@ -22,14 +22,14 @@ _MOST_BYTES = 64 * 1024
 _SECONDS = 5
 
 
-async def read_last_lines(space: Namespace, facts: Facts, body: Body) -> LastLines | None:
+async def read_last_lines(space: Namespace, facts: Facts) -> LastLines | None:
     with suppress(ApiError, TimeoutError):
         async with asyncio.timeout(_SECONDS):
-            return await _read(space, facts, body)
+            return await _read(space, facts)
     return None
 
 
-async def _read(space: Namespace, facts: Facts, body: Body) -> LastLines | None:
+async def _read(space: Namespace, facts: Facts) -> LastLines | None:
     run = facts.run
     if run.status.for_job:
         is_failing = run.status.failed or any(each.is_failing for each in work.activities(run, facts))
@@ -43,6 +43,9 @@ async def _read(space: Namespace, facts: Facts, body: Body) -> LastLines | None:
     if pod := facts.pod_of(run, facts.jobs[key]):
         container = _failed_container(pod)
         return await _from_pod(space, key, pod, container) if container else None
+    body = await space.get_run(run.name)
+    if body is None or body["metadata"]["uid"] != run.uid:
+        return None
     return await _from_saved(space, key, facts.jobs[key].attempt, body)
 
 
