@@ -1,6 +1,7 @@
 """The field reference."""
 
 import json
+import re
 from datetime import timedelta
 
 from pydantic import TypeAdapter
@@ -15,8 +16,8 @@ _INTRODUCTION = """# Fields
 
 `kubectl explain workflowrun.spec` and `kubectl explain concurrencygroup.spec` show the same text. Both kinds are
 namespaced, in `onelane.dev/v1alpha1`. A *duration* is written as in Go: `90s`, `1h30m` or `0`, with `h` as its largest
-unit. Less than a microsecond counts as one. *Text* may also be a
-number or a boolean without quotes. [Jobs and steps](jobs.md) and [Groups](groups.md) say how the fields work together.
+unit. Less than a microsecond counts as one. *Text* may also be a number or a boolean without quotes.
+[Jobs and steps](jobs.md) and [Groups](groups.md) say how the fields work together.
 """
 
 
@@ -25,10 +26,9 @@ def page():
         (f"WorkflowRun (`wr`)\n\n{crds.RUN_PURPOSE}", crds.run_spec(titles=True), RunStatus),
         (f"ConcurrencyGroup (`cg`)\n\n{crds.GROUP_PURPOSE}", structural(Policy, titles=True), GroupStatus),
     ]
-    lines = [_INTRODUCTION]
+    lines, shown = [_INTRODUCTION], {}
     for heading, spec, status in sections:
         lines.append(f"## {heading}\n")
-        shown = {}
         lines += _tables(spec, "spec", shown)
         lines += _tables(structural(status, titles=True), "status", shown)
     return "\n".join(lines)
@@ -42,11 +42,12 @@ def _tables(schema, path, shown):
         inner, suffix = _innermost(field)
         note = " Required." if name in schema.get("required", ()) else _default(field)
         if "properties" in inner:
-            home = shown.setdefault(tuple(inner["properties"]), f"{path}.{name}{suffix}")
-            if home == f"{path}.{name}{suffix}":
-                nested.append((inner, home))
+            names = tuple(inner["properties"])
+            if home := shown.get(names):
+                note += f" Its fields are those of [`{home}`](#{re.sub(r'[^a-z]', '', home.lower())})."
             else:
-                note += f" Its fields are those of `{home}`."
+                shown[names] = f"{path}.{name}{suffix}"
+                nested.append((inner, shown[names]))
         text = (field["description"] + note).replace("<", "&lt;")
         lines.append(f"| `{name}` | {_type(field)} | {text} |")
     lines.append("")
@@ -60,7 +61,7 @@ def _innermost(field):
 
 
 def _default(field):
-    default = field.get("default")
+    default = None if "Default:" in field["description"] else field.get("default")
     if default and field.get("title") == "duration":
         return f" Default: `{format_duration(TypeAdapter(timedelta).validate_python(default))}`."
     return (
