@@ -8,8 +8,9 @@ import sys
 from hack import cluster as clusters
 from hack.benchmarks.burst import bursts
 from hack.benchmarks.bystanders import unlabelled_jobs
+from hack.benchmarks.cancels import cancel, saved_cancel
 from hack.benchmarks.crowd import canceled_sweep
-from hack.benchmarks.handover import cancel, handover, job_handover, list_handover, saved_cancel
+from hack.benchmarks.handover import handover, job_handover, list_handover
 from hack.benchmarks.history import history
 from hack.benchmarks.locks import lock_handover
 from hack.benchmarks.reaction import reaction
