@@ -8,7 +8,7 @@ from onelane.api import names
 from onelane.api.fields import has_surrogate, printable, quoted
 from onelane.api.group import GroupStatus, MemberRef
 from onelane.api.ledger import Kind
-from onelane.api.objects import GroupName, GroupObject, Run, groups_of
+from onelane.api.objects import GroupName, GroupObject
 from onelane.client.errors import InvalidRequest
 from onelane.client.find import name_in
 from onelane.client.spellings import Reading, is_job_reference, readings
@@ -81,11 +81,6 @@ def find_group(objects: Collection[GroupObject], namespace: str, text: str) -> G
     if meant := meant or named:
         return Group.among(objects, GroupName(namespace, meant.title), is_pattern=meant.is_pattern)
     return group
-
-
-def groups_joined(run: Run) -> list[GroupName]:
-    """A run still knows a group whose automatic object has been removed."""
-    return [name for member in run.status.members.values() for name in groups_of(run.namespace, member)]
 
 
 def near_names(title: str, others: Iterable[str]) -> list[str]:

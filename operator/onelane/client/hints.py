@@ -24,9 +24,12 @@ def leading_to(place: Place) -> Iterator[None]:
         _place.reset(token)
 
 
-def onelane(*words: str, namespace: str | None = None) -> str:
-    """`namespace` is that of what the words name, where it may not be the command's own."""
-    return _command("onelane", words, namespace)
+def onelane(*words: str, namespace: str | None = None, after_flags: str | None = None) -> str:
+    """`namespace` is that of what the words name, where it may not be the command's own.
+
+    `after_flags` is an argument that would be taken for a flag.
+    """
+    return _command("onelane", words, namespace) + (f" -- {shlex.quote(after_flags)}" if after_flags else "")
 
 
 def kubectl(*words: str, namespace: str | None = None) -> str:

@@ -4,16 +4,17 @@ import difflib
 from collections.abc import Sequence
 
 from onelane.api.fields import quoted
-from onelane.api.objects import GroupName, GroupObject, Run
+from onelane.api.objects import GroupName, GroupObject
 from onelane.client import hints
 from onelane.client.find import no_stand_in
-from onelane.client.find_groups import groups_joined, near_names
+from onelane.client.find_groups import near_names
 from onelane.client.spellings import Reading, forced_group, is_job_reference, readings, without_kind
+from onelane.client.stored_runs import StoredRun
 
 _MOST_NAMED = 3
 
 
-def nothing_named(text: str, namespace: str, runs: Sequence[Run], objects: Sequence[GroupObject] | None) -> str:
+def nothing_named(text: str, namespace: str, runs: Sequence[StoredRun], objects: Sequence[GroupObject] | None) -> str:
     """`objects` is None for someone who may not read them."""
     reading = next(iter(readings(text)), None)
     if group := forced_group(text):
@@ -39,9 +40,9 @@ def nothing_named(text: str, namespace: str, runs: Sequence[Run], objects: Seque
     return _told(lacking, near_runs + others, objects, "workflowruns,concurrencygroups")
 
 
-def unreadable_group(group: GroupName, runs: Sequence[Run]) -> str:
-    members = [run for run in runs if any(name.key == group.key for name in groups_joined(run))]
-    newest = max(members, key=lambda run: (not run.status.final, run.created))
+def unreadable_group(group: GroupName, runs: Sequence[StoredRun]) -> str:
+    members = [run for run in runs if any(name.key == group.key for name in run.groups)]
+    newest = max(members, key=lambda run: (not run.is_final, run.created))
     return (
         f"{quoted(group.title)} is a group, and you may not read the ConcurrencyGroups of the namespace "
         f"{group.namespace}; name one of its runs, such as {newest.name}"
@@ -62,20 +63,20 @@ def _told(lacking: str, near: Sequence[str], objects: Sequence[GroupObject] | No
     return f"{lacking}{asking} list what there is: {hints.kubectl('get', kinds)}"
 
 
-def _near_runs(name: str, runs: Sequence[Run]) -> list[str]:
+def _near_runs(name: str, runs: Sequence[StoredRun]) -> list[str]:
     """A generated name is often typed without its end, so the newest of those that begin alike go first."""
     newest_first = [run.name for run in sorted(runs, key=lambda run: run.created, reverse=True)]
     begun = [each for each in newest_first if each.startswith(name.lower())]
     return list(dict.fromkeys([*begun, *difflib.get_close_matches(name.lower(), newest_first)]))[:_MOST_NAMED]
 
 
-def _near_jobs(name: str, runs: Sequence[Run]) -> list[str]:
+def _near_jobs(name: str, runs: Sequence[StoredRun]) -> list[str]:
     jobs = {job for run in runs if (job := (run.spec.get("forJob") or {}).get("name"))} - {name}
     return [f"job/{each}" for each in difflib.get_close_matches(name, jobs, _MOST_NAMED)]
 
 
-def _near_groups(title: str, runs: Sequence[Run], objects: Sequence[GroupObject] | None) -> list[str]:
-    titles = [*(each.title for each in objects or ()), *(name.title for run in runs for name in groups_joined(run))]
+def _near_groups(title: str, runs: Sequence[StoredRun], objects: Sequence[GroupObject] | None) -> list[str]:
+    titles = [*(each.title for each in objects or ()), *(name.title for run in runs for name in run.groups)]
     return [f"the group {quoted(each)}" for each in near_names(title, titles)]
 
 

@@ -7,9 +7,10 @@ from onelane.api.objects import Body, GroupName, GroupObject, Run
 from onelane.client import not_found
 from onelane.client.errors import InvalidRequest, RunNotFound
 from onelane.client.find import look_up_run
-from onelane.client.find_groups import Group, find_group, groups_joined
+from onelane.client.find_groups import Group, find_group
 from onelane.client.find_jobs import jobs_named
 from onelane.client.spellings import forced_group, readings
+from onelane.client.stored_runs import StoredRun, stored_runs
 from onelane.kube.errors import Refused, if_allowed
 from onelane.kube.namespace import Namespace
 
@@ -42,7 +43,7 @@ async def find_subject(space: Namespace, text: str) -> RunOrJob | Group:
     if group.own_objects or (group.objects and is_forced):
         return group
 
-    runs = await if_allowed(space.runs()) or []
+    runs = await if_allowed(stored_runs(space)) or []
     if joined := group_joined(runs, group.name):
         seen = objects if joined.namespace == space.name else await if_allowed(space.beside(joined.namespace).groups())
         if seen is None:
@@ -64,9 +65,9 @@ def group_meant(objects: Sequence[GroupObject], namespace: str, text: str) -> Gr
     return as_written if as_written.own_objects and not forced.own_objects else forced
 
 
-def group_joined(runs: Sequence[Run], wanted: GroupName) -> GroupName | None:
+def group_joined(runs: Sequence[StoredRun], wanted: GroupName) -> GroupName | None:
     """As the runs spell it. One of their own namespace goes first."""
-    meant = [name for run in runs for name in groups_joined(run) if name.key.name == wanted.key.name]
+    meant = [name for run in runs for name in run.groups if name.key.name == wanted.key.name]
     return min(meant, key=lambda name: (name.namespace != wanted.namespace, name), default=None)
 
 

@@ -1,7 +1,6 @@
 """One namespace, as the commands use it. All but writing groups and reading namespaces is the submitter's right."""
 
 import asyncio
-import json
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
@@ -9,14 +8,18 @@ from typing import TYPE_CHECKING, TypeVar
 from onelane.api import names
 from onelane.api.objects import Body, GroupName, GroupObject, Pod, Run
 from onelane.api.status import ForJobStatus
-from onelane.kube.errors import ApiError, Expired, NotInstalled, Refused, Unavailable
+from onelane.kube.errors import NotInstalled, Refused
 from onelane.kube.kinds import CONFIG_MAPS, EVENTS, GROUPS, NAMESPACES, PODS, RUNS, SELF_REVIEWS, UNFINISHED, Kind
-from onelane.kube.retry import Retry
+from onelane.kube.watching import changes_of, follow_all, whole_list
 
 if TYPE_CHECKING:
     from onelane.kube.connection import Connection
 
-_WATCH_SECONDS = 120
+# Out of etcd, the API server may decode every run of the namespace for a list, whatever it selects. Its cache, which
+# is as late as a watch, has them decoded and answers many times as fast. Nothing is written on the word of the cache.
+_FROM_CACHE = {"resourceVersion": "0"}
+_LONG_LIST = 200
+_TABLE = "application/json;as=Table;g=meta.k8s.io;v=v1"
 _View = TypeVar("_View")
 # None removes one.
 Annotations = Mapping[str, str | None]
@@ -30,8 +33,19 @@ class Namespace:
     async def get_run(self, name: str) -> Body | None:
         return await self._api.get(RUNS.path(self.name, name))
 
-    async def runs(self) -> list[Run]:
-        return [Run.read(body) async for page in self._api.pages(RUNS.path(self.name)) for body in page["items"]]
+    async def run_list(self) -> Body:
+        """All runs, as one list that a watch can go on from. A long one may be a moment old."""
+        path = RUNS.path(self.name)
+        counted = (await self._api.request("GET", path, query={"limit": "1"}))["metadata"]
+        is_long = counted.get("continue") and counted.get("remainingItemCount", _LONG_LIST) >= _LONG_LIST
+        return await whole_list(self._api, path, _FROM_CACHE if is_long else {})
+
+    async def cached_run_names(self) -> list[str]:
+        pages = self._api.pages(RUNS.path(self.name), _FROM_CACHE | {"includeObject": "None"}, accept=_TABLE)
+        return [row["cells"][0] async for page in pages for row in page["rows"] or ()]
+
+    async def cached_unfinished_runs(self) -> list[Body]:
+        return await self._api.items(RUNS.path(self.name), _FROM_CACHE | {"fieldSelector": UNFINISHED})
 
     async def labelled_runs(self, selector: str) -> list[Body]:
         return await self._api.items(RUNS.path(self.name), {"labelSelector": selector})
@@ -163,7 +177,7 @@ class Namespace:
         """The later states of these runs, each with whether the run is gone. One watch serves any number."""
         latest = {body["metadata"]["uid"]: body for body in starts}
         query = {"fieldSelector": f"metadata.name={starts[0]['metadata']['name']}"} if len(starts) == 1 else {}
-        async with aclosing(self._changes(RUNS.path(self.name), query, min(starts, key=_version))) as changes:
+        async with aclosing(changes_of(self._api, RUNS.path(self.name), query, min(starts, key=_version))) as changes:
             async for kind, changed in changes:
                 bodies = {each["metadata"]["uid"]: each for each in (changed["items"] if kind == "LIST" else [changed])}
                 for uid in list(latest if kind == "LIST" else latest.keys() & bodies.keys()):
@@ -177,75 +191,13 @@ class Namespace:
                 if not latest:
                     return
 
-    def follow_runs(self) -> AsyncGenerator[dict[str, Run]]:
-        return self._follow_all(RUNS.path(self.name), Run.read)
+    def follow_runs(self, start: Body, read: Callable[[Body], _View]) -> AsyncGenerator[dict[str, _View]]:
+        """`start` is a run_list."""
+        return follow_all(self._api, RUNS.path(self.name), read, start)
 
     def follow_groups(self) -> AsyncGenerator[dict[str, GroupObject]]:
-        return self._follow_all(GROUPS.path(self.name), GroupObject.read)
-
-    async def _follow_all(self, path: str, read: Callable[[Body], _View]) -> AsyncGenerator[dict[str, _View]]:
-        """All objects by UID, at first and after each change."""
-        objects: dict[str, _View] = {}
-        async with aclosing(self._changes(path, {}, None)) as changes:
-            async for kind, body in changes:
-                if kind == "LIST":
-                    objects = {each["metadata"]["uid"]: read(each) for each in body["items"]}
-                elif kind == "DELETED":
-                    objects.pop(body["metadata"]["uid"], None)
-                else:
-                    objects[body["metadata"]["uid"]] = read(body)
-                yield objects
-
-    async def _changes(self, path: str, query: dict[str, str], start: Body | None) -> AsyncGenerator[tuple[str, Body]]:
-        """The events of a watch that outlasts restarts. Where some may have been missed, a whole LIST comes instead."""
-        retry = Retry()
-        version = start["metadata"]["resourceVersion"] if start else None
-        while True:
-            try:
-                if version is None:
-                    pages = [page async for page in self._api.pages(path, query)]
-                    version = pages[-1]["metadata"]["resourceVersion"]
-                    yield "LIST", {"items": [item for page in pages for item in page["items"]]}
-                async for event in self._watch(path, {**query, "resourceVersion": version}):
-                    retry.reset()
-                    version = event["object"]["metadata"]["resourceVersion"]
-                    if event["type"] != "BOOKMARK":
-                        yield event["type"], event["object"]
-                retry.reset()
-            except Expired:
-                version = None
-            except ApiError as error:
-                await retry.wait(error)
-
-    async def _watch(self, path: str, query: dict[str, str]) -> AsyncGenerator[Body]:
-        options = {"watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": str(_WATCH_SECONDS)}
-        lines = _lines(self._api.stream(path, {**query, **options}))
-        while True:
-            try:
-                # The server ends a watch in time, so a longer silence is a connection that died unnoticed.
-                async with asyncio.timeout(_WATCH_SECONDS + 10):
-                    event = json.loads(await anext(lines))
-            except StopAsyncIteration:
-                return
-            except (TimeoutError, ValueError):
-                raise Unavailable("the cluster stopped answering") from None
-            if event["type"] == "ERROR":
-                message = event["object"].get("message", "the watch failed")
-                raise Expired(message) if event["object"].get("code") == 410 else Unavailable(message)
-            yield event
+        return follow_all(self._api, GROUPS.path(self.name), GroupObject.read)
 
 
 def _version(body: Body) -> int:
     return int(body["metadata"]["resourceVersion"])
-
-
-async def _lines(chunks: AsyncIterator[bytes]) -> AsyncGenerator[bytes]:
-    begun: list[bytes] = []
-    async for chunk in chunks:
-        *ends, rest = chunk.split(b"\n")
-        for end in ends:
-            yield b"".join([*begun, end])
-            begun.clear()
-        begun.append(rest)
-    if any(begun):
-        yield b"".join(begun)

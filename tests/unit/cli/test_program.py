@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from onelane.cli import terminal
-from onelane.cli.main import COMMANDS
+from onelane.cli.app import COMMANDS
 
 PROGRAMS = Path(sys.executable).parent
 EXAMPLE = Path(__file__).parents[3] / "examples/workflows/ship.yml"

@@ -16,6 +16,7 @@ from onelane.cli.reports.why.facts import Facts
 from onelane.cli.reports.why.run_story import explain
 from onelane.client.new_runs import copy_of
 from onelane.client.states import state_of
+from onelane.client.stored_runs import StoredRun
 
 START = datetime(2026, 1, 5, 10, tzinfo=UTC)
 DAY = 86400
@@ -49,6 +50,14 @@ def identity(name, created=START):
 def run(name, status, **spec):
     body = manifest(name, identity(name, status.get("queuedAt", START)), **{"concurrency": "deploy", **spec})
     return Run.read(body | {"status": status})
+
+
+def stored(runs):
+    def body(each):
+        metadata = identity(each.name, each.created) | {"namespace": each.namespace, "uid": each.uid}
+        return {"metadata": metadata, "spec": each.spec, "status": each.status.to_json()}
+
+    return [StoredRun(body(each)) for each in runs]
 
 
 def group(holders=(), queue=(), title="deploy", **policy):
@@ -218,7 +227,7 @@ def test_old_endings_make_way_but_a_live_member_never_does():
 
 def test_a_group_is_picked_in_any_spelling_or_by_its_object():
     for name in (" Deploy ", "lane"):
-        key = group_key_for(name, [group()], THREE_DEPLOYS)
+        key = group_key_for(name, [group()], stored(THREE_DEPLOYS))
         assert [row.run for row in timeline_of(THREE_DEPLOYS, key).rows] == ["one", "two", "three"]
 
 

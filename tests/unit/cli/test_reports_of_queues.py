@@ -17,7 +17,7 @@ from onelane.cli.reports.why.chain import MAX_LINKS
 from onelane.cli.reports.why.gathering import runs_involved
 from onelane.groups.deadlock import Deadlock
 from onelane.runs.stop_rules import run_in_deadlock
-from tests.unit.cli.test_reports import at, facts_of, identity, member, picture, run, why
+from tests.unit.cli.test_reports import at, facts_of, identity, member, picture, run, stored, why
 
 FREEZE = PauseNote(user="alice", reason="release freeze", paused=True, time=at(300))
 RUNNING = {"granted": 0, "started": 1}
@@ -371,7 +371,7 @@ def test_a_pattern_selects_the_groups_that_it_rules(name):
     runs = [waiter(f"r-{title}", title) for title in ("preview-7", "preview-8", "preview-main", "prod")]
     groups = [group("previews", pattern="preview-*"), group("preview-main")]
 
-    rows = timeline_of(runs, group_key_for(name, groups, runs), groups=groups).rows
+    rows = timeline_of(runs, group_key_for(name, groups, stored(runs)), groups=groups).rows
 
     assert [row.run for row in rows] == ["r-preview-7", "r-preview-8"]
 

@@ -7,7 +7,7 @@ import pytest
 from onelane.api.on_call import PauseNote, Promotion
 from onelane.cli.reports.picture import IN_ASCII, draw
 from onelane.cli.reports.timeline_query import Query
-from tests.unit.cli.test_reports import at, member, picture, run
+from tests.unit.cli.test_reports import at, member, picture, run, stored
 from tests.unit.cli.test_reports_of_every_kind import AS_GUEST, group, job, lock, ref
 
 PAUSED = {"pausedSince": at(10), "pauseStartedAt": at(10)}
@@ -24,7 +24,7 @@ def sweep(*legs):
 
 
 def drawn(query, runs, groups=()):
-    return [line.plain for line in draw(query.select(runs, groups), at(40), 110)]
+    return [line.plain for line in draw(query.select(stored(runs), groups), at(40), 110)]
 
 
 @pytest.mark.parametrize("kind", [lambda status: run("old", status), lock, job])
@@ -59,7 +59,7 @@ def test_legs_show_their_values_and_only_a_real_pause():
 
     assert (first.split()[:2], bar(first)) == (["sweep/train[0]", "lr=0.1"], "░")
     assert (second.split()[1], bar(second)) == ("lr=\\x1b[2J", "░═")
-    rows = Query("ci").select([subject], []).to_json()["members"]
+    rows = Query("ci").select(stored([subject]), []).to_json()["members"]
     assert [(row["paused"], row["pauseStartedAt"]) for row in rows] == [(False, None), (True, "2026-01-05T10:00:10Z")]
     assert rows[0]["matrix"] == {"lr": 0.1}
 
@@ -98,13 +98,13 @@ def test_an_objects_name_is_looked_up_in_each_namespace():
     runs = [run("one", member(0))]
     runs += [replace(run(name, member(1, group=name)), namespace="b") for name in ("other", "deploy")]
 
-    assert [row.run for row in Query(None, "lane").select(runs, lanes).rows] == ["one", "other"]
+    assert [row.run for row in Query(None, "lane").select(stored(runs), lanes).rows] == ["one", "other"]
 
 
 def test_since_keeps_who_had_not_ended_and_last_counts_among_them():
     runs = [run(f"ended-{end}", member(0, 0, 0, end)) for end in (5, 20, 30)] + [run("waits", member(1))]
 
-    recent, latest = (Query("ci", last=last, since=at(10)).select(runs, []) for last in (0, 1))
+    recent, latest = (Query("ci", last=last, since=at(10)).select(stored(runs), []) for last in (0, 1))
 
     assert ([row.run for row in recent.rows], recent.omitted) == (["ended-20", "ended-30", "waits"], 0)
     assert ([row.run for row in latest.rows], latest.omitted) == (["ended-30", "waits"], 1)
@@ -115,5 +115,5 @@ def test_a_group_is_known_by_an_object_a_pattern_a_status_or_a_spec(name):
     groups = [group([]), group([], group=None, pattern="prod-*")]
     runs = [run("a", member(0, group="joined")), run("b", {}, concurrency=["not-yet", {"group": "listed"}])]
 
-    assert Query("ci", name).unknown_group(runs, groups) is None
-    assert Query("ci", "joind").unknown_group(runs, groups).endswith("'joind'; did you mean 'joined'?")
+    assert Query("ci", name).unknown_group(stored(runs), groups) is None
+    assert Query("ci", "joind").unknown_group(stored(runs), groups).endswith("'joind'; did you mean 'joined'?")

@@ -16,6 +16,7 @@ from onelane.client.job_choice import choose
 from onelane.client.not_found import nothing_named
 from onelane.client.references import RunOrJob, group_meant
 from onelane.client.spellings import readings, reference_to
+from onelane.client.stored_runs import StoredRun
 from onelane.kube.overrides import Overrides
 
 NOW = "2030-01-01T00:00:00Z"
@@ -112,7 +113,7 @@ def test_words_that_disagree_choose_nothing(arguments, flags):
     ],
 )
 def test_the_nearest_name(text, near):
-    runs = [Run.read(body("train-model-x7k2p4b")), Run.read(body("m", spec={"forJob": {"name": "migrate"}}))]
+    runs = [StoredRun(body("train-model-x7k2p4b")), StoredRun(body("m", spec={"forJob": {"name": "migrate"}}))]
     assert f"you mean {near}?" in nothing_named(text, "ci", runs, OBJECTS)
 
 

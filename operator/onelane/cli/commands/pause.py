@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from onelane.api.objects import GroupName, groups_of
+from onelane.api.objects import GroupName
 from onelane.cli import on_call_words, options, terminal
 from onelane.cli.completion import group_names
 from onelane.cli.target import Target
 from onelane.client.find_groups import check_group_name, find_group
 from onelane.client.notes import check_reason, signed
 from onelane.client.pausing import duplicates, rivals, set_paused
+from onelane.client.stored_runs import stored_runs
 from onelane.errors import CommandError
 from onelane.groups.policy import effective_object
 from onelane.kube.errors import Refused
@@ -58,6 +59,5 @@ def pause(
 async def _named_by_runs(space: Namespace) -> set[GroupName]:
     """Finished runs still know a group whose automatic object has been removed."""
     with suppress(Refused):
-        members = (member for run in await space.runs() for member in run.status.members.values())
-        return {group for member in members for group in groups_of(space.name, member)}
+        return {group for run in await stored_runs(space) for group in run.groups}
     return set()

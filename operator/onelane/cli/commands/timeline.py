@@ -1,7 +1,6 @@
 """`onelane timeline`."""
 
 import asyncio
-import shlex
 from collections.abc import Callable, Collection
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
@@ -10,15 +9,18 @@ import typer
 from rich.live import Live
 from rich.text import Text
 
-from onelane.api.objects import GroupObject, Run
+from onelane.api.objects import Body, GroupObject
 from onelane.cli import options, terminal
+from onelane.cli.garbage import seldom_collected
 from onelane.cli.login_flags import seconds_in
 from onelane.cli.reports.picture import IN_ASCII, draw
 from onelane.cli.reports.timeline import Timeline
 from onelane.cli.reports.timeline_query import Query
 from onelane.cli.target import Target
+from onelane.client import hints
 from onelane.client.find_groups import check_group_name
 from onelane.client.find_namespace import check_namespace
+from onelane.client.stored_runs import StoredRun
 from onelane.errors import CommandError
 from onelane.kube.errors import Refused, if_allowed
 from onelane.kube.namespace import Namespace
@@ -62,30 +64,32 @@ def timeline(
     seconds = 0 if since is None else seconds_in(since, "--since")
     start = datetime.now(UTC) - timedelta(seconds=seconds) if seconds else None
     count = last if last is not None else _LAST if since is None else 0
-    flags = " -A" * all_namespaces + (f" --since {shlex.quote(since)}" if since else "") + target.flags
+    scope = ["-A"] * all_namespaces + (["--since", since] if since else [])
 
     async def show(space: Namespace) -> None:
         space = space.everywhere() if all_namespaces else space
         query = Query(space.name or None, group, count, start)
-        runs, groups = await _read(space)
+        listed, groups = await _read(space)
+        runs = list(map(StoredRun, listed["items"]))
         if unknown := query.unknown_group(runs, groups):
             # A watched group may be about to be used, and one may be declared where the user cannot see it.
             if not watch and groups is not None:
                 raise CommandError(unknown)
             terminal.note(unknown)
-        view = _View(query.nothing_found(since), _showing_all(group, flags), output)
+        view = _View(query.nothing_found(since), _showing_all(group, scope), output)
         if watch:
-            await _watch(space, runs, groups, query.select, view)
+            await _watch(space, listed, groups, query.select, view)
         else:
             view.print(query.select(runs, groups or ()))
 
-    target.run(show)
+    with seldom_collected():
+        target.run(show)
 
 
-async def _read(space: Namespace) -> tuple[list[Run], list[GroupObject] | None]:
-    """The groups are None for a user who may not list them."""
+async def _read(space: Namespace) -> tuple[Body, list[GroupObject] | None]:
+    """The list of runs, and the groups. These are None for a user who may not list them."""
     try:
-        runs = await space.runs()
+        listed = await space.run_list()
     except Refused as error:
         if not space.name:
             advice = "-A needs the right to list workflowruns in all namespaces; name one with -n instead"
@@ -94,16 +98,16 @@ async def _read(space: Namespace) -> tuple[list[Run], list[GroupObject] | None]:
             raise CommandError(f"{error}; {doubt}") from None
         raise
     groups = await if_allowed(space.groups())
-    if space.name and not (runs or groups) and (doubt := await check_namespace(space)):
+    if space.name and not (listed["items"] or groups) and (doubt := await check_namespace(space)):
         terminal.note(doubt)
-    return runs, groups
+    return listed, groups
 
 
-def _showing_all(group: str | None, flags: str) -> str:
+def _showing_all(group: str | None, scope: list[str]) -> str:
     """Without --watch, which draws only what fits the terminal."""
     if group and group.startswith("-"):
-        return f"onelane timeline --last 0{flags} -- {shlex.quote(group)}"
-    return f"onelane timeline{f' {shlex.quote(group)}' if group else ''} --last 0{flags}"
+        return hints.onelane("timeline", "--last", "0", *scope, after_flags=group)
+    return hints.onelane("timeline", *filter(None, [group]), "--last", "0", *scope)
 
 
 class _View:
@@ -144,17 +148,18 @@ class _View:
 
 async def _watch(
     space: Namespace,
-    runs: Collection[Run],
+    listed: Body,
     groups: Collection[GroupObject] | None,
-    select: Callable[[Collection[Run], Collection[GroupObject]], Timeline],
+    select: Callable[[Collection[StoredRun], Collection[GroupObject]], Timeline],
     view: _View,
 ) -> None:
     """A terminal is redrawn as time passes. A pipe gets a new picture when something has changed."""
+    runs: Collection[StoredRun] = list(map(StoredRun, listed["items"]))
     current, has_changed = select(runs, groups or ()), False
 
     async def listen_to_runs() -> None:
         nonlocal runs, has_changed
-        async for snapshot in space.follow_runs():
+        async for snapshot in space.follow_runs(listed, StoredRun):
             runs, has_changed = snapshot.values(), True
 
     async def listen_to_groups() -> None:

@@ -3,6 +3,7 @@
 import bisect
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import cached_property
 
 _SHORTEST_FOLD = timedelta(seconds=30)
 _FOLD_COLUMNS = 3
@@ -28,7 +29,7 @@ class Axis:
         position = self._offsets[index] + (time - self.stretches[index][0]).total_seconds() * self._per_second
         return min(max(round(position), 0), self.width - 1)
 
-    @property
+    @cached_property
     def folds(self) -> set[int]:
         return {self.column(start) - 1 for start, _ in self.stretches[1:]}
 

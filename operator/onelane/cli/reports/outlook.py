@@ -7,7 +7,7 @@ from onelane.api.ledger import Kind
 from onelane.api.objects import Run
 from onelane.api.stand_in import SILENCE_LIMIT
 from onelane.api.status import CancelMode, JobStatus, Phase
-from onelane.cli.reports import stand_ins
+from onelane.cli.reports import stand_ins, words
 
 _MOST_NAMED = 3
 _GIVEN_UP = "a pod that outlasts its grace period is given up"
@@ -47,8 +47,7 @@ def _interrupted(jobs: Mapping[str, JobStatus]) -> str:
     at_work = (key for key, job in jobs.items() if job.detached and job.has_made_pods and not job.final)
     if not (keys := sorted(at_work, key=names.job_order)):
         return ""
-    more = f" and {len(keys) - _MOST_NAMED} more" if len(keys) > _MOST_NAMED else ""
-    return f". This interrupts {', '.join(keys[:_MOST_NAMED])}{more} in a protected group"
+    return f". This interrupts {words.first_few(keys, most=_MOST_NAMED)} in a protected group"
 
 
 def _for_job(run: Run, mode: CancelMode) -> str:

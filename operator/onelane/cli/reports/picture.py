@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import groupby
 from typing import NamedTuple
 
 from rich.text import Text
@@ -125,7 +126,7 @@ def _lines_of(row: Row, now: datetime) -> Iterator[_Line]:
 
 
 def _bar(line: _Line, axis: Axis) -> Text:
-    return Text.assemble(*_cells(line, axis))
+    return Text.assemble(*((mark.symbol * len(list(same)), mark.style) for mark, same in groupby(_cells(line, axis))))
 
 
 def _cells(line: _Line, axis: Axis) -> list[words.Mark]:

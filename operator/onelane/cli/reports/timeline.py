@@ -16,6 +16,7 @@ from onelane.cli.reports.directory import Directory, GroupView, is_of, run_of
 from onelane.cli.reports.standing import Standing, standings_of
 from onelane.cli.reports.timeline_pauses import Pause, pause_of, pause_of_guest
 from onelane.client.states import is_waiting, state_of
+from onelane.client.stored_runs import StoredRun
 
 _FIELDS = {"phase", "failure_reason", "reason", "canceled_by", "queued_at", "granted_at", "started_at", "finished_at"}
 _KINDS = {Kind.JOB: "Job", Kind.LOCK: "lock"}
@@ -71,12 +72,6 @@ class Row:
             return "holding"
         state = sweeps.HELD_BACK if self.is_held_back else state_of(self.member) + self.elsewhere
         return f"{state}, paused" if self.is_paused else state
-
-    def is_selected(self, selection: Selection) -> bool:
-        keys = [self.group_key, *([self.view.pattern.group] if self.view.pattern else [])]
-        return selection is None or any(
-            key.name == selection if isinstance(selection, str) else key in selection for key in keys
-        )
 
     def had_ended_by(self, time: datetime) -> bool:
         return self.member.final and (self.member.finished_at or self.since) <= time
@@ -151,10 +146,18 @@ class Timeline:
         return {"members": [row.to_json() for row in self.rows], "omitted": self.omitted}
 
 
-def group_key_for(name: str, groups: Sequence[GroupObject], runs: Iterable[Run]) -> str:
+def is_selected(view: GroupView, selection: Selection) -> bool:
+    if selection is None:
+        return True
+    keys = [view.name.key, *([view.pattern.group] if view.pattern else [])]
+    return any(key.name == selection if isinstance(selection, str) else key in selection for key in keys)
+
+
+def group_key_for(name: str, groups: Sequence[GroupObject], runs: Iterable[StoredRun]) -> str:
     """A user may name a group by what runs call it, or by its ConcurrencyGroup. A pattern stands for its groups."""
-    key = names.group_key(name)
-    if timeline_of(runs, key, groups=groups).rows:
+    key, directory = names.group_key(name), Directory(groups)
+    joined = (each for run in runs for member in run.members if member.has_joined for each in member.groups)
+    if any(is_selected(directory.view(each), key) for each in joined) or timeline_of([], key, groups=groups).rows:
         return key
     patterns = (group for group in groups if group.is_pattern and names.group_key(group.title) == key)
     return next((each.group.name for each in chain((each for each in groups if each.name == name), patterns)), key)
@@ -177,7 +180,7 @@ def timeline_of(
         *(_rows_of(run, directory, is_among_all) for run in ordered),
         *(_guests_of(view, by_key, is_among_all) for view in directory.views()),
     )
-    rows = (row for row in everyone if row.is_selected(group_key) and not (since and row.had_ended_by(since)))
+    rows = (row for row in everyone if is_selected(row.view, group_key) and not (since and row.had_ended_by(since)))
     timeline = Timeline(sorted(rows, key=lambda row: row.since))
     return timeline.without_oldest(len(timeline.ended) - last) if last else timeline
 

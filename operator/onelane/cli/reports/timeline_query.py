@@ -7,10 +7,11 @@ from datetime import datetime
 
 from onelane.api import names
 from onelane.api.fields import Json, quoted
-from onelane.api.objects import GroupObject, Key, Run
-from onelane.cli.reports.standing import homes_of
+from onelane.api.objects import GroupObject, Key
 from onelane.cli.reports.timeline import Selection, Timeline, group_key_for, timeline_of
+from onelane.cli.reports.timeline_excerpt import excerpt_of
 from onelane.client.find_groups import near_names
+from onelane.client.stored_runs import StoredRun
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,13 @@ class Query:
     last: int = 0
     since: datetime | None = None
 
-    def select(self, runs: Collection[Run], groups: Collection[GroupObject]) -> Timeline:
+    def select(self, runs: Collection[StoredRun], groups: Collection[GroupObject]) -> Timeline:
         selection = self._selection(runs, groups)
-        return timeline_of(runs, selection, self.last, groups, since=self.since, is_among_all=self.namespace is None)
+        needed, omitted = excerpt_of(runs, groups, selection, self.last, self.since)
+        drawn = timeline_of(needed, selection, self.last, groups, since=self.since, is_among_all=self.namespace is None)
+        return Timeline(drawn.rows, drawn.omitted + omitted)
 
-    def unknown_group(self, runs: Collection[Run], groups: Collection[GroupObject] | None) -> str | None:
+    def unknown_group(self, runs: Collection[StoredRun], groups: Collection[GroupObject] | None) -> str | None:
         """What to say of a group that nothing names or covers. `groups` are None if the user may not list them."""
         if self.group is None:
             return None
@@ -50,24 +53,24 @@ class Query:
     def _place(self) -> str:
         return f"the namespace {self.namespace}" if self.namespace else "any namespace"
 
-    def _selection(self, runs: Collection[Run], groups: Collection[GroupObject]) -> Selection:
+    def _selection(self, runs: Collection[StoredRun], groups: Collection[GroupObject]) -> Selection:
         if self.group is None:
             return None
         if self.namespace:
             return group_key_for(self.group, list(groups), runs)
         # ConcurrencyGroups of one name may stand for a different group in each namespace.
-        homes: dict[str, tuple[list[GroupObject], list[Run]]] = defaultdict(lambda: ([], []))
+        homes: dict[str, tuple[list[GroupObject], list[StoredRun]]] = defaultdict(lambda: ([], []))
         for each in groups:
             homes[each.namespace][0].append(each)
         for run in runs:
-            for home in homes_of(run):
+            for home in {name.namespace for name in run.groups}:
                 homes[home][1].append(run)
         return {Key(home, group_key_for(self.group, *known)) for home, known in homes.items()}
 
 
-def _groups_named_by(run: Run) -> Iterator[str]:
+def _groups_named_by(run: StoredRun) -> Iterator[str]:
     """Its spec counts too: a run that was just submitted, or a job that has yet to be due, has joined nothing."""
-    yield from (ask.group for member in run.status.members.values() for ask in member.asks)
+    yield from (name.title for name in run.groups)
     jobs = run.spec.get("jobs")
     for part in [run.spec, *(jobs.values() if isinstance(jobs, dict) else ())]:
         if isinstance(part, dict):

@@ -55,9 +55,9 @@ def series(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def first_few(items: Sequence[_Item], title: Callable[[_Item], str] = str) -> str:
-    more = f" and {len(items) - MAX_LISTED} more" if len(items) > MAX_LISTED else ""
-    return ", ".join(map(title, items[:MAX_LISTED])) + more
+def first_few(items: Sequence[_Item], title: Callable[[_Item], str] = str, most: int = MAX_LISTED) -> str:
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(map(title, items[:most])) + more
 
 
 def deed(note: Note, what: str, time: datetime, now: datetime) -> str:

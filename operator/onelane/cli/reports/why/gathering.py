@@ -9,6 +9,7 @@ from typing import TypeVar
 from onelane.api.ledger import Kind
 from onelane.api.objects import Body, GroupName, GroupObject, Key, Pod, Run
 from onelane.api.status import Phase
+from onelane.cli.garbage import seldom_collected
 from onelane.cli.reports.directory import Directory, GroupView, run_of
 from onelane.cli.reports.standing import MAX_HOLDERS, homes_of
 from onelane.cli.reports.why import chain, line, repeats
@@ -16,6 +17,7 @@ from onelane.cli.reports.why.facts import Facts, Scene
 from onelane.cli.reports.why.last_lines import read_last_lines
 from onelane.cli.reports.why.unanswered import Stamps, find_unanswered
 from onelane.client.states import is_waiting
+from onelane.client.stored_runs import stored_runs
 from onelane.kube.errors import if_allowed
 from onelane.kube.namespace import Namespace
 
@@ -69,12 +71,12 @@ async def gather_group(space: Namespace, name: GroupName) -> Scene:
 
 async def gather_for_repeat(space: Namespace, run: Run) -> tuple[list[Run], Scene]:
     """The runs that a repeat of this one could meet, and the groups that it would join."""
-    since = "" if run.rerun else f"{run.created:%Y-%m-%dT%H:%M:%SZ}"
-    bodies = await if_allowed(space.labelled_runs("")) or []
-    recent = (each for each in bodies if each["metadata"]["creationTimestamp"] >= since or _is_unfinished(each))
+    with seldom_collected():
+        stored = await if_allowed(stored_runs(space)) or []
+        recent = [each.parsed for each in stored if run.rerun or each.created >= run.created or not each.is_final]
     homes = {space.name, *homes_of(run), *(ask.claim.namespace or space.name for ask in repeats.asks_of(run))}
     directory = _directory({home: await if_allowed(space.beside(home).groups()) for home in homes})
-    return list(map(Run.read, recent)), Scene(namespace=space.name, now=_now(), directory=directory, runs={})
+    return recent, Scene(namespace=space.name, now=_now(), directory=directory, runs={})
 
 
 def runs_involved(facts: Facts) -> list[Key]:
@@ -146,10 +148,6 @@ def _groups_awaited(facts: Facts) -> set[GroupView]:
 def _directory(groups: dict[str, list[GroupObject] | None]) -> Directory:
     visible = {home: objects for home, objects in groups.items() if objects is not None}
     return Directory((each for objects in visible.values() for each in objects), visible)
-
-
-def _is_unfinished(body: Body) -> bool:
-    return (body.get("status") or {}).get("phase") not in (Phase.SUCCEEDED, Phase.FAILED)
 
 
 def _now() -> datetime:
