@@ -7,11 +7,11 @@ from onelane.api.fields import Json
 from onelane.importers.dialects import triggers_of
 from onelane.importers.inputs import GITHUB_TYPES, resolve_inputs
 from onelane.importers.node import Node
-from onelane.importers.translation import Keys, Translation, environment
+from onelane.importers.translation import NO_CALLS, NO_STEP_TIMEOUT, Keys, Translation, environment
 
 _PERMISSIONS = {"permissions": "a run has no GitHub token"}
 _ACTION = {"uses": "Onelane runs scripts, not actions; do its work in a run step"}
-_CALL = {"uses": "Onelane cannot call another workflow; copy its jobs in"}
+_CALL = {"uses": NO_CALLS}
 
 _WORKFLOW = Keys(
     copied={"env": "env", "concurrency": "concurrency"},
@@ -45,7 +45,7 @@ _RUN_DEFAULTS = Keys(copied={"shell": "shell", "working-directory": "workingDir"
 _STEP = Keys(
     copied={name: name for name in ("id", "name", "if", "env", "run")}
     | {"continue-on-error": "continueOnError", **_RUN_DEFAULTS.copied},
-    refused={"timeout-minutes": "only a job can have a timeout; set it there, or use the timeout command"},
+    refused={"timeout-minutes": NO_STEP_TIMEOUT},
 )
 
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from onelane.api.fields import Json
 from onelane.importers.inputs import H2O_TYPES, resolve_inputs
 from onelane.importers.node import Node
-from onelane.importers.translation import Keys, Translation
+from onelane.importers.translation import NO_CALLS, NO_STEP_TIMEOUT, Keys, Translation
 
-_CALL = {"workflow_call": "Onelane cannot call another workflow; copy its jobs in"}
+_CALL = {"workflow_call": NO_CALLS}
 _DRIVE = dict.fromkeys(("upload", "download"), "Onelane has no H2O Drive; move the files in a run step")
 
 _WORKFLOW = Keys(
@@ -24,7 +24,7 @@ _JOB = Keys(
 _STEP = Keys(
     copied={"name": "name", "run": "run", "env": "env", "continue_on_error": "continueOnError"},
     handled=("working_dir",),
-    refused={"timeout": "only a job can have a timeout; set it there, or use the timeout command"},
+    refused={"timeout": NO_STEP_TIMEOUT},
 )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from onelane.api.fields import Json
+from onelane.api.spec import is_expression
 from onelane.errors import CommandError
 from onelane.expressions import to_text
 
@@ -41,8 +42,7 @@ class Node:
 
     def mapping(self) -> dict[str, "Node"]:
         if self and not isinstance(self.content, dict):
-            is_expression = isinstance(self.content, str) and "${{" in self.content
-            raise self.error(ONE_EXPRESSION if is_expression else "must be a map of keys and values")
+            raise self.error(ONE_EXPRESSION if is_expression(self.content) else "must be a map of keys and values")
         return dict(self.content) if isinstance(self.content, dict) else {}
 
     def sequence(self) -> list["Node"]:

@@ -39,7 +39,7 @@ def reads_of(spec: Node) -> list[Read]:
 
 def reads_in(node: Node, position: Position) -> Iterator[Read]:
     if isinstance(node.content, str):
-        for expression in _expressions(node.content, position):
+        for expression in expressions_in(node.content, position):
             yield from (Read(node, position, expression, reference) for reference in expression.references)
     elif isinstance(node.content, dict):
         for key, child in node.content.items():
@@ -65,7 +65,8 @@ def input_path(reference: Reference) -> tuple[str | None, ...] | None:
     return reference.path if reference.context == "inputs" else None
 
 
-def _expressions(text: str, position: Position) -> list[Expression]:
+def expressions_in(text: str, position: Position = ()) -> list[Expression]:
+    """A text that does not parse has none."""
     try:
         match position:
             case ("jobs", _, "if") | ("jobs", _, "steps", _, "if"):

@@ -9,6 +9,7 @@ from onelane.importers.dialects import Dialect
 from onelane.importers.gaps import Given, with_env_followed
 from onelane.importers.node import ONE_EXPRESSION, Node, child_field
 from onelane.importers.reads import Read, reads_of, starts_with
+from onelane.importers.spelling import listed
 from onelane.importers.translation import Translation
 from onelane.importers.wording import restated
 from onelane.plan.checks import JOB_CONTEXTS
@@ -58,8 +59,7 @@ def _for_secrets(spec: Node, reads: list[Read], cause: str, translation: Transla
     missing = list({name.lower(): name for name in names if name and name.lower() not in given}.values())
     aliases = [gone["as"].text() or gone["name"].text() for key, gone in translation.left_out if key == "secrets"]
     why = ", as --ignore secrets took it out" * any(repr(alias).lower() in cause.lower() for alias in aliases)
-    listed = ", ".join(missing[:_MAX_LISTED]) + ", …" * (len(missing) > _MAX_LISTED)
-    return f"{why}; pass --secret NAME=SECRET/KEY for {'each of ' * (len(missing) > 1)}{listed}"
+    return f"{why}; pass --secret NAME=SECRET/KEY for {'each of ' * (len(missing) > 1)}{listed(missing, _MAX_LISTED)}"
 
 
 def _caused_by_ignore(

@@ -11,7 +11,7 @@ from onelane.expressions import to_text
 from onelane.importers.manifest import with_octal_modes
 from onelane.importers.node import Node
 from onelane.importers.parse import parse_documents
-from onelane.importers.scopes import leg_scopes
+from onelane.importers.scopes import is_switched_off, leg_scopes
 from onelane.importers.spelling import did_you_mean
 from onelane.importers.translation import Translation
 from onelane.plan.plan import Plan
@@ -56,7 +56,7 @@ def with_runners(spec: Node, plan: Plan, given: Mapping[str, Node], translation:
         scopes: list[Scope | None] = [*leg_scopes(plan, job_id)] or [None]
         legs = [_labels(place.value, scope, runners) for scope in scopes]
         used |= {label.lower() for labels in legs for label in labels}
-        if all(step.condition == "false" for step in plan.spec.jobs[job_id].steps):
+        if all(map(is_switched_off, plan.spec.jobs[job_id].steps)):
             continue
         chosen = [[runners[label.lower()] for label in labels if label.lower() in runners] for labels in legs]
         if any([each.file for each in files] != [each.file for each in chosen[0]] for files in chosen):
@@ -69,7 +69,7 @@ def with_runners(spec: Node, plan: Plan, given: Mapping[str, Node], translation:
             dropped |= {name: place for name in _dropped(named, runners) if name not in dropped}
         if all(_is_windows(_labels(place.value, scope, ())) for scope in scopes):
             translation.on_windows.append(job_id)
-    _note_windows(spec["jobs"], translation)
+    _note_windows(spec["jobs"], plan, translation)
     if dropped:
         flags = " ".join(f"--runner {shlex.quote(name)}=FILE" for name in list(dropped)[:_MAX_LISTED])
         more = f" and {len(dropped) - _MAX_LISTED} more" * (len(dropped) > _MAX_LISTED)
@@ -138,11 +138,13 @@ def _is_windows(labels: list[str]) -> bool:
     return any(label.lower().startswith("windows") for label in labels)
 
 
-def _note_windows(jobs: Node, translation: Translation) -> None:
+def _note_windows(jobs: Node, plan: Plan, translation: Translation) -> None:
     on_windows = translation.on_windows
     # The flag would hand the scripts of all other jobs to PowerShell too.
     way = "pass --shell pwsh" if len(on_windows) == len(jobs.mapping()) else "set shell: pwsh in the job's defaults.run"
-    for step in (step for job_id in on_windows for step in jobs[job_id]["steps"].sequence()):
-        if not step["shell"] and step["if"].content is not False:
-            note = f"on Windows this is a script for PowerShell, but here it is one for sh; {way}"
-            translation.notes.add(step["run"], note)
+    note = f"on Windows this is a script for PowerShell, but here it is one for sh; {way}"
+    for job_id in on_windows:
+        job = plan.spec.jobs[job_id]
+        for step, place in zip(job.steps, jobs[job_id]["steps"].sequence(), strict=True):
+            if not (step.shell or is_switched_off(job, step)):
+                translation.notes.add(place["run"], note)

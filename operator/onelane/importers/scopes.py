@@ -4,9 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from onelane.api.fields import InvalidSpec
+from onelane.api.spec import Job, Step
+from onelane.expressions import parse_condition
 from onelane.plan.plan import Plan
 from onelane.plan.preview import preview_legs, scope_of_any_leg
 from onelane.plan.scope import Scope
+
+
+def is_switched_off(*owners: Job | Step | None) -> bool:
+    return any(each and parse_condition(each.condition or "").source == "false" for each in owners)
 
 
 def leg_scopes(plan: Plan, job_id: str) -> Iterator[Scope]:

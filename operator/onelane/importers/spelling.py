@@ -1,7 +1,7 @@
 """Finds what a misspelled name was meant to be."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _MAX_LISTED = 10
 
@@ -20,5 +20,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 def nearest_or_all(word: str, known: Iterable[str]) -> str:
     names = list(dict.fromkeys(known))
-    listed = ", ".join(names[:_MAX_LISTED]) + ", …" * (len(names) > _MAX_LISTED)
-    return did_you_mean(word, names) or (f"; it has {listed}" if names else "")
+    return did_you_mean(word, names) or (f"; it has {listed(names, _MAX_LISTED)}" if names else "")
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + ", …" * (len(names) > most)

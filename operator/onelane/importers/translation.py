@@ -9,6 +9,9 @@ from onelane.importers.node import Node
 from onelane.importers.notebook import Notebook
 from onelane.importers.spelling import did_you_mean, nearest
 
+NO_CALLS = "Onelane cannot call another workflow; copy its jobs in"
+NO_STEP_TIMEOUT = "only a job can have a timeout; set it there, or use the timeout command"
+
 
 @dataclass(frozen=True)
 class Keys:

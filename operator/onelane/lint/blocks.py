@@ -9,10 +9,10 @@ from pydantic import ValidationError
 
 from onelane.api.fields import InvalidSpec
 from onelane.api.spec import CANCEL_SPELLINGS, Concurrency, parse_concurrency
-from onelane.expressions import Expression, ExpressionError, Reference, parse_template
+from onelane.expressions import Reference
 from onelane.importers.dialects import Dialect
 from onelane.importers.node import Node
-from onelane.importers.reads import dotted
+from onelane.importers.reads import dotted, expressions_in
 from onelane.importers.spelling import nearest
 from onelane.importers.translation import concurrency
 from onelane.lint.findings import Change, Finding, Fix, Rule
@@ -65,11 +65,7 @@ def dotted_reads(template: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1024)
 def _references(text: str) -> tuple[Reference, ...]:
-    try:
-        parts = parse_template(text)
-    except ExpressionError:
-        return ()
-    return tuple(reference for part in parts if isinstance(part, Expression) for reference in part.references)
+    return tuple(reference for expression in expressions_in(text) for reference in expression.references)
 
 
 def better_group(block: Node, group: str) -> Fix:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from onelane.api.fields import Json
-from onelane.expressions import Evaluation, Expression, ExpressionError, is_truthy, parse_condition, parse_template
+from onelane.expressions import Evaluation, ExpressionError, is_truthy, parse_condition
 from onelane.expressions.parser import parse_tree
 from onelane.expressions.references import find_references, walk
 from onelane.expressions.tree import Literal, Logical, Node
-from onelane.importers.reads import dotted
+from onelane.importers.reads import dotted, expressions_in
 from onelane.lint.unknowns import Values
 from onelane.lint.workflow import Job
 from onelane.plan.preview import AFTER_A_FAILURE, ALL_IS_WELL
@@ -52,11 +52,12 @@ def is_ruled_out(job: Job, values: Values, needs_are_skipped: bool) -> bool:
 def may_have_environment(job: Job, values: Values) -> bool:
     """For one that came out empty: whether only a value that lint cannot know made it so."""
     try:
-        expressions = [part for part in parse_template(job.environment or "") if isinstance(part, Expression)]
         return any(
             any(name.startswith("needs.") or _is_free(name, values) for name in _reads(tree))
             and not _is_false(tree, values, _contexts(source, values))
-            for source, tree in ((each.source, parse_tree(each.source)) for each in expressions)
+            for source, tree in (
+                (each.source, parse_tree(each.source)) for each in expressions_in(job.environment or "")
+            )
         )
     except ExpressionError:
         return False

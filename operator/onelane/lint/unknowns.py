@@ -8,7 +8,8 @@ from typing import Self
 from onelane.api import names
 from onelane.api.fields import Json
 from onelane.expressions import ExpressionError, Reference, evaluate_template, render
-from onelane.lint.blocks import references
+from onelane.importers.reads import dotted
+from onelane.lint.blocks import dotted_reads, references
 from onelane.lint.event import placeholder
 
 # The same in every run of one repository.
@@ -19,7 +20,7 @@ _STABLE = re.compile(
 
 def is_fixed(template: str) -> bool:
     """Whether it gives the same text whatever started the run."""
-    return all(_STABLE.fullmatch(_dotted(reference)) for reference in references([template]))
+    return all(map(_STABLE.fullmatch, dotted_reads(template)))
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Values:
                 contexts["env"] = self._env()
             elif reference.context in self.salts:
                 path = _sample_path(reference)
-                name = _dotted(reference)
+                name = dotted(reference).lower()
                 mark = "" if _STABLE.fullmatch(name) else " " + names.digest(self.salts[reference.context], 6)
                 known = contexts[reference.context]
                 contexts[reference.context] = _with_default(known, path, placeholder(name + mark))
@@ -72,10 +73,6 @@ class Values:
             except ExpressionError:
                 values[name] = placeholder(f"env.{name} {names.digest(str(self.salts), 6)}")
         return values
-
-
-def _dotted(reference: Reference) -> str:
-    return ".".join([reference.context, *filter(None, reference.path)]).lower()
 
 
 def _sample_path(reference: Reference) -> list[str]:

@@ -114,6 +114,15 @@ def test_powershell_is_advised_only_for_the_jobs_on_windows():
     assert len(notes(github(job | {"defaults": {"run": {"shell": "pwsh"}}}, {"other": {}}))) == 1
 
 
+@pytest.mark.parametrize("never", [False, "false", expr("false")])
+def test_every_spelling_of_false_switches_a_step_off(never):
+    off = {"run": "dir", "if": never}
+
+    assert notes(github({"runs-on": "a100", "steps": [off]})) == []
+    on_windows = github({"runs-on": "windows-2025", "steps": [off, {"run": "dir", "shell": "pwsh"}]})
+    assert "PowerShell" not in only_note(on_windows)
+
+
 @pytest.mark.parametrize(
     ("content", "error"),
     [

@@ -11,9 +11,9 @@ from onelane.importers.flags import with_value
 from onelane.importers.gaps import Lack
 from onelane.importers.node import Node
 from onelane.importers.notes.runner_features import is_file_of_runner, is_variable_of_runner
-from onelane.importers.notes.subject import Subject, is_switched_off
+from onelane.importers.notes.subject import Subject
 from onelane.importers.reads import Read, dotted
-from onelane.importers.scopes import leg_scopes, step_scopes
+from onelane.importers.scopes import is_switched_off, leg_scopes, step_scopes
 from onelane.plan.preview import ALL_IS_WELL
 from onelane.plan.scope import Scope
 

@@ -7,14 +7,14 @@ from functools import cached_property
 
 from onelane.api.fields import InvalidSpec
 from onelane.api.objects import Body
-from onelane.api.spec import Job, Step
+from onelane.api.spec import Step
 from onelane.expressions import Expression, parse_condition, parse_template
 from onelane.importers.declarations import Declaration
 from onelane.importers.dialects import Dialect
 from onelane.importers.gaps import Given, Lack
 from onelane.importers.node import Node
 from onelane.importers.reads import Read, reads_in, reads_of
-from onelane.importers.scopes import leg_scopes
+from onelane.importers.scopes import is_switched_off, leg_scopes
 from onelane.importers.translation import Translation
 from onelane.plan.plan import Plan
 from onelane.plan.scope import Scope, plain_text
@@ -63,10 +63,6 @@ class Script:
                 if scope.holds(condition, self.step.env, "") is not False:
                     scopes[leg] = scope.with_env(self.step.env, "")
         return scopes
-
-
-def is_switched_off(*owners: Job | Step | None) -> bool:
-    return any(each and parse_condition(each.condition or "").source == "false" for each in owners)
 
 
 def known_text(template: str, scope: Scope) -> str | None:
