@@ -1,29 +1,45 @@
 """The program: its commands, the flags that may stand before them, and how an error is told."""
 
 import os
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from onelane.cli import login_flags, options, terminal
-from onelane.cli.commands.cancel import cancel
-from onelane.cli.commands.lint import lint
-from onelane.cli.commands.lock import WithCommand, lock
-from onelane.cli.commands.logs import logs
-from onelane.cli.commands.operator import operator
-from onelane.cli.commands.pause import pause
-from onelane.cli.commands.promote import promote
-from onelane.cli.commands.rerun import rerun
-from onelane.cli.commands.resume import resume
-from onelane.cli.commands.submit import submit
-from onelane.cli.commands.timeline import timeline
-from onelane.cli.commands.unlock import unlock
-from onelane.cli.commands.wait import wait
-from onelane.cli.commands.why import why
+from onelane.cli.garbage import seldom_collected
 from onelane.errors import CommandError
 from onelane.kube.errors import ApiError
 
-COMMANDS = (submit, lock, unlock, lint, why, logs, wait, cancel, rerun, pause, resume, promote, timeline, operator)
+# Each is a function of that name, in a module of that name.
+COMMANDS = (
+    *("submit", "lock", "unlock", "lint", "why", "logs", "wait", "cancel", "rerun"),
+    *("pause", "resume", "promote", "timeline", "operator"),
+)
+
+
+class _LoadedOnDemand(TyperGroup):
+    """No command pays for the imports of the others."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        # A misspelled name is compared with those that are loaded.
+        for name in [cmd_name] if cmd_name in COMMANDS else COMMANDS:
+            if name not in self.commands:
+                self.add_command(_load(name))
+        return self.commands.get(cmd_name)
+
+
+def _load(name: str) -> Any:
+    with seldom_collected():
+        module = import_module(f"onelane.cli.commands.{name}")
+    command, alone = getattr(module, name), typer.Typer(add_completion=False, rich_markup_mode=None)
+    register = alone.command(cls=module.WithCommand if name == "lock" else None)
+    register(command if name == "lint" else login_flags.added_to(command))
+    return typer.main.get_command(alone)
 
 
 def _print_version(wanted: bool) -> None:
@@ -55,7 +71,8 @@ def onelane(
 
 
 def build_app(*, as_plugin: bool = False) -> typer.Typer:
-    app = typer.Typer(
+    return typer.Typer(
+        cls=_LoadedOnDemand,
         callback=login_flags.added_to(onelane),
         no_args_is_help=True,
         # kubectl completes its plugins itself, through complete_for_kubectl.
@@ -64,10 +81,6 @@ def build_app(*, as_plugin: bool = False) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    for command in COMMANDS:
-        register = app.command(cls=WithCommand if command is lock else None)
-        register(command if command is lint else login_flags.added_to(command))
-    return app
 
 
 def run(*, as_plugin: bool) -> None:

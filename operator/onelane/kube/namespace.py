@@ -10,7 +10,7 @@ from onelane.api.objects import Body, GroupName, GroupObject, Pod, Run
 from onelane.api.status import ForJobStatus
 from onelane.kube.errors import NotInstalled, Refused
 from onelane.kube.kinds import CONFIG_MAPS, EVENTS, GROUPS, NAMESPACES, PODS, RUNS, SELF_REVIEWS, UNFINISHED, Kind
-from onelane.kube.watching import changes_of, follow_all, whole_list
+from onelane.kube.watching import changes_of, follow_all, streamed_list, whole_list
 
 if TYPE_CHECKING:
     from onelane.kube.connection import Connection
@@ -38,7 +38,7 @@ class Namespace:
         path = RUNS.path(self.name)
         counted = (await self._api.request("GET", path, query={"limit": "1"}))["metadata"]
         is_long = counted.get("continue") and counted.get("remainingItemCount", _LONG_LIST) >= _LONG_LIST
-        return await whole_list(self._api, path, _FROM_CACHE if is_long else {})
+        return await (streamed_list(self._api, path, _FROM_CACHE) if is_long else whole_list(self._api, path, {}))
 
     async def cached_run_names(self) -> list[str]:
         pages = self._api.pages(RUNS.path(self.name), _FROM_CACHE | {"includeObject": "None"}, accept=_TABLE)

@@ -8,18 +8,33 @@ from typing import TYPE_CHECKING, TypeVar
 
 from onelane.api.objects import Body
 from onelane.kube.errors import ApiError, Expired, Unavailable
+from onelane.kube.list_reader import ListReader
 from onelane.kube.retry import Retry
 
 if TYPE_CHECKING:
     from onelane.kube.connection import Connection
 
 _WATCH_SECONDS = 120
+_LONGEST_SILENCE = 10
 _View = TypeVar("_View")
 
 
 async def whole_list(api: "Connection", path: str, query: dict[str, str]) -> Body:
     pages = [page async for page in api.pages(path, query)]
     return {"metadata": pages[-1]["metadata"], "items": [item for page in pages for item in page["items"] or ()]}
+
+
+async def streamed_list(api: "Connection", path: str, query: dict[str, str]) -> Body:
+    """For a long list that the server does not divide. One that breaks or stalls is asked for in the usual way."""
+    reader = ListReader()
+    try:
+        async with aclosing(api.stream(path, query)) as chunks, asyncio.timeout(_LONGEST_SILENCE) as limit:
+            async for chunk in chunks:
+                reader.feed(chunk)
+                limit.reschedule(asyncio.get_running_loop().time() + _LONGEST_SILENCE)
+        return reader.result()
+    except (Unavailable, TimeoutError, ValueError):
+        return await whole_list(api, path, query)
 
 
 async def follow_all(

@@ -20,7 +20,7 @@ MARKUP = (
 )
 
 
-@pytest.mark.parametrize("command", [command.__name__ for command in COMMANDS])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_an_example(onelane, command):
     result = onelane(command, "--help")
     assert result.code == 0
@@ -42,6 +42,10 @@ def test_a_usage_error_exits_2(onelane, args):
     result = onelane(*args)
     assert (result.code, result.out) == (2, "")
     assert "--help" in result.err or "-h" in result.err
+
+
+def test_a_misspelled_command_gets_the_nearest(onelane):
+    assert "Did you mean 'timeline'" in onelane("timelime").err
 
 
 def test_flags_may_stand_before_the_command(onelane):
