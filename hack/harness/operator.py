@@ -12,8 +12,8 @@ from hack.cluster.ports import free_ports
 from hack.harness import metrics
 
 # Only package names may follow onelane/, so a library in a checkout of that name (onelane/.venv/...) does not match.
-# A JSON log escapes the quote.
-_OWN_FRAME = re.compile(r'File \\?"[^"\n]*/onelane/(\w+/)+\w+\.py')
+# A JSON log escapes the quote. Every watch that fails does so through kopf_internals.
+_OWN_FRAME = re.compile(r'File \\?"[^"\n]*/onelane/(\w+/)+(?!kopf_internals)\w+\.py')
 
 
 class Operator:

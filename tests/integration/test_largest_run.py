@@ -6,7 +6,7 @@ from hack.harness.api import ApiFailure
 from onelane.api.fields import InvalidSpec
 from onelane.api.objects import Run
 from onelane.api.status import RunStatus, set_conditions
-from onelane.controller.tracker import track
+from onelane.controller.examination import read_run
 from onelane.kube.kinds import RUNS
 from onelane.plan import status_size
 from onelane.runs import messages
@@ -31,7 +31,7 @@ def test_the_largest_status_that_the_operator_allows_can_be_stored(space, retrie
     inputs = {f"key-{number:06}": 0 for number in range(15_000 if retried else 30_000)}
     jobs = {"main": {"steps": [{"run": "true"}]} | ({"retry": 20} if retried else {})}
     run = space.create("large", {"annotations": {"note": 'x"' * 131_000}}, inputs=inputs, jobs=jobs)
-    plan = track(Run.read(run)).plan
+    plan = read_run(Run.read(run), generate_name=None).plan
     own = fullest_progress() | {"group": "<" * 1024}
     kinds = dict.fromkeys(["Ready", "Reconciling", "Stalled", "Finished"], False)
     conditions = set_conditions([], kinds, own["reason"], MESSAGE, own["queued_at"])

@@ -107,6 +107,9 @@ class FaultProfile:
     scheduling: float = 0.02
     starting: float = 0.2
     hunt: str | None = None
+    # Limits so low that runs count as heavy, and that few or none are kept whole.
+    most_work: int | None = None
+    whole_bytes: int | None = None
     # The fewest members that arrive, of at most five.
     crowd: int = 2
     mixed: bool = False
@@ -180,6 +183,7 @@ def fault_profile_for(seed, dice):
     def up_to(worst):
         return dice.choice([0, 0.2, 1]) * worst
 
+    cramped = random.Random(f"cramped {seed}")
     faults = FaultProfile(
         # Two operators race. One alone has nobody to cover for a wake-up that it loses.
         operators=dice.choice([1, 2, 2]),
@@ -197,6 +201,8 @@ def fault_profile_for(seed, dice):
         levels=dice.choice([(2, 1, 1, 1), (2, 1, 1, 1), (1, 0, 0, 0), (0, 0, 1, 1)]),
         commits=dice.random() < 0.2,
         hunt=hunt_of(seed),
+        most_work=cramped.choice([None, None, 1, 3000]),
+        whole_bytes=cramped.choice([None, None, 1, 50_000]),
     )
     if family_of(seed) is Family.MIXED:
         return _mixed(faults, dice)

@@ -3,7 +3,7 @@
 from onelane.api import names
 from onelane.api.objects import Run
 from onelane.api.spec import RetryReason
-from onelane.controller import tracker
+from onelane.controller import examination, tracker
 from onelane.controller.reconcilers.launcher import Launcher
 from onelane.groups.membership import Membership
 from onelane.groups.queue import Queue
@@ -36,8 +36,8 @@ def _ended_or_delayed(run, key):
     return _has_ended(run, key) or _is_delayed(run.status, key)
 
 
-def _no_request_in_the_delay(run, plan, status, work=None):
-    return tuple(each for each in _requests_of(run, plan, status, work) if not _is_delayed(status, each.job))
+def _no_request_in_the_delay(run, origin, status, work=None):
+    return tuple(each for each in _requests_of(run, origin, status, work) if not _is_delayed(status, each.job))
 
 
 def _retry_with(**changes):
@@ -84,7 +84,7 @@ def _cancels_the_whole_matrix(run, key):
 
 
 _NO_OUTWAITING = (Launcher, "_outwait", _nothing_to_outwait)
-_NO_STATUS_CHECK = (tracker, "find_damage", lambda run, plan: None)
+_NO_STATUS_CHECK = (examination, "find_damage", lambda run, plan: None)
 
 REMOVALS = {
     "waiting-between-attempts": [(scheduler, "reconsider", _retry_once_told_to_stop), _NO_OUTWAITING],

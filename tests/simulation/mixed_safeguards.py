@@ -6,11 +6,11 @@ from onelane.api import names
 from onelane.api.objects import run_of
 from onelane.api.stand_in import StandInSpec
 from onelane.api.status import JobOutcome
-from onelane.controller import tracker
+from onelane.controller import examination, tracker
 from onelane.controller.reconcilers import job as job_reconciler
 from onelane.controller.reconcilers import stand_ins as stand_ins_module
 from onelane.controller.reconcilers.departures import Departures
-from onelane.controller.reconcilers.group import GroupReconciler
+from onelane.controller.reconcilers.newcomers import Newcomers
 from onelane.controller.reconcilers.stand_ins import StandIns
 from onelane.groups import deadlock, displacement, guests
 from onelane.groups.queue import Queue
@@ -117,7 +117,7 @@ def _find_in_each_namespace(ledgers, *facts):
 
 
 async def _guests_must_be_read(departures, group, entries):
-    runs = await departures._cluster.get_runs([run_of(group, entry) for entry in entries])
+    runs = [await departures._cluster.get_run(run_of(group, entry)) for entry in entries]
     pairs = zip(entries, runs, strict=True)
     return {entry.member for entry, run in pairs if await departures._has_left(group, entry, run)}
 
@@ -143,14 +143,14 @@ REMOVALS = {
     "withdrawing-gated-pods": [(ordinary_job, "_can_execute", _gated_counts_as_stopped)],
     "groups-from-the-job": [
         (ordinary_job, "_accept", _believe_the_run),
-        (tracker, "read_stand_in", lambda spec, namespace: StandInSpec.model_validate(spec)),
+        (examination, "read_stand_in", lambda spec, namespace: StandInSpec.model_validate(spec)),
         (job_reconciler, "stands_for", _stands_for_whatever_it_names),
     ],
     "patching-by-uid": [(ApiModel, "fail_job", _fail_by_name)],
     "failing-the-job": [(ApiModel, "fail_job", lambda api, key, uid: None)],
     "failing-before-deleting": [(StandIns, "_spare_working_pods", lambda _, tracked, snapshot, due, error: due)],
     "gone-is-no-success": [(ordinary_job, "_note_outcome", _gone_counts_as_complete)],
-    "awaiting-a-jobs-run": [(GroupReconciler, "_in_turn", lambda reconciler, group, policy, arriving: arriving)],
+    "awaiting-a-jobs-run": [(Newcomers, "_before_jobs", lambda reconciler, group, policy, arriving: arriving)],
     "the-conditional-accept": [
         (LockClient, "_holds", lambda client, run, version: True),
         (LockClient, "_hear_of_accept", _start_once_accepted),

@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from onelane.controller.cache.cache import Cache
+from onelane.controller.evaluator import Evaluator
 from onelane.controller.reconcile import Observer, ReconcileRequest, Subject
 from onelane.controller.reconcilers.group import GroupReconciler
 from onelane.controller.reconcilers.job import JobReconciler
@@ -43,7 +44,15 @@ class _Link:
         return call
 
     async def get_runs(self, keys):
-        return [await self.get_run(key) for key in keys]
+        for found in [(key, await self.get_run(key)) for key in keys]:
+            yield found
+
+
+@types.coroutine
+def _off_loop(work):
+    """Takes any time, as a thread does."""
+    yield None
+    return work()
 
 
 class Replica:
@@ -60,9 +69,12 @@ class Replica:
         self._now = functools.partial(timeline.now, timeline.dice.uniform(-faults.skew, faults.skew))
         cache = self._cache = Cache()
         limits = Limits(max_queued=timedelta(seconds=faults.max_queued), max_start=timedelta(seconds=MAX_START_SECONDS))
-        self._tracker = Tracker(cache, limits, self._now, NAMESPACES)
+        # The runs here are all small, so it is the operator's limits that shrink.
+        evaluator = Evaluator(_off_loop, **({"most_work": faults.most_work} if faults.most_work else {}))
+        room = {"whole_bytes": faults.whole_bytes} if faults.whole_bytes else {}
+        self._tracker = Tracker(cache, limits, self._now, evaluator, NAMESPACES, **room)
         Triggers(self._tracker, self._enqueue)
-        parts = (_Link(api), self._tracker, self._enqueue, Observer())
+        parts = (_Link(api), self._tracker, self._enqueue, Observer(time=self._time))
         reconcilers = {Subject.RUN: RunReconciler, Subject.GROUP: GroupReconciler, Subject.JOB: JobReconciler}
         reconcilers[Subject.WAITS] = WaitsReconciler
         self._reconcilers = {subject: reconciler(*parts) for subject, reconciler in reconcilers.items()}
@@ -144,11 +156,12 @@ class Replica:
 
     def _take(self, kind, item):
         getattr(self._cache, _CACHES[kind]).put(item)
-        tracked = self._tracker.get(item.key, item.uid) if kind == "runs" else None
-        # Like Kopf's timer, this starts with an event and sleeps towards the deadline that it saw then.
-        if tracked and item.uid not in self._timers and (deadline := next_queue_deadline(tracked.run.status)):
-            self._timers.add(item.uid)
-            self._later(max((deadline - self._now()).total_seconds(), 0) + 0.05, self._enqueue, Subject.RUN, item.key)
+
+    def _time(self, run):
+        """Like Kopf's timer, this sleeps towards one deadline."""
+        if (deadline := next_queue_deadline(run.status)) and (run.uid, deadline) not in self._timers:
+            self._timers.add((run.uid, deadline))
+            self._later(max((deadline - self._now()).total_seconds(), 0) + 0.05, self._enqueue, Subject.RUN, run.key)
 
     # The work queue
 
@@ -186,7 +199,10 @@ class Replica:
                 doublings = min(max(failures - _QUICK_RETRIES, 0), 10)
                 self._enqueue(*request, min(0.2 * 2**doublings, _LONGEST_BACKOFF))
         else:
-            self._send(request, running, call)
+            if call:
+                self._send(request, running, call)
+            else:
+                self._later(self._timeline.lag(0.003), self._resume, request, running, None)
 
     # The network
 

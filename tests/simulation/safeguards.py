@@ -4,7 +4,7 @@ from contextlib import ExitStack, contextmanager
 from unittest import mock
 
 from onelane.api.objects import Container, Lease
-from onelane.controller import tracker
+from onelane.controller import examination
 from onelane.controller.reconcilers.departures import Departures
 from onelane.controller.reconcilers.prober import Prober
 from onelane.controller.reconcilers.reader import Reader
@@ -58,7 +58,7 @@ async def _an_ended_run_has_left_nothing(reconciler, group, entry, ended):
 
 
 async def _no_probe(prober, tracked):
-    pass
+    tracked.probed = True
 
 
 def _as_a_fault(*_):
@@ -72,7 +72,7 @@ _REMOVALS = {
     "waiting-for-the-pod": (result, "has_stopped", _deleted_counts_as_stopped),
     "the-grace-period": (result, "is_overdue", lambda pod, now: pod.deletion_deadline is not None),
     "deleting-first": (ApiModel, "delete_unchanged_pod", lambda api, pod: None),
-    "checking-the-status": (tracker, "find_damage", lambda run, plan: None),
+    "checking-the-status": (examination, "find_damage", lambda run, plan: None),
     "asking-the-ledger": (Membership, "holds", property(lambda membership: bool(membership.progress.granted_at))),
     "remembering-grants": (commits, "to_remember", lambda *_: ()),
     "noticing-interference": (result, "interference", lambda pod: None),

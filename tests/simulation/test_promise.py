@@ -121,7 +121,7 @@ def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt)
     ("safeguard", "harm", "seed"),
     [
         ("listing-before-freeing", "overlap", 10866),
-        ("compare-and-swap", "overlap", 37891),
+        ("compare-and-swap", "overlap", 223251),
         ("compare-and-swap", "double_start", 16401),
         ("lease-finalizer", "overlap", 16100),
         ("one-order-of-groups", "stuck", 5),

@@ -9,6 +9,7 @@ from onelane.api.objects import Body, Key, Object, identity_fields
 
 # Onelane fails a Job by setting its activeDeadlineSeconds to this.
 PASSED_DEADLINE = 1
+MAX_ANNOTATION = 4096
 _FOR_EVER = 10**9
 _SELECTOR_FORMS = {"In": "{} in ({})", "NotIn": "{} notin ({})", "Exists": "{}", "DoesNotExist": "!{}"}
 
@@ -68,7 +69,7 @@ class BatchJob(Object):
             active_since=active_since,
             selector=_selector_text(spec["selector"]),
             label=(metadata.get("labels") or {}).get(names.CONCURRENCY_LABEL),
-            annotation=(metadata.get("annotations") or {}).get(names.CONCURRENCY_ANNOTATION),
+            annotation=_bounded((metadata.get("annotations") or {}).get(names.CONCURRENCY_ANNOTATION)),
             cron_job=next((each["name"] for each in owners if each["kind"] == "CronJob"), None),
             gated=any(gate["name"] == names.CONCURRENCY_GATE for gate in pod.get("schedulingGates") or ()),
             pinned=bool(pod.get("nodeName")),
@@ -78,6 +79,12 @@ class BatchJob(Object):
             complete="Complete" in holds,
             failure=(failed.get("reason", ""), failed.get("message", "")) if failed else None,
         )
+
+
+def _bounded(annotation: str | None) -> str | None:
+    """One that is too long stays so, and takes no more memory than that."""
+    is_too_long = annotation and len(annotation) > MAX_ANNOTATION
+    return annotation.strip()[:MAX_ANNOTATION].ljust(MAX_ANNOTATION + 1) if annotation and is_too_long else annotation
 
 
 def _selector_text(selector: Body) -> str:

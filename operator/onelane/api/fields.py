@@ -23,6 +23,7 @@ DURATION_UNITS = f"{_UNITS}, and a day is 24h"
 DURATION_WORDS = f"{_A_DURATION}; {DURATION_UNITS}"
 # In characters.
 MAX_MESSAGE = 700
+_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str)
 _LONGEST = timedelta(days=36500)
 SHORTEST_DURATION = timedelta.resolution
 
@@ -114,7 +115,7 @@ class Input(Model):
 
 def stored_size(value: Json) -> int:
     """The bytes that the API server keeps for a value. It spells <, >, & and Unicode's line breaks with six."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    text = _COMPACT.encode(value)
     escapes = 5 * sum(map(text.count, "<>&")) + 3 * sum(map(text.count, "\u2028\u2029"))
     return len(text.encode(errors="surrogatepass")) + escapes
 

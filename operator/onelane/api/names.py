@@ -69,17 +69,17 @@ def slug(text: str, length: int) -> str:
 @lru_cache(maxsize=4096)
 def group_key(group: str) -> str:
     """One key for all spellings of a group. It names the automatic ConcurrencyGroup and the Lease."""
-    folded = _fold(group)
+    folded = fold(group)
     return f"{slug(folded, 32) or 'group'}-{digest(folded, 16)}"
 
 
 @lru_cache(maxsize=4096)
 def matches(pattern: str, group: str) -> bool:
     """`*` is the only wildcard."""
-    return fnmatch.fnmatchcase(_fold(group), re.sub(r"[?\[]", r"[\g<0>]", _fold(pattern)))
+    return fnmatch.fnmatchcase(fold(group), re.sub(r"[?\[]", r"[\g<0>]", fold(pattern)))
 
 
-def _fold(group: str) -> str:
+def fold(group: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", group.strip()).casefold())
 
 

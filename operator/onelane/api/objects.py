@@ -16,8 +16,8 @@ from onelane.api.status import Ask, CancelMode, Progress, RunStatus
 
 Body = dict[str, Json]
 
-_HELM_HOOK = "helm.sh/hook"
-_ARGO_HOOKS = ("argocd.argoproj.io/hook", _HELM_HOOK)
+HELM_HOOK = "helm.sh/hook"
+_ARGO_HOOKS = ("argocd.argoproj.io/hook", HELM_HOOK)
 _GITOPS_MARKS = (
     "argocd.argoproj.io/tracking-id",
     "argocd.argoproj.io/instance",
@@ -65,7 +65,7 @@ def run_of(group: Key, entry: Entry) -> Key:
 def is_helm_hook(metadata: Body) -> bool:
     """Argo CD takes Helm's hooks for its own, and unlike Helm it waits for a run."""
     marks = (metadata.get("labels") or {}) | (annotations := metadata.get("annotations") or {})
-    return _HELM_HOOK in annotations and not any(mark.startswith("argocd.argoproj.io/") for mark in marks)
+    return HELM_HOOK in annotations and not any(mark.startswith("argocd.argoproj.io/") for mark in marks)
 
 
 class Event(NamedTuple):

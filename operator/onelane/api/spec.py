@@ -253,9 +253,9 @@ class Job(Input):
     """The image of the job's steps. Default: the run's."""
     env: Env = {}
     """Environment variables, over the run's."""
-    job_template: JobTemplate = JobTemplate()
+    job_template: JobTemplate = Field(default_factory=JobTemplate)
     """Merged over the run's jobTemplate."""
-    pod_template: PodTemplate = PodTemplate()
+    pod_template: PodTemplate = Field(default_factory=PodTemplate)
     """Merged over the run's podTemplate."""
     step_template: JsonObject = {}
     """Merged over the run's stepTemplate."""
@@ -304,9 +304,9 @@ class RunSpec(Input):
     """Cancel the other jobs when one fails, except those whose if asks for failure."""
     ttl_after_finished: Duration | None = None
     """Delete the run this long after it ends; 0 deletes it at once. Default: the operator's, which keeps runs."""
-    job_template: JobTemplate = JobTemplate()
+    job_template: JobTemplate = Field(default_factory=JobTemplate)
     """Labels and annotations for each Kubernetes Job, as Kueue and cost tools read them. Strings take expressions."""
-    pod_template: PodTemplate = PodTemplate()
+    pod_template: PodTemplate = Field(default_factory=PodTemplate)
     """Settings for each pod: service account, volumes, nodes, grace period, sidecars. Strings take expressions."""
     step_template: JsonObject = {}
     """Settings for each step's container: resources, envFrom, volumeMounts, securityContext."""

@@ -137,6 +137,7 @@ class Stop(Model):
         return cls(reason=Reason.INVALID_SPEC, message=brief(f"{error}."))
 
 
+# Pydantic would deep-copy a plain [] or {} for each status, and so the defaults below are factories.
 class Progress(Model):
     """What runs and jobs have in common."""
 
@@ -154,9 +155,9 @@ class Progress(Model):
     """The evaluated name of its concurrency group, or of the first that it lists."""
     claim: Claim | None = None
     """What it asks of that group."""
-    groups: list[str] = []
+    groups: list[str] = Field(default_factory=list)
     """The names of all its groups, if it lists several."""
-    claims: list[Claim] = []
+    claims: list[Claim] = Field(default_factory=list)
     """What it asks of each of these, in the same order."""
     ticket: int = Field(0, ge=0)
     """Goes up when it gives back the groups that it holds before it has all. A grant counts only for this ticket."""
@@ -257,13 +258,13 @@ class JobStatus(Progress):
     """The exit code of the last step that ended."""
     tolerated_failures: int = 0
     """How many steps of a job that succeeded have failed under continueOnError. Its message names them."""
-    outputs: dict[str, str] = {}
+    outputs: dict[str, str] = Field(default_factory=dict)
     """The job's evaluated outputs."""
     attempt: int | None = None
     """The number of the current attempt, from 1. Only for a job with retry."""
     retry_at: datetime | None = None
     """When the delay before the current attempt ends, or ended."""
-    earlier_attempts: list[EarlierAttempt] = []
+    earlier_attempts: list[EarlierAttempt] = Field(default_factory=list)
     """The attempts before it. A run that nears the size that Kubernetes can store keeps only the latest."""
     reused: bool = False
     """Whether it succeeded in the run of spec.rerunOf, and so did not execute in this one."""
@@ -345,9 +346,9 @@ class RunStatus(Progress):
     """When the clean-up jobs of a canceled run are stopped."""
     overview: Overview | None = None
     """The columns of kubectl get."""
-    jobs: dict[str, JobStatus] = Field({}, json_schema_extra={"x-kubernetes-map-type": "atomic"})
+    jobs: dict[str, JobStatus] = Field(default_factory=dict, json_schema_extra={"x-kubernetes-map-type": "atomic"})
     """Each job by its id, and each matrix leg as <id>[<index>]."""
-    conditions: list[Condition] = []
+    conditions: list[Condition] = Field(default_factory=list)
     """Ready, Reconciling and Stalled as kstatus reads them, and Finished for kubectl wait."""
     observed_generation: int = -1
     """The generation that this status describes, or -1 before the operator has seen the run."""

@@ -2,12 +2,20 @@
 
 import asyncio
 import dataclasses
-from collections.abc import Callable
-from typing import Any, cast
+from collections.abc import AsyncIterator, Callable
+from functools import partial
+from types import SimpleNamespace
+from typing import Any, Protocol, cast
 
 import kopf
+from kopf._cogs.clients import api, fetching, watching
 
 from onelane.api.objects import Body
+from onelane.controller.cache.pacing import Pacer
+from onelane.controller.queue_timers import TimerChange
+from onelane.kube.answers import parse
+
+_infinite_watch = watching.infinite_watch
 
 
 class _EveryTask(frozenset[asyncio.Task[Any]]):
@@ -17,7 +25,15 @@ class _EveryTask(frozenset[asyncio.Task[Any]]):
         return True
 
 
-async def run(registry: kopf.OperatorRegistry, reclaim_signals: Callable[[], None], **options: Any) -> None:
+class Feed(Protocol):
+    async def version_to_watch_from(self, plural: str, namespace: str | None) -> int: ...
+
+    def take(self, plural: str, event: kopf.RawEvent) -> None: ...
+
+    async def next_timer_change(self, plural: str, namespace: str | None) -> TimerChange: ...
+
+
+async def run(registry: kopf.OperatorRegistry, reclaim_signals: Callable[[], None], feed: Feed, **options: Any) -> None:
     """Runs Kopf as a guest in this process, until it stops or fails."""
 
     @kopf.on.startup(registry=registry)
@@ -29,12 +45,51 @@ async def run(registry: kopf.OperatorRegistry, reclaim_signals: Callable[[], Non
     # the reconciler's, and a delete that hangs while the operator is down. It has no public switch for that.
     timers = registry._spawning._handlers
     timers[:] = [dataclasses.replace(timer, requires_finalizer=False) for timer in timers]
+    fetching.fetch_objs, watching.infinite_watch = partial(_list_nothing, feed), partial(_watch, feed)
+    vars(api)["json"] = SimpleNamespace(loads=parse)
     try:
         # With an identity given, Kopf needs no name for a user that the image does not list.
         tasks = await kopf.spawn_tasks(registry=registry, standalone=True, identity=cast(Any, "onelane"), **options)
         await kopf.run_tasks(tasks, ignored=_EveryTask())
     finally:
         await end_leftovers()
+
+
+async def _list_nothing(feed: Feed, *, resource: kopf.Resource, namespace: str | None, **_: Any) -> AsyncIterator[Any]:
+    """Kopf would list all that the operator has just listed, in pages of any size."""
+    yield [], str(await feed.version_to_watch_from(resource.plural, namespace))
+
+
+async def _watch(feed: Feed, *, resource: kopf.Resource, namespace: Any, **options: Any) -> AsyncIterator[Any]:
+    """Kopf's way from an event to a handler costs a task and half a millisecond, so only its timer's events take it."""
+    events = _infinite_watch(resource=resource, namespace=namespace, **options)
+    feeding = asyncio.create_task(_pass_on(events, partial(feed.take, resource.plural)), name="watcher for the feed")
+    try:
+        while True:
+            change = asyncio.create_task(feed.next_timer_change(resource.plural, namespace), name="runner of changes")
+            await asyncio.wait([feeding, change], return_when=asyncio.FIRST_COMPLETED)
+            if feeding.done():
+                feeding.result()
+                return
+            yield _timer_event(change.result())
+    finally:
+        feeding.cancel()
+
+
+async def _pass_on(events: AsyncIterator[Any], take: Callable[[kopf.RawEvent], None]) -> None:
+    pacer = Pacer()
+    async for event in events:
+        if not isinstance(event, watching.Bookmark) and event["type"] != "BOOKMARK":
+            take(event)
+        await pacer.pause_if_due()
+
+
+def _timer_event(change: TimerChange) -> Body:
+    """Kopf starts a timer at an object's first event, and forgets both when it hears of a deletion."""
+    metadata = {"namespace": change.run.namespace, "name": change.run.name, "uid": change.uid}
+    if change.starts:
+        return {"type": "ADDED", "object": {"metadata": metadata}}
+    return {"type": "DELETED", "object": {"metadata": metadata | {"deletionTimestamp": "now"}}}
 
 
 async def end_leftovers() -> None:
@@ -48,9 +103,3 @@ async def end_leftovers() -> None:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks, timeout=1)
-
-
-def shrink(body: Body) -> None:
-    """Kopf keeps an event's very object for as long as its run has a timer, which only needs to know which run."""
-    identity = {name: body["metadata"][name] for name in ("namespace", "name", "uid", "resourceVersion")}
-    body.update(metadata=identity, spec={}, status={})

@@ -4,12 +4,14 @@ import asyncio
 import logging
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from cachetools import FIFOCache
 
 from onelane.api.fields import brief
 from onelane.api.objects import Pod, Run
+from onelane.api.status import RunStatus
 from onelane.controller.cache.cache import Cache
 from onelane.controller.log_reader import Channel, PodReader
 from onelane.kube.connection import Connection
@@ -53,8 +55,8 @@ class LogSaver:
         due = [(key, pod) for key, pod in logs_at_risk(run.status, pods) if pod.uid not in self._begun]
         if run.deleting or not due:
             return
-        # A large run is not held in memory once for each version in which it lost a pod.
-        run = next((each.run for each in self._under_way.values() if each.run.uid == run.uid), run)
+        # A large run is not held in memory for as long as its pods take to stop.
+        run = replace(run, spec={}, status=RunStatus())
         open_by = asyncio.get_running_loop().time() + _TIME_TO_OPEN
         readers = [reader for key, pod in due if (reader := self._begin(run, key, pod, open_by))]
         # Waiting does nothing for a pod that has been deleted already.

@@ -12,18 +12,21 @@ from onelane.api.objects import Key, Run
 from onelane.api.status import Progress, RunStatus
 from onelane.controller.cache.cache import Cache
 from onelane.controller.cache.resync import Resync
+from onelane.controller.evaluator import Evaluator
 from onelane.controller.events import EventPoster
 from onelane.controller.group_metrics import survey_groups
 from onelane.controller.log_saver import LogSaver
 from onelane.controller.metrics import Metrics
+from onelane.controller.queue_timers import QueueTimers
 from onelane.controller.reconcile import Observer, ReconcileRequest, Subject
 from onelane.controller.reconcilers.group import GroupReconciler
 from onelane.controller.reconcilers.group_status import GroupStatusReconciler
 from onelane.controller.reconcilers.job import JobReconciler
 from onelane.controller.reconcilers.run import RunReconciler
 from onelane.controller.reconcilers.waits import WaitsReconciler
-from onelane.controller.shards import shard_of
+from onelane.controller.shards import Lane, shard_of
 from onelane.controller.sweep import sweep
+from onelane.controller.threads import Threads
 from onelane.controller.tracker import Tracker
 from onelane.controller.triggers import Triggers
 from onelane.controller.watches import Watches
@@ -37,14 +40,16 @@ from onelane.workload.result import is_overdue
 
 log = logging.getLogger(__name__)
 
-# For urgent shards and for the others. These get few, as each call of theirs slows the urgent ones down.
+# One namespace gets half of each. Routine lanes have few, as each call of theirs slows the urgent ones down, and heavy
+# ones as each holds a large run in memory.
 _WORKERS = {
-    Subject.RUN: (8, 3),
-    Subject.GROUP: (4, 1),
-    Subject.GROUP_STATUS: (0, 1),
-    Subject.JOB: (0, 2),
-    Subject.WAITS: (0, 1),
+    Subject.RUN: {Lane.URGENT: 16, Lane.ROUTINE: 6, Lane.HEAVY_URGENT: 6, Lane.HEAVY_ROUTINE: 2},
+    Subject.GROUP: {Lane.URGENT: 8, Lane.ROUTINE: 2},
+    Subject.GROUP_STATUS: {Lane.ROUTINE: 2},
+    Subject.JOB: {Lane.ROUTINE: 4},
+    Subject.WAITS: {Lane.ROUTINE: 1},
 }
+_THREADS = _WORKERS[Subject.RUN][Lane.HEAVY_URGENT] + _WORKERS[Subject.RUN][Lane.HEAVY_ROUTINE]
 # Every call has a timeout, so only a bug makes a reconcile this slow.
 _STUCK_RECONCILE = 900.0
 _MISSES_OF_A_DEAD_WATCH = 3
@@ -69,12 +74,14 @@ class Manager:
         self._namespaces = namespaces
         self._metrics = metrics
         self._cache = Cache()
-        self._tracker = tracker = Tracker(self._cache, limits, now, namespaces)
+        self._threads = Threads(_THREADS)
+        self._tracker = tracker = Tracker(self._cache, limits, now, Evaluator(self._threads.run), namespaces)
         Triggers(tracker, self._enqueue)
         self._queues = {subject: WorkQueue(partial(shard_of, tracker)) for subject in Subject}
         self._events = EventPoster(connection)
         self._log_saver = LogSaver(connection, self._cache, self._events.post) if saved_logs else None
-        observer = Observer(self._changed, self._events.post)
+        self._timers = QueueTimers(tracker, self._enqueue)
+        observer = Observer(self._changed, self._events.post, time=self._timers.note)
         observer = observer._replace(save_logs=self._log_saver.save) if self._log_saver else observer
         parts = (Cluster(connection), tracker, self._enqueue, observer)
         self._reconcilers = {
@@ -88,22 +95,26 @@ class Manager:
     async def run(self, reclaim_signals: Callable[[], None]) -> None:
         """Runs until it is canceled. If any part dies, all stop, and the process with them."""
         resync = Resync(self._connection, self._cache, self._namespaces)
-        watches = Watches(self._connection, self._tracker, resync, self._enqueue, reclaim_signals)
+        watches = Watches(self._connection, self._tracker, resync, self._timers, reclaim_signals)
         try:
             await resync.start()
             async with asyncio.TaskGroup() as tasks:
-                for subject, (fast, slow) in _WORKERS.items():
-                    for urgent in [True] * fast + [False] * slow:
-                        tasks.create_task(self._queues[subject].work(self._reconcile, urgent=urgent))
+                tasks.create_task(watches.run())
                 tasks.create_task(resync.run())
+                await resync.has_listed_all.wait()
+                for subject, lanes in _WORKERS.items():
+                    for lane, workers in lanes.items():
+                        handle = self._reconcile_first if lane is Lane.URGENT else self._reconcile
+                        tasks.create_task(self._queues[subject].work(handle, lane, workers))
                 tasks.create_task(self._events.run())
                 tasks.create_task(sweep(self._connection, resync, self._tracker, self._enqueue))
-                tasks.create_task(watches.run())
+                tasks.create_task(self._timers.run())
                 self.started = True
                 log.info("Watching %s", ", ".join(self._namespaces) or "all namespaces")
         finally:
             for queue in self._queues.values():
                 queue.close()
+            self._threads.close()
             if self._log_saver:
                 await self._log_saver.close()
 
@@ -145,6 +156,10 @@ class Manager:
 
     def _enqueue(self, subject: Subject, key: Key, after: float = 0) -> None:
         self._queues[subject].add(ReconcileRequest(subject, key), after)
+
+    async def _reconcile_first(self, request: ReconcileRequest) -> bool:
+        self._threads.give_way()
+        return await self._reconcile(request)
 
     async def _reconcile(self, request: ReconcileRequest) -> bool:
         subject, key = request

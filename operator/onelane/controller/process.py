@@ -1,8 +1,10 @@
 """The operator as a process: signals, the election, and the port for probes and metrics."""
 
 import asyncio
+import gc
 import logging
 import signal
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
@@ -38,8 +40,17 @@ class Settings:
 
 async def serve(settings: Settings) -> None:
     """Returns after SIGTERM or SIGINT."""
+    _tune_python()
     async with Connection.open(settings.kubeconfig, settings.context, settings.overrides) as connection:
         await _Process(settings, connection).run()
+
+
+def _tune_python() -> None:
+    # The event loop waits this long for its turn after each read or write while a heavy run is being evaluated.
+    sys.setswitchinterval(0.0002)
+    # A parsed answer is many short-lived objects, which by default set off a search of the whole heap again and again.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
 
 
 class _Process:

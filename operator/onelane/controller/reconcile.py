@@ -26,6 +26,8 @@ class Subject(StrEnum):
 
 # The one key of the subject WAITS.
 ALL_GROUPS = Key("", "")
+# A new run's first reconcile waits this long for its group's verdict, so that one status write can carry both.
+VERDICT_DELAY = 1.0
 
 
 class ReconcileRequest(NamedTuple):
@@ -44,18 +46,20 @@ async def _save_no_logs(run: Run, pods: Collection[Pod]) -> None:
 
 
 class Observer(NamedTuple):
-    """Hears of what was stored. Nothing depends on it."""
+    """Hears of what was stored. No decision depends on it."""
 
     changed: Callable[[Run, RunStatus], None] = lambda run, old: None
     record: Callable[[EventRecord], None] = lambda event: None
     # Returns once the run's pods may be deleted.
     save_logs: Callable[[Run, Collection[Pod]], Awaitable[None]] = _save_no_logs
+    # Sees to it that the run is reconciled at its queue deadline.
+    time: Callable[[Run], None] = lambda run: None
 
 
 class Reconciler:
     def __init__(self, cluster: Cluster, tracker: Tracker, enqueue: Enqueue, observer: Observer) -> None:
         self._cluster, self._tracker, self._enqueue, self._observer = cluster, tracker, enqueue, observer
-        self._cache, self._clock = tracker.cache, tracker.clock
+        self._cache, self._clock, self._compute = tracker.cache, tracker.clock, tracker.evaluator.compute
 
     def _part(self, kind: type[_Part]) -> _Part:
         """Another reconciler that does a part of this one's work."""

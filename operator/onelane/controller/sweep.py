@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator
+from itertools import product
 
-from onelane.api.objects import Run
+from onelane.api.objects import Body, Run
 from onelane.controller.cache.resync import Resync
 from onelane.controller.reconcile import Enqueue, Subject
 from onelane.controller.reconcilers.actor import EXPIRY_HORIZON
@@ -16,17 +18,14 @@ from onelane.runs.effects import expiry
 log = logging.getLogger(__name__)
 
 _RETRY_PAUSE = 10.0
-# A page is held in memory whole, and one run can be a megabyte.
-_PAGE_SIZE = "50"
+_FINISHED = ("status.phase=Succeeded", "status.phase=Failed")
 
 
 async def sweep(connection: Connection, resync: Resync, tracker: Tracker, enqueue: Enqueue) -> None:
     while True:
         try:
-            for namespace in resync.served:
-                async for page in connection.pages(RUNS.path(namespace), {"limit": _PAGE_SIZE}):
-                    for body in page["items"]:
-                        _consider(Run.read(body), tracker, enqueue)
+            for namespace, selector in product(resync.served, _FINISHED):
+                await _go_through(connection.pages(RUNS.path(namespace), {"fieldSelector": selector}), tracker, enqueue)
         except ApiError as error:
             log.warning("Cannot sweep the finished runs: %s", error)
             await asyncio.sleep(_RETRY_PAUSE)
@@ -34,8 +33,11 @@ async def sweep(connection: Connection, resync: Resync, tracker: Tracker, enqueu
             await asyncio.sleep(EXPIRY_HORIZON / 2)
 
 
-def _consider(run: Run, tracker: Tracker, enqueue: Enqueue) -> None:
-    if run.status.final and (run.guarded or not run.has_ended):
-        enqueue(Subject.RUN, run.key)
-    elif (when := expiry(run, tracker.limits)) and (left := (when - tracker.clock()).total_seconds()) <= EXPIRY_HORIZON:
-        enqueue(Subject.RUN, run.key, max(left, 0))
+async def _go_through(pages: AsyncIterator[Body], tracker: Tracker, enqueue: Enqueue) -> None:
+    """A function of its own, so that the last page is gone while the sweep sleeps."""
+    async for run in (Run.read(body) async for page in pages for body in page["items"] or ()):
+        when = expiry(run, tracker.limits)
+        if run.guarded or not run.has_ended:
+            enqueue(Subject.RUN, run.key)
+        elif when and (left := (when - tracker.clock()).total_seconds()) <= EXPIRY_HORIZON:
+            enqueue(Subject.RUN, run.key, max(left, 0))

@@ -1,19 +1,18 @@
 """Which reconciles each change to the cache calls for."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from onelane.api.batch_job import BatchJob
-from onelane.api.ledger import NO_LEDGER, State, matrix_of
+from onelane.api.ledger import NO_LEDGER, Entry, Ledger, State, matrix_of
 from onelane.api.objects import GroupName, GroupObject, Key, Lease, Object, Pod, Run, run_of
-from onelane.controller.reconcile import ALL_GROUPS, Enqueue, Subject
+from onelane.controller.reconcile import ALL_GROUPS, VERDICT_DELAY, Enqueue, Subject
+from onelane.controller.tracked import Tracked
 from onelane.controller.tracker import Tracker
 from onelane.groups import guests
 from onelane.groups.membership import Request
 from onelane.groups.policy import UNREADABLE_POLICY, effective_policy, promotions_of
 from onelane.workload import result
 
-# A new run's first reconcile waits this long for its group's verdict, so that one status write can carry both.
-_VERDICT_DELAY = 1.0
 # Changes within this time reach a ConcurrencyGroup in one write, and after the hand-over that they belong to.
 _STATUS_DELAY = 0.3
 # Changes within this time share one look at who waits for whom.
@@ -28,6 +27,7 @@ class Triggers:
         self._cache.leases.on_change = self._lease_changed
         self._cache.groups.on_change = self._group_changed
         self._cache.jobs.on_change = self._job_changed
+        tracker.on_examined, tracker.on_vetted = self._run_examined, self._release_groups
 
     def _run_changed(self, old: Run | None, new: Run | None) -> None:
         if new is None:
@@ -35,22 +35,36 @@ class Triggers:
         before = tracked.requests if (tracked := self._tracker.get(new.key)) else ()
         waited = tracked and tracked.part_in_waits
         tracked = self._tracker.update(new)
-        self._requests_changed(before, tracked.requests)
-        self._enqueue_new_strangers(before, tracked.requests)
-        if waited != tracked.part_in_waits:
-            self._waits_changed()
+        self._asks_changed(tracked, before, waited)
         if new.status.phase:
             self._stop_expecting(new.key)
         if old is None or _ended_jobs(old) != _ended_jobs(new):
             self._enqueue_groups_of(new.uid)
         if new.version != tracked.written_version:
             is_new = old is None and new.status.phase is None and not self._cache.leases.index[new.uid]
-            self._enqueue(Subject.RUN, new.key, _VERDICT_DELAY if is_new and tracked.requests else 0)
+            self._enqueue(Subject.RUN, new.key, VERDICT_DELAY if is_new and tracked.requests else 0)
+
+    def _run_examined(self, tracked: Tracked, change: Callable[[], None]) -> None:
+        before, waited = tracked.requests, tracked.part_in_waits
+        change()
+        self._asks_changed(tracked, before, waited)
+
+    def _asks_changed(self, tracked: Tracked, before: Iterable[Request], waited: object) -> None:
+        self._requests_changed(before, tracked.requests)
+        self._enqueue_new_strangers(before, tracked.requests)
+        if waited != tracked.part_in_waits:
+            self._waits_changed()
+        self._release_groups(tracked)
+
+    def _release_groups(self, tracked: Tracked) -> None:
+        """Those that must wait on say so again."""
+        self._enqueue_groups(sorted(self._tracker.held_up.pop(tracked.run.key, ())))
 
     def _run_gone(self, run: Object) -> None:
         if tracked := self._tracker.get(run.key, run.uid):
             self._tracker.forget(tracked)
             self._requests_changed(tracked.requests, ())
+            self._release_groups(tracked)
             self._waits_changed()
         self._stop_expecting(run.key)
         for job in self._cache.jobs.index[run.key]:
@@ -113,8 +127,9 @@ class Triggers:
         for entry in new.entries:
             changed = old.by_member.get(entry.member) != entry or (terms_changed and entry.occupies)
             changed |= holder_changed and entry.state is State.WAITING and entry.namespace is not None
-            if changed and self._tracker.get(run := run_of(group, entry)):
-                self._enqueue(Subject.RUN, run)
+            tracked = self._tracker.get(run_of(group, entry)) if changed else None
+            if tracked and not (tracked.run.status.phase and _has_only_joined(entry, old)):
+                self._enqueue(Subject.RUN, tracked.run.key)
             if changed and entry.several:
                 siblings += self._tracker.requests_of(group, entry)
         # The queue clocks of a matrix's other legs go on.
@@ -127,7 +142,6 @@ class Triggers:
         self._waits_changed()
 
     def _enqueue_groups(self, groups: Iterable[Key]) -> None:
-        """Each only once, as choosing a group's shard reads all its requests."""
         for group in dict.fromkeys(groups):
             self._enqueue(Subject.GROUP, group)
 
@@ -163,6 +177,12 @@ class Triggers:
         for run in dict.fromkeys(request.run for request in requests):
             self._enqueue(Subject.RUN, run)
         self._waits_changed()
+
+
+def _has_only_joined(entry: Entry, old: Ledger) -> bool:
+    """A plain run's status says no more once it is in the line than it did before."""
+    is_plain = not (entry.job or entry.namespace or entry.work or entry.several or entry.promoted)
+    return is_plain and entry.state is State.WAITING and entry.member not in old.by_member
 
 
 def _spec_of(item: GroupObject | None) -> object:

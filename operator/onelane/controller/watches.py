@@ -13,18 +13,15 @@ from onelane.api.objects import Body, Key, read_identity
 from onelane.controller import kopf_internals
 from onelane.controller.cache.cache import Source
 from onelane.controller.cache.resync import Resync
-from onelane.controller.reconcile import Enqueue, Subject
+from onelane.controller.queue_timers import QueueTimers, TimerChange
 from onelane.controller.tracker import Tracker
 from onelane.kube.connection import Connection
 from onelane.kube.kinds import RUNS
-from onelane.runs.clocks import next_queue_deadline
 
 log = logging.getLogger(__name__)
 
 _RESTART_PAUSE = 1.0
 _TIMER_INTERVAL = 30.0
-# The timer sleeps by the monotonic clock, and must not wake just short of the deadline.
-_TIMER_MARGIN = 0.05
 
 
 class _NoDiffBase(kopf.MultiDiffBaseStorage):
@@ -34,22 +31,28 @@ class _NoDiffBase(kopf.MultiDiffBaseStorage):
         return {}
 
 
+def _never(**_: Any) -> bool:
+    return False
+
+
 @dataclasses.dataclass
 class Watches:
     connection: Connection
     tracker: Tracker
     resync: Resync
-    enqueue: Enqueue
+    timers: QueueTimers
     reclaim_signals: Callable[[], None]
 
     async def run(self) -> None:
-        """Kopf gives up on some errors, such as a list that expires between two pages. They only cost a restart."""
+        """Kopf gives up on some errors, such as a watch that is refused. They only cost a restart."""
         while True:
             try:
                 self.resync.served_changed.clear()
+                self.timers.start_over()
                 await kopf_internals.run(
                     self._registry(),
                     self.reclaim_signals,
+                    self,
                     settings=self._settings(),
                     clusterwide=None in self.resync.served,
                     namespaces=list(filter(None, self.resync.served)),
@@ -58,6 +61,21 @@ class Watches:
             except Exception as error:
                 log.warning("The watches stopped, and start again: %r", error)
             await asyncio.sleep(_RESTART_PAUSE)
+
+    async def version_to_watch_from(self, plural: str, namespace: str | None) -> int:
+        return await self.resync.version_to_watch_from(plural, namespace)
+
+    def take(self, plural: str, event: kopf.RawEvent) -> None:
+        source = next(each for each in self.tracker.cache.sources if each.kind.plural == plural)
+        body = cast(Body, event["object"])
+        self.resync.note_event(source, body["metadata"]["namespace"])
+        if event["type"] == "DELETED":
+            source.drop(read_identity(body))
+        else:
+            source.take(body)
+
+    async def next_timer_change(self, plural: str, namespace: str | None) -> TimerChange:
+        return await (self.timers.changes[namespace].get() if plural == RUNS.plural else asyncio.Future[TimerChange]())
 
     def _settings(self) -> kopf.OperatorSettings:
         settings = kopf.OperatorSettings()
@@ -72,7 +90,6 @@ class Watches:
         settings.networking.connect_timeout = 5
         settings.networking.error_backoffs = (0.2, 0.5, 1, 1, 1, 1, 1, 1, *[2] * 30)
         settings.watching.server_timeout = 600
-        settings.watching.chunk_size = 250
         for source in self.tracker.cache.sources:
             resource = (source.kind.group, source.kind.version, source.kind.plural)
             if labels := source.selectors.get("labelSelector"):
@@ -102,43 +119,21 @@ class Watches:
             return kopf.AiohttpSession(server=login.configuration.host, aiohttp_session=login.open_session())
 
     def _register_watch(self, registry: kopf.OperatorRegistry, source: Source) -> None:
-        kind = source.kind
-
-        @kopf.on.event(kind.group, kind.version, kind.plural, registry=registry, id=kind.plural)
-        async def deliver(event: kopf.RawEvent, **_: Any) -> None:
-            body = cast(Body, event["object"])
-            if event["type"] is not None:
-                self._deliver(source, body, gone=event["type"] == "DELETED")
-            elif source.lacks(read_identity(body)):
-                self.resync.report_gap()
-            kopf_internals.shrink(body)
-
-    def _deliver(self, source: Source, body: Body, *, gone: bool) -> None:
-        source.delivered[None if None in self.resync.served else body["metadata"]["namespace"]] += 1
-        source.misses = 0
-        if gone:
-            source.objects.drop(read_identity(body))
-        else:
-            source.take(body)
+        @kopf.on.event(source.kind.group, source.kind.version, source.kind.plural, registry=registry, when=_never)
+        async def watched(**_: Any) -> None:
+            """Kopf watches the kinds that have a handler. Their events come to `take`."""
 
     def _register_queue_timer(self, registry: kopf.OperatorRegistry) -> None:
-        """Deadlines come from the cache, so the timer also ends when its run has left the watch."""
-
-        def seconds_left(namespace: str | None, name: str, uid: str, **_: Any) -> float | None:
-            tracked = self.tracker.get(Key(namespace or "", name), uid)
-            deadline = next_queue_deadline(tracked.run.status) if tracked else None
-            return (deadline - self.tracker.clock()).total_seconds() + _TIMER_MARGIN if deadline else None
+        def seconds_left(namespace: str | None, name: str, uid: str, **_: Any) -> float:
+            return self.timers.seconds_left(Key(namespace or "", name), uid)
 
         @kopf.timer(
             RUNS.group,
             RUNS.version,
             RUNS.plural,
             registry=registry,
-            when=lambda **run: seconds_left(**run) is not None,
-            initial_delay=lambda **run: seconds_left(**run) or 0.0,
+            initial_delay=seconds_left,
             interval=_TIMER_INTERVAL,
         )
-        async def queue_timeout(**run: Any) -> None:
-            left = seconds_left(**run)
-            if left is not None and left <= _TIMER_INTERVAL:
-                self.enqueue(Subject.RUN, Key(run["namespace"], run["name"]), max(left, 0))
+        async def queue_timeout(namespace: str | None, name: str, uid: str, **_: Any) -> None:
+            self.timers.ring(Key(namespace or "", name), uid)

@@ -2,48 +2,51 @@
 
 import asyncio
 import random
+from collections import Counter
 from collections.abc import Awaitable, Callable
 
 from onelane.controller.reconcile import ReconcileRequest
-from onelane.controller.shards import Shard
+from onelane.controller.shards import Lane, Shard
+from onelane.controller.turns import Turns
+
+Handler = Callable[[ReconcileRequest], Awaitable[bool]]
 
 _FIRST_BACKOFF = 0.1
 _LONGEST_BACKOFF = 15.0
 
 
-class _Shards:
-    """Shards that take turns."""
+class _Line:
+    """The requests of one lane."""
 
     def __init__(self) -> None:
-        self._requests: dict[Shard, dict[ReconcileRequest, None]] = {}
-        self._filled = asyncio.Event()
+        self.turns: Turns[ReconcileRequest] = Turns()
+        # By namespace.
+        self.in_hand: Counter[str] = Counter()
+        self.changed = asyncio.Event()
 
-    def put(self, shard: Shard, request: ReconcileRequest) -> None:
-        self._requests.setdefault(shard, {})[request] = None
-        self._filled.set()
+    async def take(self, workers: int) -> ReconcileRequest:
+        """No namespace gets more than half the workers, so one whose calls hang leaves enough for the others."""
 
-    def remove(self, shard: Shard, request: ReconcileRequest) -> None:
-        del self._requests[shard][request]
-        if not self._requests[shard]:
-            del self._requests[shard]
+        def may_go(namespace: str) -> bool:
+            return self.in_hand[namespace] < workers / 2
 
-    async def take(self) -> ReconcileRequest:
-        while not self._requests:
-            self._filled.clear()
-            await self._filled.wait()
-        shard = next(iter(self._requests))
-        requests = self._requests[shard] = self._requests.pop(shard)
-        request = next(iter(requests))
-        self.remove(shard, request)
+        while self.in_hand.total() >= workers or (request := self.turns.take(may_go)) is None:
+            self.changed.clear()
+            await self.changed.wait()
+        self.in_hand[request.key.namespace] += 1
         return request
+
+    def give_back(self, request: ReconcileRequest) -> None:
+        self.in_hand -= Counter([request.key.namespace])
+        self.changed.set()
 
 
 class WorkQueue:
-    """Urgent shards have workers of their own, so they never wait for the others."""
+    """Each lane has workers of its own, so it never waits for another."""
 
     def __init__(self, shard_of: Callable[[ReconcileRequest], Shard]) -> None:
         self._shard_of = shard_of
-        self._shards = {urgent: _Shards() for urgent in (True, False)}
+        self._lines = {lane: _Line() for lane in Lane}
         # A request that is wanted again while it is in hand gets its shard afterwards.
         self._wanted: dict[ReconcileRequest, Shard | None] = {}
         self._started_at: dict[ReconcileRequest, float] = {}
@@ -74,37 +77,40 @@ class WorkQueue:
             return
         self._wanted[request] = None
         if request not in self._started_at:
-            self._enqueue(request)
+            self._enqueue(request, self._shard_of(request))
 
-    async def work(self, handle: Callable[[ReconcileRequest], Awaitable[bool]], *, urgent: bool) -> None:
-        """One worker. `handle` returns False to have the request tried again."""
-        while True:
-            request = await self._shards[urgent].take()
-            del self._wanted[request]
-            self._started_at[request] = self._loop.time()
-            succeeded = await handle(request)
-            del self._started_at[request]
-            if request in self._wanted:
-                self._enqueue(request)
-            if succeeded:
-                self._failures.pop(request, None)
-            else:
-                failures = self._failures[request] = self._failures.get(request, 0) + 1
-                backoff = min(_FIRST_BACKOFF * 2 ** min(failures, 10), _LONGEST_BACKOFF)
-                self.add(request, backoff * random.uniform(0.5, 1))
-            # A reconcile without I/O never yields, and a thousand of them would hold up the watches.
-            await asyncio.sleep(0)
+    async def work(self, handle: Handler, lane: Lane, workers: int) -> None:
+        """`handle` returns False to have the request tried again."""
+        async with asyncio.TaskGroup() as tasks:
+            while True:
+                request = await self._lines[lane].take(workers)
+                self._wanted[request], self._started_at[request] = None, self._loop.time()
+                tasks.create_task(self._work_on(request, handle, self._lines[lane]))
 
     def close(self) -> None:
         while self._timers:
             self._timers.popitem()[1].cancel()
 
-    def _enqueue(self, request: ReconcileRequest) -> None:
-        shard = self._wanted[request] = self._shard_of(request)
-        self._shards[shard.urgent].put(shard, request)
+    async def _work_on(self, request: ReconcileRequest, handle: Handler, line: _Line) -> None:
+        del self._wanted[request]
+        succeeded = await handle(request)
+        del self._started_at[request]
+        line.give_back(request)
+        if request in self._wanted:
+            self._enqueue(request, self._shard_of(request))
+        if succeeded:
+            self._failures.pop(request, None)
+        else:
+            failures = self._failures[request] = self._failures.get(request, 0) + 1
+            backoff = min(_FIRST_BACKOFF * 2 ** min(failures, 10), _LONGEST_BACKOFF)
+            self.add(request, backoff * random.uniform(0.5, 1))
+
+    def _enqueue(self, request: ReconcileRequest, shard: Shard) -> None:
+        self._wanted[request] = shard
+        self._lines[shard.lane].turns.put(request.key.namespace, shard.group, request)
+        self._lines[shard.lane].changed.set()
 
     def _change_shard(self, request: ReconcileRequest) -> None:
-        shard = self._wanted[request]
-        if shard and shard.urgent != self._shard_of(request).urgent:
-            self._shards[shard.urgent].remove(shard, request)
-            self._enqueue(request)
+        if (old := self._wanted[request]) and old.lane is not (new := self._shard_of(request)).lane:
+            self._lines[old.lane].turns.remove(request.key.namespace, old.group, request)
+            self._enqueue(request, new)

@@ -1,6 +1,7 @@
 """One parsed expression, without its `${{ }}`."""
 
 from collections.abc import Mapping
+from threading import Lock
 
 from cachetools import LRUCache, cached
 
@@ -13,8 +14,8 @@ from onelane.expressions.references import Reference, find_references, is_bare_r
 from onelane.expressions.tree import Call, Context
 from onelane.expressions.values import Json, whole_as_int
 
-# Room for all the expressions of the largest spec, which are read again for each leg of a matrix.
-_CACHED_CHARACTERS = 512 * 1024
+# A matrix reads its expressions again for each leg. A parsed character takes up to 150 bytes.
+_CACHED_CHARACTERS = 128 * 1024
 
 
 class Expression:
@@ -58,7 +59,11 @@ class Expression:
                 raise node.token.error(f"unknown context {excerpt(node.name)} (available here: {available})")
 
 
-@cached(LRUCache(_CACHED_CHARACTERS, getsizeof=lambda expression: len(expression.source) + len("${{}}")), key=str)
+@cached(
+    LRUCache(_CACHED_CHARACTERS, getsizeof=lambda expression: len(expression.source) + len("${{}}")),
+    key=str,
+    lock=Lock(),
+)
 def _parse_cached(source: str) -> Expression:
     return Expression(source)
 

@@ -1,6 +1,9 @@
 """The limits that keep an expression from using up the operator's time or memory."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 
 from onelane.expressions.errors import USE_A_SCRIPT, ExpressionError
 
@@ -17,6 +20,43 @@ _WORK_PER_ITEM = 32
 _TOO_LONG = "the evaluated text is longer than 1 MiB"
 
 
+class AllowanceSpent(Exception):
+    """It says nothing against an expression, which may well be evaluated with more time."""
+
+
+@dataclass(slots=True)
+class _Allowance:
+    whole: int
+    left: int
+    renew: Callable[[], bool]
+
+    def spend(self, work: int) -> None:
+        self.left -= work
+        if self.left < 0:
+            if not self.renew():
+                raise AllowanceSpent
+            self.left = self.whole
+
+
+_allowance: ContextVar[_Allowance | None] = ContextVar("allowance", default=None)
+
+
+@contextmanager
+def allowance(characters: int, renew: Callable[[], bool] = lambda: False) -> Iterator[None]:
+    """Each time that all budgets together have spent this much in the block, `renew` says whether it may go on."""
+    token = _allowance.set(_Allowance(characters, characters, renew))
+    try:
+        yield
+    finally:
+        _allowance.reset(token)
+
+
+def charge(characters: int) -> None:
+    """Counts work against the allowance alone, so that it can make nothing invalid."""
+    if allowed := _allowance.get():
+        allowed.spend(characters)
+
+
 class Budget:
     """The work that is left. Without it, a short expression could read a large input a thousand times."""
 
@@ -29,9 +69,11 @@ class Budget:
         return Budget(self._left, self._refusal)
 
     def spend(self, *, characters: int = 0, items: int = 0) -> None:
-        self._left -= characters + items * _WORK_PER_ITEM
+        work = characters + items * _WORK_PER_ITEM
+        self._left -= work
         if self._left < 0:
             raise ExpressionError(self._refusal, advice=USE_A_SCRIPT)
+        charge(work)
 
 
 def concatenate(pieces: Iterable[str]) -> str:

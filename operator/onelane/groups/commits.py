@@ -2,22 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from onelane.api import names
 from onelane.api.ledger import Arrival, Entry, Grant
-from onelane.plan.plan import Plan
 
 _BYTES_PER_GRANT = 120
-
-
-def lineage_of(plan: Plan, job_id: str) -> str:
-    """Equal for the same job in two runs of one workflow and ref."""
-    return names.digest(repr((plan.workflow, plan.github("ref"), job_id)), 12)
-
-
-def commit_of(plan: Plan) -> str | None:
-    """None unless the run states both a ref and a sha."""
-    sha = plan.github("sha")
-    return names.digest(sha, 12) if sha and plan.github("ref") else None
 
 
 def grants_of(holders: Iterable[Entry]) -> list[Grant]:

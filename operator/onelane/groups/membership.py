@@ -1,7 +1,7 @@
 """A membership: one member's request to one group, and that group's verdict. A member is a run or one of its jobs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from onelane.api import names
 from onelane.api.fields import quoted
@@ -11,9 +11,8 @@ from onelane.api.objects import GroupName, Key, Run
 from onelane.api.spec import QueueMode
 from onelane.api.status import Claim, Phase, Progress, Reason, RunStatus, Stop
 from onelane.groups import guests, turns
-from onelane.groups.commits import commit_of, lineage_of
 from onelane.groups.policy import queue_capacity, queue_mode
-from onelane.plan.plan import Plan
+from onelane.plan.origin import Origin
 
 
 @dataclass(frozen=True)
@@ -141,6 +140,10 @@ class Request:
     ticket: int = 0
     # Its status has recorded the grant, after which it gives nothing back.
     has_grant: bool = False
+    group_key: Key = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "group_key", self.name.key)
 
     @property
     def member(self) -> MemberId:
@@ -149,10 +152,6 @@ class Request:
     @property
     def name(self) -> GroupName:
         return GroupName(self.claim.namespace or self.run.namespace, self.group)
-
-    @property
-    def group_key(self) -> Key:
-        return Key(self.claim.namespace or self.run.namespace, names.group_key(self.group))
 
     @property
     def guest(self) -> str | None:
@@ -164,7 +163,7 @@ class Request:
         return not self.granted, self.arrival, names.job_order(self.job or "")
 
 
-def requests_of(run: Run, plan: Plan | None, status: RunStatus, work: Work | None = None) -> tuple[Request, ...]:
+def requests_of(run: Run, origin: Origin, status: RunStatus, work: Work | None = None) -> tuple[Request, ...]:
     """`status` is the stored one or, for a run that has none yet, the one that it is about to get."""
     born = Arrival(int((status.arrived_at or run.created).timestamp()), status.arrival or 0)
     # Until a cancel has been recorded, the run's requests must not displace anyone.
@@ -185,9 +184,9 @@ def requests_of(run: Run, plan: Plan | None, status: RunStatus, work: Work | Non
                 group=group,
                 claim=claim,
                 workflow=status.workflow,
-                lineage=lineage_of(plan, names.job_id_of(key)) if plan and key else None,
+                lineage=origin.lineages.get(names.job_id_of(key)) if key else None,
                 # Only the older runs of the group's own namespace keep a commit remembered.
-                commit=commit_of(plan) if plan and key and not claim.namespace else None,
+                commit=origin.commit if key and not claim.namespace else None,
                 rerun=run.rerun,
                 born=born,
                 arrival=Arrival(member.queued_at.timestamp(), born.version) if joined_later else born,

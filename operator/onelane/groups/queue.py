@@ -118,6 +118,13 @@ def is_worth_writing(old: Ledger, new: Ledger) -> bool:
     return not (dropped_only_refusals and all(old.by_member.get(e.member) == e for e in new.entries))
 
 
+def only_lengthens_line(old: Ledger, new: Ledger) -> bool:
+    """Whether the one change is that plain members now wait at the end, which can harm nobody."""
+    kept, added = new.entries[: len(old.entries)], new.entries[len(old.entries) :]
+    are_plain = all(each.state is State.WAITING and not (each.several or each.namespace) for each in added)
+    return bool(old.holders) and are_plain and replace(new, entries=kept, format=old.format) == old
+
+
 def is_spent(ledger: Ledger, *, terminating: bool) -> bool:
     """Whether the Lease can go. The waiters of a terminating one are admitted anew in the next."""
     return not ledger.grants and all(terminating and entry.state is State.WAITING for entry in ledger.entries)

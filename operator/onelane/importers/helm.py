@@ -3,9 +3,9 @@
 import re
 from pathlib import PurePath
 
+from onelane.api.objects import HELM_HOOK
 from onelane.importers.node import Node
 
-HELM_HOOK = "helm.sh/hook"
 _ACTION = re.compile(rb"(?<!\$)\{\{")
 _COMMENT = re.compile(r"\{\{-? */\*.*?(\*/ *-?\}\}|\Z)", re.DOTALL)
 _IS_RUN = re.compile(r"""kind: *["']?WorkflowRun\b""")

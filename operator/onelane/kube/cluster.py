@@ -1,7 +1,7 @@
 """The reads and writes of the reconcilers. Every read here is live, and every write is conditional or repeatable."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from onelane.api.group import GroupStatus
 from onelane.api.ledger import Ledger
 from onelane.api.objects import Body, Event, GroupObject, Key, Lease, Object, Pod, Run, read_identity
 from onelane.api.status import RunStatus
+from onelane.kube.answers import parse
 from onelane.kube.connection import JSON_PATCH, METADATA_ONLY, STRATEGIC_PATCH, Connection, Query
 from onelane.kube.errors import Conflict, NotFound, Refused, Unavailable
 from onelane.kube.kinds import CLAIMS, EVENTS, GROUPS, JOBS, LEASES, PODS, RUNS, UNFINISHED, Kind
@@ -38,11 +39,13 @@ class Cluster:
         body = await self._api.get(RUNS.path(*key))
         return Run.read(body) if body else None
 
-    async def get_runs(self, keys: Sequence[Key]) -> list[Run | None]:
-        runs: list[Run | None] = []
+    async def get_runs(self, keys: Sequence[Key]) -> AsyncIterator[tuple[Key, Run | None]]:
+        """They are parsed one at a time, as a parsed run can take twenty times the memory of its text."""
         for start in range(0, len(keys), _PARALLEL_READS):
-            runs += await asyncio.gather(*map(self.get_run, keys[start : start + _PARALLEL_READS]))
-        return runs
+            some = keys[start : start + _PARALLEL_READS]
+            texts = await asyncio.gather(*(self._api.get_text(RUNS.path(*key)) for key in some))
+            for key, text in zip(some, texts, strict=True):
+                yield key, Run.read(parse(text)) if text else None
 
     async def get_unfinished_runs(self, namespace: str) -> list[Object]:
         pages = self._api.pages(RUNS.path(namespace), {"fieldSelector": UNFINISHED}, accept=METADATA_ONLY)

@@ -2,19 +2,33 @@
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from typing import Self
 from urllib.parse import urlencode
 
 import aiohttp
 import tenacity
+from cachetools import LRUCache
 from kubernetes.aio.client import ApiClient
 
 from onelane.api import names
 from onelane.api.fields import Json
-from onelane.api.objects import Body
-from onelane.kube.errors import ApiError, Conflict, Expired, NotFound, NotInstalled, QuotaBusy, Refused, Unavailable
+from onelane.api.objects import Body, Object, read_identity
+from onelane.kube.answers import parse
+from onelane.kube.errors import (
+    ApiError,
+    Conflict,
+    Expired,
+    NotFound,
+    NotInstalled,
+    QuotaBusy,
+    Refused,
+    TooLarge,
+    Unavailable,
+)
+from onelane.kube.list_reader import ListReader
 from onelane.kube.login import Login, log_in
 from onelane.kube.overrides import NO_OVERRIDES, Overrides
 
@@ -28,11 +42,22 @@ Query = Mapping[str, str]
 
 _TIMEOUT = 30
 _CONNECT_TIMEOUT = 5
-_PAGE_SIZE = 250
+_FIRST_PAGE_SIZE, _LARGEST_PAGE_SIZE = 250, 1000
+# A longer page is given up, and asked for again with fewer items.
+_PAGE_BYTES = 2 * 2**20
 # Writers that race for one quota take turns, so each may lose many times while the cluster is healthy.
 _QUOTA_ATTEMPTS = 20
 _BACKOFF = tenacity.wait_random_exponential(multiplier=0.2, max=2)
 _NETWORK_ERRORS = (aiohttp.ClientError, TimeoutError, OSError)
+
+
+class _Overflow(Exception):
+    """It carries the start of the answer."""
+
+
+def _fitting(text: bytes) -> int:
+    """How many items like those in this text fill half a page."""
+    return max(text.count(b'"resourceVersion":') * _PAGE_BYTES // 2 // len(text), 1)
 
 
 class Connection:
@@ -47,6 +72,8 @@ class Connection:
         self._source = (kubeconfig, login.context, overrides)
         self._timeout = _TIMEOUT if overrides.request_timeout is None else overrides.request_timeout or None
         self._client = login.open_client(for_streams=for_streams)
+        # By what is listed. Giving up a page wastes the server's time, so what fitted is remembered.
+        self._page_sizes: LRUCache[tuple[str | None, ...], int] = LRUCache(256)
         self._retired: list[ApiClient] = []
         self._login_lock = asyncio.Lock()
         self._retrying = tenacity.AsyncRetrying(
@@ -84,18 +111,14 @@ class Connection:
     async def request(
         self, method: str, path: str, body: Json = None, *, query: Query | None = None, headers: Query | None = None
     ) -> Body:
-        async def attempt() -> Body:
-            async with self._call(method, path, body, query, headers or {}, self._timeout) as response:
-                if response.content_type != JSON:
-                    raise Unavailable(f"something other than the API server answered, with {response.content_type}")
-                answer: Body = json.loads(await response.read())
-                return answer
-
-        return await self._retrying.copy()(attempt)
+        return parse(await self._fetch(method, path, body, query, headers or {}))
 
     async def get(self, path: str) -> Body | None:
+        return parse(text) if (text := await self.get_text(path)) else None
+
+    async def get_text(self, path: str) -> bytes | None:
         try:
-            return await self.request("GET", path)
+            return await self._fetch("GET", path, None, None, {})
         except NotFound:
             return None
 
@@ -103,23 +126,56 @@ class Connection:
         return await self.request("PATCH", path, patch, headers={"Content-Type": content_type})
 
     async def pages(self, path: str, query: Query | None = None, *, accept: str = JSON) -> AsyncIterator[Body]:
-        """A list, page by page. All pages come from one snapshot."""
-        query = {"limit": str(_PAGE_SIZE), **(query or {})}
+        """A list from one snapshot, in pages of limited bytes."""
+        query = dict(query or {})
+        subject = path, query.get("labelSelector"), query.get("fieldSelector"), accept
         while True:
-            page = await self.request("GET", path, query=query, headers={"Accept": accept})
+            count = self._page_sizes.get(subject, _FIRST_PAGE_SIZE)
+            # The server does not divide what it serves from its own cache.
+            most_bytes = _PAGE_BYTES if count > 1 and query.get("resourceVersion") != "0" else None
+            try:
+                text = await self._fetch(
+                    "GET", path, None, query | {"limit": str(count)}, {"Accept": accept}, most_bytes
+                )
+            except _Overflow as overflow:
+                self._page_sizes[subject] = min(_fitting(overflow.args[0]), count // 2)
+                continue
+            page = parse(text)
+            if token := page["metadata"].get("continue"):
+                self._page_sizes[subject] = min(_fitting(text), 4 * count, _LARGEST_PAGE_SIZE)
+            del text
             yield page
-            if not (token := page["metadata"].get("continue")):
+            del page
+            if not token:
                 return
-            query = {name: value for name, value in query.items() if name != "resourceVersion"} | {"continue": token}
+            query.pop("resourceVersion", None)
+            query["continue"] = token
+
+    async def cached_identities(self, path: str, query: Query) -> tuple[list[Object], int]:
+        """What the API server's own cache holds, and its version. That list has no pages, so it is read as it comes."""
+        reader = ListReader(read_identity)
+        try:
+            query = {**query, "resourceVersion": "0"}
+            async with (
+                asyncio.timeout(self._timeout),
+                aclosing(self.stream(path, query, accept=METADATA_ONLY)) as chunks,
+            ):
+                async for chunk in chunks:
+                    reader.feed(chunk)
+                    await asyncio.sleep(0)
+            listed = reader.result()
+        except (TimeoutError, ValueError):
+            raise Unavailable(f"the list {path} did not arrive whole") from None
+        return listed["items"], int(listed["metadata"]["resourceVersion"])
 
     async def items(self, path: str, query: Query | None = None) -> list[Body]:
         return [item async for page in self.pages(path, query) for item in page["items"] or ()]
 
     async def stream(
-        self, path: str, query: Query | None = None, on_open: Callable[[], None] | None = None
+        self, path: str, query: Query | None = None, on_open: Callable[[], None] | None = None, accept: str = "*/*"
     ) -> AsyncGenerator[bytes]:
         """The chunks of a log or a watch. A stream that breaks raises Unavailable, and is not resumed."""
-        async with self._call("GET", path, None, query, {"Accept": "*/*"}, seconds=None) as response:
+        async with self._call("GET", path, None, query, {"Accept": accept}, seconds=None) as response:
             if on_open:
                 on_open()
             async for chunk in response.content.iter_any():
@@ -136,6 +192,33 @@ class Connection:
                 await self._retired.pop().close()
             self._retired.append(self._client)
             self._client = self.login.open_client(for_streams=self._for_streams)
+
+    async def _fetch(
+        self, method: str, path: str, body: Json, query: Query | None, headers: Query, most_bytes: int | None = None
+    ) -> bytes:
+        async def attempt() -> bytes:
+            async with self._call(method, path, body, query, headers, self._timeout) as response:
+                if response.content_type != JSON:
+                    raise Unavailable(f"something other than the API server answered, with {response.content_type}")
+                if most_bytes is None:
+                    return await response.read()
+                try:
+                    raise _Overflow(await response.content.readexactly(most_bytes))
+                except asyncio.IncompleteReadError as whole:
+                    return whole.partial
+
+        # Setting up the retries costs a fifth of a whole request, so it waits for the first failure.
+        try:
+            return await attempt()
+        except Unavailable as error:
+            failures = [error]
+
+        async def again() -> bytes:
+            if failures:
+                raise failures.pop()
+            return await attempt()
+
+        return await self._retrying.copy()(again)
 
     @asynccontextmanager
     async def _call(
@@ -189,6 +272,9 @@ def _error(response: aiohttp.ClientResponse, content: bytes, path: str) -> ApiEr
         return QuotaBusy(message) if is_quota else Conflict(message)
     if code == 410:
         return Expired(message)
+    # The server passes on etcd's words, with no code for them.
+    if code == 413 or (code == 500 and re.search("request is too large|message larger than max", message)):
+        return TooLarge(message, 413)
     if code == 401:
         return Unavailable("the cluster does not accept the credentials; log in again")
     # A webhook that is down refuses only this one object, and trying again would hold up a worker for long.

@@ -63,6 +63,10 @@ class Refused(ApiError):
         return self.status == 403 and bool(re.search("is forbidden: (exceeded|status unknown for) quota: ", str(self)))
 
 
+class TooLarge(Refused):
+    """The object would outgrow what Kubernetes stores."""
+
+
 async def if_allowed(read: Awaitable[_Answer]) -> _Answer | None:
     """None if the user may not read that, as the members of a shared group may not in each other's namespaces."""
     try:

@@ -2,8 +2,11 @@
 
 import codecs
 import json
+from collections.abc import Callable
+from typing import Any
 
 from onelane.api.objects import Body
+from onelane.kube.answers import parse
 
 _OPENING = '"items":['
 _DECODER = json.JSONDecoder()
@@ -12,10 +15,13 @@ _DECODER = json.JSONDecoder()
 class ListReader:
     """JSON that is laid out otherwise than the API server's is simply parsed at its end."""
 
-    def __init__(self) -> None:
+    def __init__(self, slim: Callable[[Body], Any] = lambda item: item) -> None:
+        self._slim = slim
+        # So much must have come before the next try, or a large item would be parsed again for each chunk.
+        self._awaited = 0
         self._text_of = codecs.getincrementaldecoder("utf-8")().decode
         self._head, self._rest = "", ""
-        self._items: list[Body] = []
+        self._items: list[Any] = []
 
     def feed(self, chunk: bytes) -> None:
         self._rest += self._text_of(chunk)
@@ -24,19 +30,26 @@ class ListReader:
             if not opening:
                 return
             self._head, self._rest = before + opening, after
+        if len(self._rest) >= self._awaited:
+            self._take_items()
+
+    def _take_items(self) -> None:
         position = 0
         while self._rest.startswith(("{", ",{"), position):
             try:
                 item, position = _DECODER.raw_decode(self._rest, self._rest.index("{", position))
-            except ValueError:
-                # The rest of this item is still on its way.
+            except (ValueError, RecursionError):
+                # The rest of this item is still on its way, or it is left for the end.
                 break
             # They are a third of a run, and no list is read for them.
             item["metadata"].pop("managedFields", None)
-            self._items.append(item)
+            self._items.append(self._slim(item))
         self._rest = self._rest[position:]
+        self._awaited = 2 * len(self._rest)
 
     def result(self) -> Body:
         """Raises ValueError if the list is not whole."""
-        listed: Body = json.loads(self._head + self._rest.removeprefix(","))
-        return listed | {"items": self._items + (listed["items"] or [])}
+        if self._head:
+            self._take_items()
+        listed = parse(self._head + self._rest.removeprefix(","))
+        return listed | {"items": self._items + list(map(self._slim, listed["items"] or ()))}

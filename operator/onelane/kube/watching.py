@@ -1,12 +1,12 @@
 """Lists objects and follows their changes, for the commands."""
 
 import asyncio
-import json
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing
 from typing import TYPE_CHECKING, TypeVar
 
 from onelane.api.objects import Body
+from onelane.kube.answers import parse
 from onelane.kube.errors import ApiError, Expired, Unavailable
 from onelane.kube.list_reader import ListReader
 from onelane.kube.retry import Retry
@@ -84,7 +84,7 @@ async def _watch(api: "Connection", path: str, query: dict[str, str]) -> AsyncGe
         try:
             # The server ends a watch in time, so a longer silence is a connection that died unnoticed.
             async with asyncio.timeout(_WATCH_SECONDS + 10):
-                event = json.loads(await anext(lines))
+                event = parse(await anext(lines))
         except StopAsyncIteration:
             return
         except (TimeoutError, ValueError):

@@ -6,11 +6,10 @@ from functools import partial
 from itertools import chain
 
 from onelane.api.fields import quoted
-from onelane.api.objects import GroupName, is_helm_hook
+from onelane.api.objects import HELM_HOOK, GroupName, is_helm_hook
 from onelane.api.spec import QueueMode
 from onelane.importers.declarations import eviction, fit_together
 from onelane.importers.dialects import Dialect
-from onelane.importers.helm import HELM_HOOK
 from onelane.importers.node import Node
 from onelane.lint import fixes, messages
 from onelane.lint.findings import Change, Finding, Fix, Rule

@@ -9,7 +9,7 @@ from typing import Self
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json
 from onelane.api.spec import Concurrency, Job, RunSpec, Step, blocks_of
-from onelane.expressions import Expression, Reference, parse_condition, parse_template
+from onelane.expressions import Expression, Reference, charge, parse_condition, parse_template
 from onelane.plan.concurrency import check_cancel_fits_queue, listed_twice
 from onelane.plan.scope import blame
 from onelane.plan.script import ScriptError, parse_shell
@@ -18,6 +18,8 @@ from onelane.plan.templates import is_list_of_objects, map_strings
 RUN_CONTEXTS = frozenset({"github", "inputs", "vars", "env"})
 JOB_CONTEXTS = RUN_CONTEXTS | {"needs", "legs", "strategy", "matrix"}
 
+# Parsing a character of an expression takes as long as reading this many.
+_PARSING_COST = 24
 _OWNED_POD_FIELDS = ("containers", "restartPolicy", "nodeName", "shareProcessNamespace", "hostPID")
 _OWNED_STEP_FIELDS = (
     "name",
@@ -57,6 +59,7 @@ class Rules:
             return False
         with blame(path):
             expressions = [part for part in parse_template(text) if isinstance(part, Expression)]
+        charge(sum(_PARSING_COST * len(each.source) for each in expressions))
         for expression in expressions:
             self._refuse_status_functions(expression, path)
         found = [self._check_references(expression, path, secrets) for expression in expressions]
@@ -66,6 +69,7 @@ class Rules:
         if text:
             with blame(path):
                 expression = parse_condition(text)
+            charge(_PARSING_COST * len(text))
             if self.in_step:
                 self._refuse_status_functions(expression, path)
             self._check_references(expression, path, secrets=False)

@@ -3,7 +3,7 @@
 import graphlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from onelane.api import names
@@ -41,6 +41,9 @@ class Plan:
     namespace: str = ""
     # The first release left github.run_attempt and github.workspace null, and a run that it began must go on so.
     from_first_release: bool = False
+    # By key, for the jobs and legs whose very pods the preview has built. They need not be built again to be judged.
+    has_steps: dict[str, bool] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _concurrency: list[Groups] = field(default_factory=list, init=False, repr=False, compare=False)
 
     @cached_property
     def has_retries(self) -> bool:
@@ -60,14 +63,16 @@ class Plan:
             found[job_id] = frozenset(needs).union(*(found[needed] for needed in needs))
         return found
 
-    @cached_property
+    @property
     def concurrency(self) -> Groups:
-        blocks = blocks_of(self.spec.concurrency, "spec.concurrency")
-        return evaluate_blocks(blocks, self.scope(), self.namespace) if blocks else ()
+        # Before Python 3.12, all instances share the lock of a cached_property, so a slow plan would hold up the rest.
+        if not self._concurrency:
+            blocks = blocks_of(self.spec.concurrency, "spec.concurrency")
+            self._concurrency.append(evaluate_blocks(blocks, self.scope(), self.namespace) if blocks else ())
+        return self._concurrency[0]
 
-    @cached_property
-    def conditions(self) -> dict[str, Expression]:
-        return {job_id: parse_condition(job.condition or "success()") for job_id, job in self.spec.jobs.items()}
+    def condition(self, job_id: str) -> Expression:
+        return parse_condition(self.spec.jobs[job_id].condition or "success()")
 
     def budget(self, legs: int = 1) -> Budget:
         """One job's or leg's share of the run's work. It is fixed, so that each evaluation of a job ends alike."""
@@ -110,10 +115,10 @@ class Plan:
             return LegSettings()
         limit = strategy.max_parallel
         if isinstance(limit, str):
-            field = f"{path}.maxParallel"
-            text = scope.text(limit, field).strip() if scope.knows(limit, field) else "1"
+            setting = f"{path}.maxParallel"
+            text = scope.text(limit, setting).strip() if scope.knows(limit, setting) else "1"
             if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) > 0):
-                raise InvalidSpec(field, f"must give a whole number above 0, not {text[:40]!r}")
+                raise InvalidSpec(setting, f"must give a whole number above 0, not {text[:40]!r}")
             limit = int(text)
         return LegSettings(scope.flag(strategy.fail_fast, f"{path}.failFast"), limit)
 
@@ -134,7 +139,9 @@ class Plan:
 
     def condition_holds(self, job_id: str, scope: Scope, outcome: Outcome) -> bool | None:
         """Whether a job's `if` holds, or None if a preview cannot tell."""
-        condition = self.conditions[job_id]
+        if not self.spec.jobs[job_id].condition:
+            return outcome.success
+        condition = self.condition(job_id)
         if not condition.uses_status and not outcome.success:
             return False
         return scope.holds(condition, self.spec.jobs[job_id].env, f"spec.jobs.{job_id}", outcome)

@@ -35,15 +35,15 @@ def preview_jobs(plan: Plan, legs: dict[str, Legs | None]) -> None:
     for job_id in plan.order:
         before = {runs[ancestor] for ancestor in plan.ancestors[job_id]}
         outcome = _AFTER_A_SKIP if False in before else ALL_IS_WELL
-        base = plan.needs_scope(job_id, None)
+        base = plan.needs_scope(job_id, None if plan.spec.jobs[job_id].needs else {})
         if known := legs[job_id]:
-            scopes = [plan.leg_scope(key, base, values, len(known)) for key, values in known.items()]
+            scopes = {key: plan.leg_scope(key, base, values, len(known)) for key, values in known.items()}
         else:
-            scopes = [scope_of_any_leg(plan, job_id)]
+            scopes = {job_id: scope_of_any_leg(plan, job_id)}
         if None in before and False not in before:
-            answers = {_glance(plan, job_id, scope) for scope in scopes}
+            answers = {_glance(plan, job_id, scope) for scope in scopes.values()}
         else:
-            answers = {_preview(plan, job_id, scope, outcome, has_legs=bool(known)) for scope in scopes}
+            answers = {_preview(plan, key, scope, outcome, has_legs=bool(known)) for key, scope in scopes.items()}
         runs[job_id] = True if True in answers else None if None in answers else False
 
 
@@ -51,6 +51,8 @@ def never_run(plan: Plan) -> set[str]:
     """The jobs that are skipped whatever happens."""
     found: set[str] = set()
     for job_id in plan.order:
+        if not (plan.spec.jobs[job_id].condition or found & plan.ancestors[job_id]):
+            continue
         outcomes = (_AFTER_A_SKIP, *_MISHAPS, *([] if found & plan.ancestors[job_id] else [ALL_IS_WELL]))
         with suppress(InvalidSpec):
             if all(plan.condition_holds(job_id, scope_of_any_leg(plan, job_id), each) is False for each in outcomes):
@@ -70,7 +72,8 @@ def _legs(plan: Plan, job_id: str) -> Legs | None:
     return None if legs is None else {names.leg_key(job_id, index): leg for index, leg in enumerate(legs)}
 
 
-def _preview(plan: Plan, job_id: str, scope: Scope, outcome: Outcome, *, has_legs: bool) -> bool | None:
+def _preview(plan: Plan, key: str, scope: Scope, outcome: Outcome, *, has_legs: bool) -> bool | None:
+    job_id = names.job_id_of(key)
     holds = plan.condition_holds(job_id, scope, outcome)
     if holds is None:
         return _glance(plan, job_id, scope)
@@ -80,7 +83,9 @@ def _preview(plan: Plan, job_id: str, scope: Scope, outcome: Outcome, *, has_leg
             _legs(plan, job_id)
         scope = plan.job_scope(job_id, scope)
         plan.job_concurrency(job_id, scope)
-        build_pod(plan.spec, job_id, scope)
+        pod = build_pod(plan.spec, job_id, scope)
+        if not scope.unknown:
+            plan.has_steps[key] = pod is not None
     return holds
 
 

@@ -27,18 +27,23 @@ class Probe:
     manifest: Body
     # False if values were left out that are not known yet. Only the form can then be judged.
     whole: bool
+    # Equal for two that the API server judges alike.
+    digest: str
 
 
 def probes(plan: Plan) -> Iterator[Probe]:
     """One for each set of templates that differs, and none for a run without any."""
+    seen = set()
+    for probe in (probe_of(plan, job_id) for job_id in jobs_to_probe(plan)):
+        if probe.digest not in seen:
+            seen.add(probe.digest)
+            yield probe
+
+
+def jobs_to_probe(plan: Plan) -> list[str]:
     job_ids = [each for each in plan.order if _own_templates(plan.spec) or _own_templates(plan.spec.jobs[each])]
-    seen, skipped = set(), never_run(plan) if job_ids else set()
-    for job_id in job_ids:
-        if job_id not in skipped:
-            probe = _probe(plan, job_id)
-            if (key := (json.dumps(probe.manifest), probe.whole)) not in seen:
-                seen.add(key)
-                yield probe
+    skipped = never_run(plan) if job_ids else set()
+    return [each for each in job_ids if each not in skipped]
 
 
 def slip(plan: Plan, probe: Probe, complaint: str) -> InvalidSpec:
@@ -77,7 +82,7 @@ def _own_templates(owner: RunSpec | Job) -> list[str]:
     return [name for name, template in templates.items() if template]
 
 
-def _probe(plan: Plan, job_id: str) -> Probe:
+def probe_of(plan: Plan, job_id: str) -> Probe:
     jobs, left_out = plan.spec.jobs, []
     # An `if` may be there to keep a bad value from being used.
     may_be_skipped = any(jobs[each].condition for each in (job_id, *plan.ancestors[job_id]))
@@ -101,7 +106,8 @@ def _probe(plan: Plan, job_id: str) -> Probe:
     metadata = {"name": _PROBE_NAME, "labels": {names.JOB_LABEL: _PROBE_NAME}}
     manifest: Body = {"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata}
     manifest["spec"] = {"backoffLimit": 0, "template": assemble_pod(pod, steps)}
-    return Probe(job_id, merge(job, manifest), whole=not left_out)
+    manifest, whole = merge(job, manifest), not left_out
+    return Probe(job_id, manifest, whole, names.digest(json.dumps([manifest, whole]), 32))
 
 
 def _step_name(index: int) -> str:

@@ -5,7 +5,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.constructor import DuplicateKeyError
 
 from onelane.api import names
-from onelane.api.batch_job import BatchJob
+from onelane.api.batch_job import MAX_ANNOTATION, BatchJob
 from onelane.api.fields import InvalidSpec, Json, has_surrogate, printable
 from onelane.api.ledger import Kind
 from onelane.api.objects import Key, Run
@@ -24,7 +24,6 @@ from onelane.plan.concurrency import EvaluatedConcurrency, Groups, checked_concu
 
 _LABEL = f"metadata.labels[{names.CONCURRENCY_LABEL}]"
 _ANNOTATION = f"metadata.annotations[{names.CONCURRENCY_ANNOTATION}]"
-_MAX_ANNOTATION = 4096
 _EXAMPLE = "such as {group: db, queue: none}"
 _NULLS = ("null", "Null", "NULL", "~")
 # The ledger keeps it.
@@ -84,8 +83,8 @@ def job_concurrency(job: BatchJob) -> Groups:
 
 
 def _parse(annotation: str | None) -> Json:
-    if len(annotation or "") > _MAX_ANNOTATION:
-        raise InvalidSpec(_ANNOTATION, f"it has more than {_MAX_ANNOTATION} characters")
+    if len(annotation or "") > MAX_ANNOTATION:
+        raise InvalidSpec(_ANNOTATION, f"it has more than {MAX_ANNOTATION} characters")
     try:
         # This loader keeps every value as it is written, so the groups `no` and `1.10` keep their names.
         written = YAML(typ="base", pure=True).load(annotation or "")

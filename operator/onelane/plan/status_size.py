@@ -22,6 +22,8 @@ ATTEMPT_MESSAGE = 300
 ATTEMPT_RECORD = 320 + ATTEMPT_MESSAGE
 # What a job with retry needs besides: its counter, its delay, and the record of one earlier attempt.
 RETRY_RESERVE = 80 + ATTEMPT_RECORD
+# Such a run has room for the longest messages, whatever its values.
+_SMALL_RUN, _FEW_JOBS = 320 * 1024, 16
 _LIST_FIELDS = {"groups": [], "claims": [], "ticket": 10**9}
 
 
@@ -44,6 +46,8 @@ def group_values(asks: Sequence[Ask | EvaluatedConcurrency]) -> Json:
 
 def message_limit(plan: Plan | None, jobs: Collection[JobStatus]) -> int | None:
     """The bytes that each message of a job may take, or None if the longest fits."""
+    if plan and plan.size <= _SMALL_RUN and len(jobs) <= _FEW_JOBS:
+        return None
     share = _SHORTEST_MESSAGE + _share(plan, jobs) // 2
     return share if share < _LONGEST_MESSAGE else None
 

@@ -42,11 +42,13 @@ class Templates(NamedTuple):
 
 def merge_templates(spec: RunSpec, job_id: str, evaluate: Evaluate) -> Templates:
     """A job's templates over its run's."""
-    pod: Body = {}
+    pod: Body = {"metadata": {}, "spec": {}}
     step: Body = {}
     for owner, path in _owners(spec, job_id):
-        pod = merge(pod, evaluate(dict(owner.pod_template), f"{path}.podTemplate"))
-        step = merge(step, evaluate(owner.step_template, f"{path}.stepTemplate")) or {}
+        if owner.pod_template.metadata or owner.pod_template.spec:
+            pod = merge(pod, evaluate(dict(owner.pod_template), f"{path}.podTemplate"))
+        if owner.step_template:
+            step = merge(step, evaluate(owner.step_template, f"{path}.stepTemplate")) or {}
     return Templates(merge_job_template(spec, job_id, evaluate), pod, step)
 
 
@@ -111,8 +113,11 @@ def merge(base: Json, patch: Json, field: str = "") -> Json:
         if patch.get("$patch") == "delete":
             return None
         kept = base if isinstance(base, dict) and patch.get("$patch") != "replace" else {}
-        merged = {key: merge(kept.get(key), value, key) for key, value in patch.items() if key != "$patch"}
-        return {key: value for key, value in (kept | merged).items() if value is not None}
+        merged = dict(kept)
+        for key, value in patch.items():
+            if key != "$patch":
+                merged[key] = value if isinstance(value, str) else merge(kept.get(key), value, key)
+        return {key: value for key, value in merged.items() if value is not None} if None in merged.values() else merged
     if field in _MERGE_KEYS and is_list_of_objects(patch):
         replaces = _REPLACE_ALL in patch or not is_list_of_objects(base)
         return _merge_items([] if replaces else base, [item for item in patch if item != _REPLACE_ALL], field)

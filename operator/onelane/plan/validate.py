@@ -7,9 +7,9 @@ from pydantic import ValidationError
 from onelane.api.fields import InvalidSpec, Json, stored_size
 from onelane.api.spec import MAX_JOBS, RunSpec
 from onelane.api.status import JobStatus
-from onelane.expressions import to_text
 from onelane.plan import matrix, status_size
 from onelane.plan.checks import check_spec
+from onelane.plan.origin import workflow_of
 from onelane.plan.plan import Plan
 from onelane.plan.preview import Legs, preview_jobs, preview_legs
 
@@ -17,6 +17,8 @@ _MAX_SPEC_BYTES = 512 * 1024
 # Annotations can be added later, up to this.
 _MARKS_RESERVE = 256 * 1024
 _MAX_DEPTH = 64
+# The operator keeps it for each waiter.
+_MAX_WORKFLOW_LENGTH = 4096
 
 
 def read_plan(
@@ -33,8 +35,7 @@ def read_plan(
     except ValidationError as error:
         raise InvalidSpec.from_pydantic(error, "spec") from None
     check_spec(spec)
-    workflow = spec.workflow or to_text(spec.github.get("workflow")) or (generate_name or "").removesuffix("-")
-    return Plan(spec, workflow or None, run_id, size + max(marks_size, _MARKS_RESERVE), namespace)
+    return Plan(spec, workflow_of(raw_spec, generate_name), run_id, size + max(marks_size, _MARKS_RESERVE), namespace)
 
 
 def validate(
@@ -42,6 +43,8 @@ def validate(
 ) -> Plan:
     """Also evaluates all that does not depend on other jobs, so that a run which cannot work cancels nobody."""
     plan = read_plan(raw_spec, generate_name=generate_name, run_id=run_id, marks_size=marks_size, namespace=namespace)
+    if len(plan.workflow or "") > _MAX_WORKFLOW_LENGTH:
+        raise InvalidSpec("spec.workflow", f"the workflow has more than {_MAX_WORKFLOW_LENGTH} characters; shorten it")
     _ = plan.concurrency
     legs: dict[str, Legs | None] = {}
     values: list[matrix.Leg | None] = []

@@ -9,6 +9,7 @@ from onelane.api.fields import brief, quoted, the_groups
 from onelane.api.ledger import Kind
 from onelane.api.objects import Object, Pod, Run
 from onelane.api.status import EarlierAttempt, Phase, Reason, RunStatus
+from onelane.plan.origin import Origin
 from onelane.plan.plan import Plan
 from onelane.runs.graph import Graph
 from onelane.runs.integrity import has_given_up, past_the_gate
@@ -72,6 +73,14 @@ def wait_event(run: Run, key: str) -> EventRecord:
     return EventRecord(run, "JobQueued", f"Job {key} waits for {groups}; {why} shows who is ahead.")
 
 
+def overfull_event(run: Run) -> EventRecord:
+    message = (
+        f"Kubernetes has no room for this run's status, so it cannot go on. Its labels and annotations take "
+        f"{run.marks_size // 1024} KiB, as <, > and & count six bytes each; shorten or remove them."
+    )
+    return EventRecord(run, "TooLarge", message, warning=True)
+
+
 def arrival_events(run: Run, job: BatchJob) -> Iterator[EventRecord]:
     if run.status.group and not run.status.stop:
         joined = f"{_joined(run.status)}; kubectl onelane why -n {job.namespace} job/{job.name} shows its turn."
@@ -103,9 +112,9 @@ def unguarded_events(run: Run, known: RunStatus, pods: Collection[Pod]) -> dict[
     }
 
 
-def collision_events(group: str, winner: tuple[Run, Plan], loser: tuple[Run, Plan]) -> Iterator[EventRecord]:
+def collision_events(group: str, winner: tuple[Run, Origin], loser: tuple[Run, Origin]) -> Iterator[EventRecord]:
     """Warns both runs when one displaced the other although they seem to be unrelated work."""
-    ours, theirs = _origin(winner[1]), _origin(loser[1])
+    ours, theirs = _fields(winner[1]), _fields(loser[1])
     differing = [name for name in ours if ours[name] and theirs[name] and ours[name] != theirs[name]]
     differences = [f"{name} ({quoted(ours[name])} and {quoted(theirs[name])})" for name in differing]
     if differences:
@@ -120,8 +129,8 @@ def _joined(status: RunStatus) -> str:
     return f"Joined {the_groups([each.group for each in status.asks])}"
 
 
-def _origin(plan: Plan) -> dict[str, str | None]:
-    return {"workflow": plan.workflow, "github.repository": plan.github("repository"), "github.ref": plan.github("ref")}
+def _fields(origin: Origin) -> dict[str, str]:
+    return {"workflow": origin.workflow, "github.repository": origin.repository, "github.ref": origin.ref}
 
 
 def _blank_events(run: Run, plan: Plan, old: RunStatus) -> Iterator[EventRecord]:

@@ -53,7 +53,7 @@ class Graph:
     def wants(self, key: str, outcome: Outcome) -> bool:
         """Whether a job's `if` holds. For a matrix that is not expanded yet, whether it may hold for some leg."""
         job_id = names.job_id_of(key)
-        condition = self.plan.conditions[job_id]
+        condition = self.plan.condition(job_id)
         if not (outcome.success or condition.uses_status):
             return False
         if key != job_id or self.plan.spec.jobs[job_id].strategy is None:
@@ -114,7 +114,7 @@ class Graph:
         is_unexpanded = key == job_id and self.plan.spec.jobs[job_id].strategy is not None
         scope = self.needs_scope(job_id) if is_unexpanded else self.leg_scope(key)
         with suppress(InvalidSpec):
-            return self.plan.job_scope(job_id, scope) if "env" in self.plan.conditions[job_id].contexts else scope
+            return self.plan.job_scope(job_id, scope) if "env" in self.plan.condition(job_id).contexts else scope
         return scope
 
     def job_scope(self, key: str) -> Scope:

@@ -103,7 +103,8 @@ class Scheduler:
             scope = self.graph.job_scope(key)
             if groups := self.plan.job_concurrency(job_id, scope):
                 self._check_size(groups, job_id)
-            has_steps = build_pod(self.plan.spec, job_id, scope) is not None
+            if (has_steps := self.plan.has_steps.get(key)) is None:
+                has_steps = build_pod(self.plan.spec, job_id, scope) is not None
         except InvalidSpec as error:
             lifecycle.fail(self.status.jobs[key], Stop.invalid(error), self.snapshot.now)
             return
@@ -148,8 +149,8 @@ class Scheduler:
         job_id = names.job_id_of(key)
         if self.status.stop:
             why = "the run was canceled"
-        elif outcome.success or (self.plan.spec.jobs[job_id].condition and self.plan.conditions[job_id].uses_status):
-            why = f"its if is false: {with_values(self.plan.conditions[job_id], self.graph.if_scope(key), outcome)}"
+        elif outcome.success or (self.plan.spec.jobs[job_id].condition and self.plan.condition(job_id).uses_status):
+            why = f"its if is false: {with_values(self.plan.condition(job_id), self.graph.if_scope(key), outcome)}"
         else:
             why = "an earlier job did not succeed"
         lifecycle.skip(self.status.jobs[key], why, self.snapshot.now)

@@ -1,38 +1,39 @@
-from datetime import UTC, datetime
-
 import pytest
 
 from onelane.api import names
 from onelane.api.ledger import Arrival, Entry, Ledger, State
-from onelane.api.objects import Key, Lease, Run
-from onelane.api.status import RunStatus
-from onelane.controller.cache.cache import Cache
+from onelane.api.objects import Key, Lease
 from onelane.controller.reconcile import ReconcileRequest, Subject
-from onelane.controller.shards import shard_of
-from onelane.controller.tracker import Tracker
-from onelane.controller.triggers import Triggers
-from onelane.runs.snapshot import Limits
+from onelane.controller.shards import Lane, shard_of
+from tests.unit.controller.tracking import WIDE, examine, new_run, new_tracker
 
-NOW = datetime(2030, 1, 1, tzinfo=UTC)
 GROUP = Key("ci", names.group_key("prod"))
 
 
-def tracker_with(*runs, holder=None, **settings):
-    tracker = Tracker(cache := Cache(), Limits(), lambda: NOW)
-    Triggers(tracker, lambda *_: None)
-    spec = {"image": "i", "concurrency": {"group": "prod", **settings}, "jobs": {"a": {"steps": [{"run": "true"}]}}}
+def tracker_with(*runs, holder=None, jobs=None, **settings):
+    tracker = new_tracker()
     for name in runs:
-        cache.runs.put(Run(namespace="ci", name=name, uid=name, version=1, created=NOW, spec=spec, status=RunStatus()))
+        tracker.cache.runs.put(new_run(name, concurrency={"group": "prod", **settings}, **(jobs or {})))
     if holder:
         ledger = Ledger(1, "prod", (Entry(holder, holder, State.HOLDING, 0, Arrival(0, 1)),))
-        cache.leases.put(Lease(namespace="ci", name=names.lease_name(GROUP.name), uid="l", version=1, ledger=ledger))
+        lease = Lease(namespace="ci", name=names.lease_name(GROUP.name), uid="l", version=1, ledger=ledger)
+        tracker.cache.leases.put(lease)
     return tracker
+
+
+def shards_of(tracker, *runs):
+    return [shard_of(tracker, ReconcileRequest(Subject.RUN, Key("ci", name))) for name in runs]
 
 
 def test_a_holder_is_urgent_and_a_waiter_is_not():
     tracker = tracker_with("holder", "waiter", holder="holder")
-    shards = [shard_of(tracker, ReconcileRequest(Subject.RUN, Key("ci", name))) for name in ("holder", "waiter")]
-    assert shards == [(True, GROUP), (False, GROUP)]
+    assert shards_of(tracker, "holder", "waiter") == [(Lane.URGENT, GROUP), (Lane.ROUTINE, GROUP)]
+
+
+def test_heavy_runs_have_lanes_of_their_own_and_a_holder_waits_for_no_first_reading():
+    tracker = tracker_with("holder", "unread", holder="holder", jobs=WIDE)
+    examine(tracker, tracker.get(Key("ci", "holder")))
+    assert [each.lane for each in shards_of(tracker, "holder", "unread")] == [Lane.HEAVY_URGENT, Lane.HEAVY_ROUTINE]
 
 
 @pytest.mark.parametrize(
@@ -47,5 +48,5 @@ def test_a_holder_is_urgent_and_a_waiter_is_not():
 )
 def test_a_group_is_urgent_when_it_may_change_hands(runs, options, urgent):
     tracker = tracker_with(*runs, **options)
-    assert shard_of(tracker, ReconcileRequest(Subject.GROUP, GROUP)) == (urgent, GROUP)
-    assert not shard_of(tracker, ReconcileRequest(Subject.GROUP_STATUS, GROUP)).urgent
+    assert shard_of(tracker, ReconcileRequest(Subject.GROUP, GROUP)).lane is (Lane.URGENT if urgent else Lane.ROUTINE)
+    assert shard_of(tracker, ReconcileRequest(Subject.GROUP_STATUS, GROUP)).lane is Lane.ROUTINE

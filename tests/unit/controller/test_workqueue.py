@@ -2,19 +2,19 @@ import asyncio
 
 from onelane.api.objects import Key
 from onelane.controller.reconcile import ReconcileRequest, Subject
-from onelane.controller.shards import Shard
+from onelane.controller.shards import Lane, Shard
 from onelane.controller.workqueue import WorkQueue
 
 
-def request(shard, name=""):
-    return ReconcileRequest(Subject.RUN, Key(shard, name))
+def request(group, name="", namespace="ci"):
+    return ReconcileRequest(Subject.RUN, Key(namespace, f"{group}/{name}"))
 
 
-def work_through(prepare, handle, *, reconciles, workers=(True,), is_urgent=lambda _: True):
+def work_through(prepare, handle, *, reconciles, workers=1, is_urgent=lambda _: True):
     """The requests of the first so many reconciles."""
 
     def shard_of(each):
-        return Shard(is_urgent(each), Key(each.key.namespace, ""))
+        return Shard(Lane.URGENT if is_urgent(each) else Lane.ROUTINE, each.key.name.partition("/")[0])
 
     async def main():
         queue, seen, enough = WorkQueue(shard_of), [], asyncio.Event()
@@ -27,7 +27,7 @@ def work_through(prepare, handle, *, reconciles, workers=(True,), is_urgent=lamb
             return succeeded
 
         prepare(queue)
-        running = [asyncio.create_task(queue.work(record, urgent=urgent)) for urgent in workers]
+        running = [asyncio.create_task(queue.work(record, lane, workers)) for lane in Lane]
         await asyncio.wait_for(enough.wait(), 60)
         for worker in running:
             worker.cancel()
@@ -49,6 +49,33 @@ def test_a_quiet_shard_does_not_wait_for_anothers_backlog():
     assert request("quiet") in work_through(burst, handle, reconciles=302)
 
 
+def test_a_namespace_gets_one_turn_however_many_groups_it_has():
+    def bursts(queue):
+        for number in range(100):
+            queue.add(request(number, namespace="many"))
+        for number in range(100):
+            queue.add(request("only", number, namespace="few"))
+
+    async def handle(*_):
+        return True
+
+    assert [each.key.namespace for each in work_through(bursts, handle, reconciles=6)] == ["many", "few"] * 3
+
+
+def test_a_namespace_whose_reconciles_hang_keeps_only_half_the_workers():
+    def burst(queue):
+        for number in range(100):
+            queue.add(request(number, namespace="hangs"))
+
+    async def handle(queue, each, count):
+        if count == 4:
+            queue.add(request("a", namespace="quiet"), 0.01)
+        return each.key.namespace == "quiet" or await asyncio.Future()
+
+    seen = work_through(burst, handle, reconciles=5, workers=8)
+    assert [each.key.namespace for each in seen] == ["hangs"] * 4 + ["quiet"]
+
+
 def test_a_request_that_turns_urgent_leaves_the_backlog_behind():
     urgent = set()
 
@@ -62,7 +89,7 @@ def test_a_request_that_turns_urgent_leaves_the_backlog_behind():
             queue.add(request("busy", "999"))
         return True
 
-    seen = work_through(burst, handle, reconciles=1000, workers=[True, False], is_urgent=urgent.__contains__)
+    seen = work_through(burst, handle, reconciles=1000, is_urgent=urgent.__contains__)
     assert request("busy", "999") in seen[:13]
     assert len(set(seen)) == 1000
 
@@ -82,7 +109,7 @@ def test_a_request_is_held_once_and_never_in_two_hands():
         turns.append("finish")
         return True
 
-    assert work_through(twice, handle, reconciles=3, workers=[True] * 4) == [request("a")] * 3
+    assert work_through(twice, handle, reconciles=3, workers=8) == [request("a")] * 3
     assert turns[:6] == ["take", "finish"] * 3
 
 
@@ -92,9 +119,9 @@ def test_a_failed_request_is_tried_again_and_holds_up_no_other():
         queue.add(request("shard", "good"))
 
     async def handle(_queue, each, _count):
-        return each.key.name == "good"
+        return each == request("shard", "good")
 
-    assert [each.key.name for each in work_through(two, handle, reconciles=3)] == ["bad", "good", "bad"]
+    assert work_through(two, handle, reconciles=3) == [request("shard", name) for name in ("bad", "good", "bad")]
 
 
 def test_the_earliest_alarm_wins():

@@ -9,8 +9,8 @@ from onelane.api.group import Policy
 from onelane.api.ledger import NO_LEDGER, Arrival, Entry, Ledger, State
 from onelane.api.objects import GroupName, Pod, Run
 from onelane.api.status import RunStatus
+from onelane.controller.examination import read_run
 from onelane.controller.reconcilers.actor import effects_of
-from onelane.controller.tracker import track
 from onelane.runs.member_kind import KINDS
 from onelane.runs.snapshot import Limits, Snapshot
 from tests.unit.runs.story import IDENTITY, START
@@ -35,13 +35,13 @@ class StandInStory:
 
     def decide(self, **later):
         self.now += timedelta(**later)
-        tracked = track(self.run)
+        found = read_run(self.run, generate_name=None)
         snapshot = Snapshot(
             run=self.run,
             plan=None,
-            stand_in=tracked.stand_in,
-            fault=tracked.fault,
-            damage=tracked.damage,
+            stand_in=found.stand_in,
+            fault=found.fault,
+            damage=found.damage,
             first_version=1,
             now=self.now,
             limits=Limits(),

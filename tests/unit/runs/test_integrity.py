@@ -55,7 +55,7 @@ def test_no_single_edit_crashes_a_decision_or_makes_unproven_work_green():
                 job = dice.choice(list(story.run.status.members))
                 model = type(story.run.status.members[job])
                 name = dice.choice(list(model.model_fields))
-                blank = model.model_fields[name].get_default()
+                blank = model.model_fields[name].get_default(call_default_factory=True)
                 status = overwrite(story, job, **{name: dice.choice([blank, *FORGED.get(name, [])])})
                 assert status.has_ended or integrity.find_damage(story.run, story.plan) is None, seed
         if story.run.status.phase is Phase.SUCCEEDED:

@@ -1,10 +1,13 @@
 """A run stays within what etcd stores, whatever its jobs have to say."""
 
+from dataclasses import replace
+
 import pytest
 
-from onelane.api.fields import stored_size
+from onelane.api.fields import InvalidSpec, stored_size
 from onelane.api.status import JobStatus, Stop
 from onelane.plan import status_size
+from onelane.plan.validate import validate
 from onelane.runs import messages
 from tests.support.large_runs import fullest_job, fullest_retry
 from tests.unit.plan.builders import accept, refuse
@@ -54,7 +57,13 @@ def test_cut_messages_cause_no_second_write():
 
 
 def test_a_run_that_cannot_fit_from_the_start_is_refused():
-    assert TOO_LARGE in refuse(workflow=BALLAST["text"], jobs={"main": WORK | WIDE})
+    with pytest.raises(InvalidSpec, match=TOO_LARGE):
+        validate({"image": "i", "jobs": {"main": WORK | WIDE}}, generate_name=None, run_id="uid", marks_size=1_200_000)
+
+
+def test_a_workflows_name_has_a_limit_as_every_waiter_keeps_it():
+    assert accept(workflow="w" * 4096).workflow
+    assert refuse(github={"workflow": "w" * 4097}).startswith("spec.workflow: the workflow has more than 4096")
 
 
 def test_a_job_whose_group_no_longer_fits_is_invalid():
@@ -69,7 +78,8 @@ def test_a_job_whose_group_no_longer_fits_is_invalid():
 
 def test_outputs_that_no_longer_fit_fail_their_job():
     legs = {"strategy": {"matrix": {"n": list(range(256))}}, "outputs": {"o": "x" * 12_000}}
-    story = Story(workflow="w" * 391_000, jobs={"main": WORK | legs})
+    story = Story(jobs={"main": WORK | legs})
+    story.plan = replace(story.plan, size=story.plan.size + 782_000)
 
     assert story.pod("main[0]", step={"exit_code": 0}).jobs["main[0]"].phase == "Succeeded"
     assert TOO_LARGE in story.pod("main[1]", step={"exit_code": 0}).message

@@ -9,9 +9,10 @@ from onelane.api.group import Policy
 from onelane.api.ledger import Arrival, Entry, Ledger, State
 from onelane.api.objects import Run
 from onelane.api.status import Phase, RunStatus
-from onelane.controller.tracker import track
+from onelane.controller.examination import read_run
 from onelane.groups import queue
 from onelane.groups.membership import requests_of
+from onelane.plan.origin import origin_of
 from onelane.runs import own_pod
 from tests.unit.plan.builders import job, refuse
 from tests.unit.runs.story import WORK, Story
@@ -30,7 +31,7 @@ def phases(status):
 
 def pool_decides(story):
     ledger = story.ledgers.get("pool") or Ledger(1, "pool")
-    asking = requests_of(story.run, story.plan, story.run.status)
+    asking = requests_of(story.run, origin_of(story.run.spec, None), story.run.status)
     story.ledgers["pool"] = queue.decide(
         ledger,
         story.policy,
@@ -196,5 +197,5 @@ def test_a_run_that_began_with_no_run_attempt_goes_on_without_one():
     status = story.annotate(status=RunStatus())
     assert (status.phase, status.group) == (Phase.QUEUED, "try-")
 
-    tracked = track(story.run)
-    assert (tracked.damage, tracked.plan.concurrency[0].group) == (None, "try-")
+    found = read_run(story.run, generate_name=None)
+    assert (found.damage, found.plan.concurrency[0].group) == (None, "try-")

@@ -15,6 +15,7 @@ from onelane.api import names
 from onelane.api.batch_job import BatchJob
 from onelane.api.objects import GroupName, Lease, Pod, Run
 from onelane.controller.cache.cache import Cache
+from onelane.controller.evaluator import Evaluator
 from onelane.controller.reconcile import Observer
 from onelane.controller.reconcilers.kills import with_known_kills
 from onelane.controller.reconcilers.standings import Standings
@@ -25,6 +26,7 @@ from onelane.groups.policy import effective_policy, promotions_of
 from onelane.runs import effects
 from onelane.runs.member_kind import KINDS
 from onelane.runs.snapshot import Limits
+from tests.unit.controller.tracking import examine
 
 FOLDER = Path(__file__).parent
 FILES = sorted(file.stem for file in FOLDER.glob("*.yaml"))
@@ -42,13 +44,14 @@ class Recalled(NamedTuple):
 
 def recall(stored, now, pods_of, kills):
     """What an operator that has just started knows. Nothing else here uses the controller."""
-    tracker = Tracker(Cache(), Limits(), lambda: now)
+    tracker = Tracker(Cache(), Limits(), lambda: now, Evaluator(off_loop=None))
     Triggers(tracker, lambda *_: None)
     for source in tracker.cache.sources:
         for body in stored[source.kind.plural]:
             source.objects.put(source.read(body))
     snapshots = {}
     for tracked in tracker:
+        examine(tracker, tracked)
         tracked.kills = kills
         pods = with_known_kills(tracked, tracked.run, pods_of(tracked.run))
         snapshots[tracked.run.name] = replace(tracker.snapshot(tracked), pods=pods)

@@ -5,10 +5,12 @@ from itertools import islice
 
 from onelane.api import names
 from onelane.api.fields import InvalidSpec, Json, quoted
+from onelane.api.ledger import Kind
 from onelane.api.objects import Run
 from onelane.api.spec import blocks_of
 from onelane.cli.reports import stand_ins, words
 from onelane.expressions import Expression, parse_template
+from onelane.plan.origin import origin_of
 from onelane.plan.plan import Plan
 from onelane.plan.readings import describe_value
 from onelane.plan.validate import read_plan
@@ -57,8 +59,8 @@ def describe_derivation(template: str, values: dict[str, Json], group: str | Non
 
 def collision(group: str, winner: Run, loser: Run) -> str | None:
     """The warning that both runs got, if they seem to be unrelated work. Events expire, so it is worked out again."""
-    ours, theirs = plan_of(winner), plan_of(loser)
-    warnings = list(collision_events(group, (winner, ours), (loser, theirs))) if ours and theirs else []
+    origins = ((run, origin_of(run.spec, f"{run.status.workflow or ''}-")) for run in (winner, loser))
+    warnings = list(collision_events(group, *origins)) if winner.kind is loser.kind is Kind.RUN else []
     return warnings[0].message if warnings else None
 
 

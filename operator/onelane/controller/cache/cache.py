@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,7 @@ from onelane.api.batch_job import BatchJob
 from onelane.api.ledger import NO_LEDGER, Ledger
 from onelane.api.objects import Body, GroupName, GroupObject, Key, Lease, Object, Pod, Run, read_identity
 from onelane.controller.cache.objects import ObjectCache, RunCache
+from onelane.controller.cache.pacing import Pacer
 from onelane.kube.kinds import GROUPS, JOBS, LEASES, PODS, RUNS, UNFINISHED, Kind
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,18 @@ class Source:
 
     def lacks(self, seen: Object) -> bool:
         return self.objects.is_newer(seen) and self._unreadable.get(seen.uid) != seen.version
+
+    def drop(self, seen: Object) -> None:
+        try:
+            self.objects.drop(seen)
+        except Exception:
+            log.exception("Cannot forget %s %s", self.kind.plural, seen.name, extra={"namespace": seen.namespace})
+
+    async def take_all(self, bodies: Iterable[Body]) -> None:
+        pacer = Pacer()
+        for body in bodies:
+            self.take(body)
+            await pacer.pause_if_due()
 
     def take(self, body: Body) -> None:
         """Stores an object if it is newer. One that cannot be handled is logged, and stops no other."""
@@ -62,6 +75,12 @@ class Cache:
         ]
         # False while runs may be missing that arrived before others that are known.
         self.in_order = False
+
+    def copy_of_groups(self) -> "Cache":
+        """It answers `ledger` and `objects_for` as this one does now, whatever becomes of this one."""
+        copy = Cache()
+        copy.leases.items, copy.groups.index = dict(self.leases.items), self.groups.index.copy()
+        return copy
 
     def pods_of(self, run: Run) -> dict[str, Pod]:
         return {pod.uid: pod for pod in self.pods.index[run.key] if pod.run_uid == run.uid}

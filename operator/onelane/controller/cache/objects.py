@@ -24,6 +24,11 @@ class Index(Generic[V]):
     def __getitem__(self, value: Hashable) -> list[V]:
         return list(self._found.get(value, {}).values())
 
+    def copy(self) -> "Index[V]":
+        copy = Index(self._values)
+        copy._found = {value: dict(found) for value, found in self._found.items()}
+        return copy
+
     def update(self, old: V | None, new: V | None) -> None:
         if old:
             for value in set(self._values(old)):
@@ -99,6 +104,10 @@ class RunCache(ObjectCache[Run]):
             self.finished[seen.uid] = True
         if finished or not (seen.uid in self.finished or self.holds(seen)):
             self.on_gone(seen)
+
+    def exchange(self, run: Run) -> None:
+        """For the version that it holds, with more or less of it. Nobody hears of this."""
+        self.items[run.key] = run
 
     def holds(self, run: Object) -> bool:
         return run.key in self.items and self.items[run.key].uid == run.uid

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from onelane.api.objects import Object, read_identity
+from onelane.api.objects import Object
 from onelane.controller.cache.cache import Cache, Source
 from onelane.kube.connection import METADATA_ONLY, Connection
 from onelane.kube.errors import ApiError, Expired, NotInstalled, Refused, Unavailable
@@ -28,6 +28,12 @@ class Resync:
         self._cache = cache
         self._namespaces: tuple[str | None, ...] = namespaces or (None,)
         self._gap = asyncio.Event()
+        # By a kind's plural and a namespace, the version of the last list, until a watch has started from it.
+        self._listed_at: dict[tuple[str, str | None], int] = {}
+        self._listed = asyncio.Condition()
+        # What the list that is under way has yet to reach.
+        self._to_list: set[tuple[str, str | None]] = set()
+        self.has_listed_all = asyncio.Event()
         # The namespaces that may be listed, or None for all. One that is deleted takes the operator's Role along.
         self.served: tuple[str | None, ...] = self._namespaces
         self.served_changed = asyncio.Event()
@@ -37,11 +43,26 @@ class Resync:
         self._cache.in_order = False
         self._gap.set()
 
+    def note_event(self, source: Source, namespace: str) -> None:
+        watched = None if None in self.served else namespace
+        source.delivered[watched] += 1
+        source.misses = 0
+        # That watch is past the last list, and must not go back to it.
+        self._listed_at.pop((source.kind.plural, watched), None)
+
+    async def version_to_watch_from(self, plural: str, namespace: str | None) -> int:
+        """A watch that starts there misses nothing. A new one, or one that has broken for good, needs a new list."""
+        if (plural, namespace) not in self._listed_at.keys() | self._to_list:
+            self.report_gap()
+        async with self._listed:
+            await self._listed.wait_for(lambda: (plural, namespace) in self._listed_at)
+        return self._listed_at.pop((plural, namespace))
+
     async def start(self) -> None:
-        """The first list. Missing CRDs or rights end the operator with their cause."""
+        """Missing CRDs or rights end the operator with their cause."""
         for attempt in itertools.count():
             try:
-                await self._list_all()
+                await self._in_each_namespace(self._try_lists)
                 return
             except (NotInstalled, Refused):
                 # CRDs and Roles that were applied a moment ago are not in force yet.
@@ -53,6 +74,10 @@ class Resync:
                 await asyncio.sleep(_RETRY_PAUSE)
 
     async def run(self) -> None:
+        # Watches that start long after their lists would each catch up alone, and so out of order.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SHORTEST_INTERVAL):
+                await self._gap.wait()
         while True:
             cached = sum(len(source.objects.items) for source in self._cache.sources)
             interval = max(_SHORTEST_INTERVAL, cached * _SECONDS_PER_OBJECT)
@@ -64,20 +89,34 @@ class Resync:
             except ApiError as error:
                 log.warning("Cannot re-check the cache: %s", error)
 
+    async def _try_lists(self, namespace: str | None) -> None:
+        for source in self._cache.sources:
+            path = source.kind.path(namespace)
+            await self._connection.request("GET", path, query={"limit": "1"}, headers={"Accept": METADATA_ONLY})
+
     async def _list_all(self) -> None:
         self._gap.clear()
-        await self._in_each_namespace(self._list)
+        self._to_list = {(source.kind.plural, each) for source in self._cache.sources for each in self._namespaces}
+        try:
+            await self._in_each_namespace(self._list)
+        finally:
+            self._to_list = set()
         self._cache.in_order = not self._gap.is_set()
+        self.has_listed_all.set()
 
     async def _list(self, namespace: str | None) -> None:
         for source in self._cache.sources:
-            listed, version = set(), 0
+            listed: set[str] = set()
+            version = 0
             async for page in self._connection.pages(source.kind.path(namespace), source.selectors):
                 version = int(page["metadata"]["resourceVersion"])
-                for body in page["items"] or ():
-                    listed.add(body["metadata"]["uid"])
-                    source.take(body)
+                listed.update(body["metadata"]["uid"] for body in page["items"] or ())
+                await source.take_all(page["items"] or ())
             _drop_unlisted(source, namespace, listed, version)
+            async with self._listed:
+                self._listed_at[source.kind.plural, namespace] = version
+                self._to_list.discard((source.kind.plural, namespace))
+                self._listed.notify_all()
 
     async def _recheck_all(self) -> None:
         """Compares versions with the API server's own cache, which costs neither side much."""
@@ -85,12 +124,11 @@ class Resync:
 
         async def recheck(namespace: str | None) -> None:
             for source in self._cache.sources:
-                path, query = source.kind.path(namespace), source.selectors | {"resourceVersion": "0"}
-                page = await self._connection.request("GET", path, query=query, headers={"Accept": METADATA_ONLY})
-                listed = [read_identity(body) for body in page["items"] or ()]
+                listed, version = await self._connection.cached_identities(
+                    source.kind.path(namespace), source.selectors
+                )
                 if lacking := [seen for seen in listed if source.lacks(seen)]:
                     unheard.append((source, namespace, lacking, source.delivered[namespace]))
-                version = int(page["metadata"]["resourceVersion"])
                 _drop_unlisted(source, namespace, {seen.uid for seen in listed}, version)
 
         await self._in_each_namespace(recheck)

@@ -1,17 +1,17 @@
 """Stores a decision about a run of any kind, carries out its effects, and tidies up after its end."""
 
 from collections.abc import Iterable, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from onelane.api import names
 from onelane.api.batch_job import BatchJob
 from onelane.api.objects import Key, Pod, Run, groups_of
 from onelane.api.status import CancelMode, RunStatus
 from onelane.controller.reconcile import Reconciler, Subject
-from onelane.controller.tracker import Tracked
-from onelane.kube.errors import Refused
+from onelane.controller.tracked import Tracked
+from onelane.kube.errors import Refused, TooLarge
 from onelane.plan.stand_in import groups_in_spec
-from onelane.runs import clocks, effects, events
+from onelane.runs import effects, events
 from onelane.runs.effects import Action, Effect
 from onelane.runs.member_kind import KINDS
 from onelane.runs.overview import overview_of
@@ -23,6 +23,7 @@ EXPIRY_HORIZON = 3600.0
 _ABANDON_RECHECK = 0.5
 _UNPROVEN_RECHECK = 5.0
 _QUARREL_PAUSE = timedelta(seconds=2)
+_REMINDER_PAUSE = timedelta(minutes=30)
 
 
 class Actor(Reconciler):
@@ -36,24 +37,24 @@ class Actor(Reconciler):
             # A second operator has heard other news of a Job, and the two would overwrite each other's message.
             self._requeue_at(Subject.RUN, run.key, tracked.written[1] + _QUARREL_PAUSE)
             return None
-        tracked.writing = status
-        old, run = run.status, self._cache_own_write(tracked, await self._cluster.write_status(run, status))
+        tracked.writing, plan = status, tracked.plan
+        try:
+            old, run = run.status, self._cache_own_write(tracked, await self._cluster.write_status(run, status))
+        except TooLarge:
+            self._report_overfull(tracked, snapshot.now)
+            return None
         tracked.written = run.status, snapshot.now
         self._observer.changed(run, old)
-        for event in events.status_events(run, tracked.plan, old):
+        for event in await self._compute(tracked, lambda: list(events.status_events(run, plan, old))):
             self._observer.record(event)
         return run
 
     async def guard(self, tracked: Tracked, run: Run) -> Run:
         return self._cache_own_write(tracked, await self._cluster.set_finalizer(run, present=True))
 
-    def requeue(self, tracked: Tracked, snapshot: Snapshot, status: RunStatus) -> None:
-        run = snapshot.run
-        self._requeue_at(Subject.RUN, run.key, KINDS[run.kind].requeue_at(snapshot, status))
-        deadline = clocks.next_queue_deadline(status)
-        tracked.deadlines.add(deadline)
-        if len(tracked.deadlines) > 1:
-            self._requeue_at(Subject.RUN, run.key, deadline)
+    def requeue(self, snapshot: Snapshot, run: Run) -> None:
+        self._requeue_at(Subject.RUN, run.key, KINDS[run.kind].requeue_at(snapshot, run.status))
+        self._observer.time(run)
 
     async def act(self, tracked: Tracked, run: Run, due: Iterable[Effect]) -> dict[Effect, Refused]:
         refusals = await self.attempt(run.namespace, due, tracked.done, run)
@@ -110,6 +111,13 @@ class Actor(Reconciler):
         if self._tracker.told.get(job.uid) != reason:
             self._tracker.told[job.uid] = reason
             self._observer.record(events.EventRecord(job, reason, message, warning=True))
+
+    def _report_overfull(self, tracked: Tracked, now: datetime) -> None:
+        """Only a change to the run can help, and that brings a reconcile. The Event is repeated before it expires."""
+        if tracked.overfull_at is None or now >= tracked.overfull_at + _REMINDER_PAUSE:
+            tracked.overfull_at = now
+            self._observer.record(events.overfull_event(tracked.run))
+        self._requeue_at(Subject.RUN, tracked.run.key, tracked.overfull_at + _REMINDER_PAUSE)
 
     async def _is_still_a_holder(self, run: Run) -> bool:
         groups = {group.key for member in run.status.members.values() for group in groups_of(run.namespace, member)}

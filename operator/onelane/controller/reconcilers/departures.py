@@ -28,11 +28,11 @@ class Departures(Reconciler):
                 ended.add(entry.member)
             else:
                 doubtful.append(entry)
-        at_home = [entry for entry in doubtful if not entry.namespace]
-        runs = await self._cluster.get_runs([run_of(group, entry) for entry in at_home])
-        for entry, live in zip(at_home, runs, strict=True):
-            if await self._has_left(group, entry, live):
-                ended.add(entry.member)
+        at_home: dict[Key, list[Entry]] = {}
+        for entry in (each for each in doubtful if not each.namespace):
+            at_home.setdefault(run_of(group, entry), []).append(entry)
+        async for key, live in self._cluster.get_runs(list(at_home)):
+            ended |= {entry.member for entry in at_home[key] if await self._has_left(group, entry, live)}
         return ended | await self.confirm_guests(group, [entry for entry in doubtful if entry.namespace])
 
     async def confirm_guests(self, group: Key, guests: Sequence[Entry]) -> set[MemberId]:

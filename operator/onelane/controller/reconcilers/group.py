@@ -1,18 +1,19 @@
 """The group reconciler, which alone writes Leases."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
+from cachetools import TTLCache
+
 from onelane.api import names
-from onelane.api.group import Policy
-from onelane.api.ledger import Entry, Ledger, MemberId, State
+from onelane.api.ledger import Entry, Kind, Ledger, MemberId, State
 from onelane.api.objects import GroupName, GroupObject, Key, Lease
 from onelane.controller.reconcile import Reconciler, Subject
-from onelane.controller.reconcilers.departures import RECHECK, UNREADABLE_RECHECK, Departures
+from onelane.controller.reconcilers.departures import RECHECK, Departures
+from onelane.controller.reconcilers.newcomers import Newcomers
 from onelane.controller.reconcilers.policies import refresh_objects
-from onelane.controller.reconcilers.prober import Prober
 from onelane.controller.reconcilers.standings import Standings
 from onelane.groups import commits, guests, queue
 from onelane.groups.membership import Request
@@ -24,12 +25,14 @@ from onelane.workload.blockers import Severity, StartBlocker
 log = logging.getLogger(__name__)
 
 _ORDER_RECHECK = 0.1
+# So many writes of Leases within so many seconds are a storm.
+_STORM_WRITES, _STORM_PAUSE = 50, 5.0
 
 
 class GroupReconciler(Reconciler):
     @cached_property
-    def _prober(self) -> Prober:
-        return self._part(Prober)
+    def _newcomers(self) -> Newcomers:
+        return self._part(Newcomers)
 
     @cached_property
     def _departures(self) -> Departures:
@@ -38,6 +41,11 @@ class GroupReconciler(Reconciler):
     @cached_property
     def _standings(self) -> Standings:
         return self._part(Standings)
+
+    @cached_property
+    def _recent_writes(self) -> TTLCache[int, None]:
+        """The versions of Leases."""
+        return TTLCache(10_000, _STORM_PAUSE, timer=lambda: self._clock().timestamp())
 
     async def reconcile(self, group: Key) -> None:
         lease = self._cache.lease(group)
@@ -69,12 +77,13 @@ class GroupReconciler(Reconciler):
         cached_policy = self._tracker.policy(name := GroupName(group.namespace, ledger.group))
         if lease or not requests:
             self._note_refusal(group, None)
+        outside = [request for request in requests if request.member not in ledger.by_member]
+        if (arriving := self._newcomers.in_turn(name, cached_policy, outside)) is None:
+            return
         terminating = lease is not None and lease.deleting
         knows_older_runs = await self._confirm_older_runs(group, ledger)
         ended = await self._departures.confirm(group, ledger)
         given_back = await self._departures.confirm_given_back(group, ledger)
-        arriving = [request for request in requests if request.member not in ledger.by_member]
-        arriving = self._in_turn(group, cached_policy, arriving)
         size = queue.batch_length(ledger, cached_policy, arriving, ended)
         newcomers, deferred = arriving[:size], arriving[size:]
 
@@ -98,12 +107,21 @@ class GroupReconciler(Reconciler):
         if not queue.is_spent(decision.ledger, terminating=terminating):
             if not queue.is_worth_writing(ledger, decision.ledger):
                 return
+            is_harmless = queue.only_lengthens_line(ledger, decision.ledger)
+            if is_harmless and self._is_too_soon(lease):
+                self._enqueue(Subject.GROUP, group, _STORM_PAUSE)
+                return
             deferred, admitted = [*decision.put_off, *deferred], newcomers[: len(newcomers) - len(decision.put_off)]
-            settling = (each for each in requests if _has_settled(each.member, ledger, decision.ledger))
-            live = await self._confirm_requests(group, [*admitted, *settling])
-            newcomers, confirmed = [r for r in live if r.member not in ledger.by_member], {r.member for r in live}
-            objects = await self._refresh_policies(name, _newly_granted(ledger, decision.ledger))
-            decision = decide(objects, confirmed)
+            doubtful = [*admitted, *(each for each in requests if _has_settled(each.member, ledger, decision.ledger))]
+            # One that has gone meanwhile would only leave the line again, so a mere waiter's run is not read.
+            for reads_runs in (False, True) if is_harmless else (True,):
+                if (live := await self._newcomers.confirm(group, doubtful, reads_runs=reads_runs)) is None:
+                    return
+                newcomers, confirmed = [r for r in live if r.member not in ledger.by_member], {r.member for r in live}
+                objects = await self._refresh_policies(name, _newly_granted(ledger, decision.ledger))
+                decision = decide(objects, confirmed)
+                if queue.only_lengthens_line(ledger, decision.ledger):
+                    break
             # A guest that can no longer be read would never start, nor be seen to end.
             while gone := await self._departures.confirm_guests(group, _guests_granted(ledger, decision.ledger)):
                 ended |= gone
@@ -115,11 +133,16 @@ class GroupReconciler(Reconciler):
             # Once the Lease is written the losers may be gone from the cache.
             warnings = list(self._collisions(group, decision))
             if lease:
-                self._cache.leases.put(await self._cluster.write_lease(lease, decision.ledger))
+                self._cache.leases.put(written := await self._cluster.write_lease(lease, decision.ledger))
+                self._recent_writes[written.version] = None
             else:
                 await self._create_lease(group, decision.ledger)
             for warning in warnings:
                 self._observer.record(warning)
+
+    def _is_too_soon(self, lease: Lease | None) -> bool:
+        """In a storm of arrivals, one write takes in all the waiters of some seconds. Their order stays the same."""
+        return lease is not None and len(self._recent_writes) >= _STORM_WRITES and lease.version in self._recent_writes
 
     def _welcome_requests(self, group: Key) -> list[Request]:
         """In their order, and without strangers, for whom no Lease is touched."""
@@ -127,14 +150,6 @@ class GroupReconciler(Reconciler):
             return []
         policy = self._tracker.policy(requests[0].name)
         return sorted((each for each in requests if not guests.bars(policy, each.guest)), key=lambda each: each.order)
-
-    def _in_turn(self, group: Key, policy: Policy, arriving: list[Request]) -> list[Request]:
-        """Without those that came after a Job whose run is still being made."""
-        for job in self._tracker.arrivals.awaited_by(group, self._clock()):
-            if not guests.bars(policy, None if job.namespace == group.namespace else job.namespace):
-                arriving = [request for request in arriving if request.granted or request.arrival < job.arrival]
-                self._requeue_at(Subject.GROUP, group, job.until)
-        return arriving
 
     async def _create_lease(self, group: Key, ledger: Ledger) -> None:
         try:
@@ -166,24 +181,6 @@ class GroupReconciler(Reconciler):
         self._enqueue(Subject.GROUP, group, RECHECK)
         return False
 
-    async def _confirm_requests(self, group: Key, newcomers: Sequence[Request]) -> list[Request]:
-        """A cached request may be that of a member which has come and gone, and would displace others twice."""
-        tracked = filter(None, (self._tracker.get(request.run, request.uid) for request in newcomers))
-        by_key = {each.run.key: each for each in tracked}
-        for each in by_key.values():
-            await self._prober.probe(each)
-        known = {key: each.run for key, each in by_key.items() if key.namespace == group.namespace}
-        for run, live in zip(known.values(), await self._cluster.get_runs(list(known)), strict=True):
-            self._cache.runs.refresh(run, live)
-        members = {request.member for request in newcomers}
-        for guest in [each.run for key, each in by_key.items() if key not in known]:
-            try:
-                self._cache.runs.refresh(guest, await self._cluster.get_run(guest.key))
-            except Refused:
-                members = {member for member in members if member[0] != guest.uid}
-                self._enqueue(Subject.GROUP, group, UNREADABLE_RECHECK)
-        return [request for request in self._tracker.requests(group) if request.member in members]
-
     async def _refresh_policies(self, group: GroupName, granted: list[Entry]) -> list[GroupObject]:
         """A member may have held its other groups for long, and its last grant must not overlook a pause in one."""
         others: set[GroupName] = set()
@@ -211,8 +208,8 @@ class GroupReconciler(Reconciler):
     def _collisions(self, group: Key, decision: queue.Decision) -> Iterable[EventRecord]:
         for displacement in decision.displacements:
             winner, loser = (self._tracker.of(group, entry) for entry in displacement)
-            if winner and loser and winner.plan and loser.plan:
-                yield from collision_events(decision.ledger.group, (winner.run, winner.plan), (loser.run, loser.plan))
+            if winner and loser and winner.run.kind is loser.run.kind is Kind.RUN:
+                yield from collision_events(decision.ledger.group, *((one.run, one.origin) for one in (winner, loser)))
 
 
 def _has_settled(member: MemberId, old: Ledger, new: Ledger) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from onelane.api import names
 from onelane.api.objects import Pod, Run
 from onelane.controller.reconcile import Enqueue, Subject
-from onelane.controller.tracker import Tracked
+from onelane.controller.tracked import Tracked
 from onelane.kube.cluster import Cluster
 from onelane.kube.errors import ApiError
 from onelane.runs.attempt import ends_in_command

@@ -5,11 +5,12 @@ Jobs are not watched: a Job matters only until its pod is recorded, and what ref
 
 from collections.abc import Mapping
 from datetime import timedelta
+from functools import partial
 
 from onelane.api import names
 from onelane.api.objects import Key, Pod, Run
 from onelane.controller.reconcile import Reconciler, Subject
-from onelane.controller.tracker import Tracked
+from onelane.controller.tracked import Tracked
 from onelane.kube.errors import ApiError, Refused
 from onelane.runs import effects
 from onelane.runs.effects import Action, Effect
@@ -21,10 +22,13 @@ from onelane.workload.result import has_stopped
 
 _SHORTEST_PAUSE = timedelta(seconds=2)
 _LONGEST_PAUSE = timedelta(seconds=30)
+# A large matrix then gives its worker back, and hears of a cancel.
+_JOBS_PER_TURN = 32
 
 
 class Launcher(Reconciler):
     async def launch(self, tracked: Tracked, run: Run, pods: Mapping[str, Pod]) -> None:
+        probes = 0
         for key, job in run.status.jobs.items():
             name, pod = job.job_name or "", pods.get(job.pod_uid or "")
             is_unexplained = pod and (blockers.claim_in_doubt(pod) or (pod.node and not pod.sandbox_ready))
@@ -35,6 +39,9 @@ class Launcher(Reconciler):
                 continue
             now, due = self._clock(), tracked.next_probe.get(name)
             if due is None or due <= now:
+                if (probes := probes + 1) > _JOBS_PER_TURN:
+                    self._enqueue(Subject.RUN, run.key)
+                    continue
                 self._note(tracked, name, await self._probe(tracked, run, key, pod))
                 waited = now - (job.retry_at or job.granted_at or job.queued_at or now)
                 due = tracked.next_probe[name] = now + min(max(waited / 4, _SHORTEST_PAUSE), _LONGEST_PAUSE)
@@ -74,7 +81,8 @@ class Launcher(Reconciler):
         job = run.status.jobs[key]
         if job.earlier_attempts and (blocker := await self._outwait(tracked, run, job.earlier_attempts[-1].job_name)):
             return blocker
-        manifest, now = effects.job_manifest(run, tracked.plan, key), self._clock()
+        manifest = await self._compute(tracked, partial(effects.job_manifest, run, tracked.plan, key))
+        now = self._clock()
         try:
             if await self._cluster.create_job(manifest):
                 tracked.created_at[manifest["metadata"]["name"]] = now

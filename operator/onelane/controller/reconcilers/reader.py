@@ -7,8 +7,9 @@ from onelane.api import names
 from onelane.api.objects import Key, Pod, Run
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.kills import with_known_kills
+from onelane.controller.reconcilers.loader import Loader
 from onelane.controller.reconcilers.waits import WaitsReconciler
-from onelane.controller.tracker import Tracked
+from onelane.controller.tracked import Tracked
 from onelane.runs.integrity import find_forgotten_pod
 from onelane.runs.snapshot import Snapshot
 from onelane.workload import result
@@ -18,6 +19,7 @@ _POLL_PAUSE = 2.0
 
 class Reader(Reconciler):
     async def snapshot(self, tracked: Tracked, *, live_pods: bool = False) -> Snapshot:
+        await self._part(Loader).load(tracked)
         # The cache moves on during every await. The write is conditional on the version that was decided on.
         run, damage = tracked.run, tracked.damage
         waits = self._part(WaitsReconciler)
@@ -38,8 +40,8 @@ class Reader(Reconciler):
         if (is_known := self._tracker.has_recorded(pod)) or pod.gated:
             return is_known
         unfinished = await self._cluster.get_unfinished_runs(pod.namespace)
-        runs = await self._cluster.get_runs([each.key for each in unfinished if names.may_name(each.name, pod.name)])
-        return any(job.pod_uid == pod.uid for run in runs if run for job in run.status.jobs.values())
+        runs = self._cluster.get_runs([each.key for each in unfinished if names.may_name(each.name, pod.name)])
+        return pod.uid in {job.pod_uid async for _, run in runs if run for job in run.status.jobs.values()}
 
     def poll_unwatched_pods(self, run: Run, pods: Mapping[str, Pod]) -> None:
         """No event may ever come for a recorded pod that the watch does not show, as when it has lost its label."""

@@ -9,15 +9,16 @@ from onelane.api import names
 from onelane.api.ledger import Kind
 from onelane.api.objects import Key, Pod, Run
 from onelane.api.status import RunStatus
-from onelane.controller.reconcile import Reconciler, Subject
+from onelane.controller.reconcile import VERDICT_DELAY, Reconciler, Subject
 from onelane.controller.reconcilers.actor import Actor, effects_of, raise_any
 from onelane.controller.reconcilers.kills import read_kills
 from onelane.controller.reconcilers.launcher import Launcher
+from onelane.controller.reconcilers.loader import Loader
 from onelane.controller.reconcilers.policies import confirm_strangers
 from onelane.controller.reconcilers.prober import Prober
 from onelane.controller.reconcilers.reader import Reader
 from onelane.controller.reconcilers.stand_ins import StandIns
-from onelane.controller.tracker import Tracked
+from onelane.controller.tracked import Tracked
 from onelane.kube.errors import Conflict, NotFound, Refused
 from onelane.runs import effects, events
 from onelane.runs.decision import decide
@@ -35,6 +36,10 @@ class RunReconciler(Reconciler):
     @cached_property
     def _launcher(self) -> Launcher:
         return self._part(Launcher)
+
+    @cached_property
+    def _loader(self) -> Loader:
+        return self._part(Loader)
 
     @cached_property
     def _prober(self) -> Prober:
@@ -66,7 +71,8 @@ class RunReconciler(Reconciler):
             return
         try:
             if tracked:
-                await (self._advance if run.kind is Kind.RUN else self._stand_ins.advance)(tracked)
+                with self._tracker.working_set.holding(tracked):
+                    await self._advance_any(tracked)
             elif run.has_ended:
                 pods = self._cache.pods_of(run)
                 self._report_unguarded(run, run.status, {k: p for k, p in pods.items() if not p.deleting}, set())
@@ -77,21 +83,31 @@ class RunReconciler(Reconciler):
                 self._cache.runs.put(run)
         except (Conflict, NotFound):
             self._cache.runs.refresh(run, await self._cluster.get_run(key))
-            if (cached := self._tracker.get(key)) and cached.run is run:
+            if (cached := self._tracker.get(key)) and cached.run.version == run.version:
                 # Nothing was learned, so trying again at once would spin.
                 raise
             self._enqueue(Subject.RUN, key)
 
-    async def _advance(self, tracked: Tracked) -> None:
+    async def _advance_any(self, tracked: Tracked) -> None:
+        was_unread = not tracked.previewed
+        await self._loader.load(tracked)
         await self._prober.probe(tracked)
-        status = decide(snapshot := await self._reader.snapshot(tracked))
+        if was_unread and tracked.requests and not tracked.run.status.phase:
+            self._enqueue(Subject.RUN, tracked.run.key, VERDICT_DELAY)
+        else:
+            await (self._advance if tracked.run.kind is Kind.RUN else self._stand_ins.advance)(tracked)
+
+    async def _decide(self, tracked: Tracked, snapshot: Snapshot) -> RunStatus:
+        return await self._tracker.decide(tracked, decide, snapshot)
+
+    async def _advance(self, tracked: Tracked) -> None:
+        status = await self._decide(tracked, snapshot := await self._reader.snapshot(tracked))
         if strangers := await confirm_strangers(self._cluster, self._tracker, self._enqueue, snapshot, status):
-            status = decide(snapshot := replace(snapshot, turned_away=strangers))
+            status = await self._decide(tracked, snapshot := replace(snapshot, turned_away=strangers))
         if stopped_for_not_starting(snapshot, status) or _assumes_no_stray(tracked, snapshot, status):
             # The cache may not have heard of a start.
             snapshot = replace(await self._reader.snapshot(tracked, live_pods=True), turned_away=strangers)
-            status = decide(snapshot)
-            status = await self._withdraw_protected_pods(snapshot, status)
+            status = await self._withdraw_protected_pods(tracked, snapshot, await self._decide(tracked, snapshot))
         if (run := await self._actor.store(tracked, snapshot, status)) is None:
             return
         pods = snapshot.pods
@@ -107,7 +123,7 @@ class RunReconciler(Reconciler):
             await self._launcher.launch(tracked, run, pods)
             run = await self._actor.guard(tracked, run)
 
-        self._actor.requeue(tracked, snapshot, status)
+        self._actor.requeue(snapshot, run)
         self._reader.poll_unwatched_pods(run, pods)
         due = [each for each in effects_of(run, pods) if each not in tracked.done]
         refusals = await self._actor.act(tracked, run, due)
@@ -117,7 +133,7 @@ class RunReconciler(Reconciler):
         await read_kills(self._cluster, tracked, pods, self._enqueue)
         raise_any(refusals)
 
-    async def _withdraw_protected_pods(self, snapshot: Snapshot, status: RunStatus) -> RunStatus:
+    async def _withdraw_protected_pods(self, tracked: Tracked, snapshot: Snapshot, status: RunStatus) -> RunStatus:
         """The one action before a write. The delete fails if the pod has found a node, and so may be starting."""
         undeleted = {}
         for attempt in stopped_for_not_starting(snapshot, status):
@@ -127,7 +143,9 @@ class RunReconciler(Reconciler):
                 except (Conflict, NotFound, Refused) as error:
                     undeleted[attempt.pod.uid] = str(error)
                     self._enqueue(Subject.RUN, snapshot.run.key, _WITHDRAW_AGAIN)
-        return decide(replace(snapshot, undeleted={**snapshot.undeleted, **undeleted})) if undeleted else status
+        if not undeleted:
+            return status
+        return await self._decide(tracked, replace(snapshot, undeleted={**snapshot.undeleted, **undeleted}))
 
     def _announce_waits(self, tracked: Tracked, run: Run, snapshot: Snapshot) -> None:
         """Only a job that its group has put in line gets an Event, and one leg speaks for a matrix."""

@@ -9,7 +9,7 @@ from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.actor import Actor, effects_of, raise_any
 from onelane.controller.reconcilers.policies import confirm_strangers
 from onelane.controller.reconcilers.waits import WaitsReconciler
-from onelane.controller.tracker import Tracked
+from onelane.controller.tracked import Tracked
 from onelane.kube.errors import Refused
 from onelane.runs import events, ordinary_job
 from onelane.runs.effects import Action, Effect
@@ -43,7 +43,7 @@ class StandIns(Reconciler):
         if _lacks_finalizer(run):
             self._enqueue(Subject.RUN, run.key)
         tracked.overdue_pods = len(ordinary_job.overdue_pods(snapshot, status))
-        self._actor.requeue(tracked, snapshot, status)
+        self._actor.requeue(snapshot, run)
         # The next list shows what is still to do, and a Job can have any number of pods.
         tracked.done = {each for each in tracked.done if each.action is Action.FAIL_JOB}
         due = effects_of(run, snapshot.pods)

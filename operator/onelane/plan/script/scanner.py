@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from threading import Lock
 from typing import NamedTuple
 
 from cachetools import LRUCache, cached
@@ -18,6 +19,8 @@ from onelane.plan.script.grammar import CommandList
 from onelane.plan.script.slots import ARITHMETIC, HOLE, Limit, Slot, Word, digits_only, harmless_only, restrict
 
 _MAX_NESTING = 50
+# What a value counts for in the cache. Its slot takes some hundred bytes.
+_SLOT_SIZE = 10
 # Room for all the scripts of the largest spec, as each leg of a matrix has the same ones.
 _CACHED_CHARACTERS = 512 * 1024
 
@@ -109,7 +112,7 @@ def find_slots(script: str, values: Sequence[str | None], *, is_bash: bool) -> l
     return slots
 
 
-@cached(LRUCache(_CACHED_CHARACTERS, getsizeof=lambda findings: findings.size))
+@cached(LRUCache(_CACHED_CHARACTERS, getsizeof=lambda findings: findings.size), lock=Lock())
 def _scan(script: str, is_bash: bool) -> _Findings:
     try:
         return _Scanner(script, is_bash).scan()
@@ -136,7 +139,7 @@ class _Scanner:
     def scan(self) -> _Findings:
         self._command_list(in_parentheses=False)
         restrict_evaluated_arguments(self._commands)
-        return _Findings(self._slots, self._literal_lines, len(self._text) + len("${{}}") * len(self._slots))
+        return _Findings(self._slots, self._literal_lines, len(self._text) + _SLOT_SIZE * len(self._slots))
 
     # Commands
 

@@ -75,7 +75,7 @@ def cleanup_jobs(run: Run) -> list[str]:
     """In a run that was told to stop, the jobs that go on, or that may yet start."""
     plan = origin.plan_of(run)
     left = {key: job for key, job in jobs_in(run, None).items() if not (job.final or job.stop)}
-    may_start = {job_id for job_id, condition in plan.conditions.items() if condition.uses_status} if plan else set()
+    may_start = {job_id for job_id in plan.order if plan.condition(job_id).uses_status} if plan else set()
     return [key for key, job in left.items() if job.queued_at or names.job_id_of(key) in may_start]
 
 
