@@ -12,12 +12,16 @@ from hack.benchmarks.cancels import cancel, saved_cancel
 from hack.benchmarks.crowd import canceled_sweep
 from hack.benchmarks.handover import handover, job_handover, list_handover
 from hack.benchmarks.history import history
+from hack.benchmarks.listing import listing
 from hack.benchmarks.locks import lock_handover
 from hack.benchmarks.reaction import reaction
+from hack.benchmarks.tenants import costly_runs, wide_runs
+from hack.benchmarks.waiters import large_runs, waiter_cost, waiters
 from hack.benchmarks.writes import per_handover, uncontended
 
 WITH_PODS = (handover, job_handover, list_handover, cancel, saved_cancel, canceled_sweep, uncontended, per_handover)
 CONTROL_PLANE_ALONE = (reaction, lock_handover, bursts, history, unlabelled_jobs)
+CONTROL_PLANE_ALONE += (wide_runs, costly_runs, waiters, large_runs, waiter_cost, listing)
 MEASURES = {measure.__name__: measure for measure in WITH_PODS + CONTROL_PLANE_ALONE}
 
 

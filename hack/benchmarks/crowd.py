@@ -1,9 +1,6 @@
 """The operator's memory while it saves the logs of the largest matrix, all canceled at once."""
 
-import re
-from pathlib import Path
-
-from hack.benchmarks.rig import PATIENCE, Row, rig
+from hack.benchmarks.rig import MEMORY_LIMIT, PATIENCE, Row, rig
 from hack.cluster import wait_until
 from hack.harness.journal import Journal
 from hack.harness.space import new_space
@@ -11,17 +8,12 @@ from onelane.api import names, saved_logs
 from onelane.api.spec import MAX_JOBS
 from onelane.kube.kinds import CONFIG_MAPS
 
-_MEMORY_LIMIT = 256
 _LEG = f"""
 trap 'echo cleaned up; exit 0' TERM
 yes {"x" * 99} | head -n 20000
 echo start >>/journal/log
 sleep 3000 & wait
 """
-
-
-def peak_mebibytes(process):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
 
 
 def canceled_sweep(cluster, legs=MAX_JOBS):
@@ -41,10 +33,10 @@ def canceled_sweep(cluster, legs=MAX_JOBS):
         before = running.mebibytes()
         space.cancel("sweep")
         stored = wait_until(all_stored, "all logs to be saved", timeout=PATIENCE, interval=10)
-        peak = peak_mebibytes(running.process)
+        peak = running.peak_mebibytes()
     measured = f"{peak:.0f} MiB; {before:.0f} MiB before the cancel"
     measure = f"Peak memory with {legs} legs canceled at once, 2 MB of logs each"
-    yield Row(measure, measured, f"≤ {_MEMORY_LIMIT} MiB", peak <= _MEMORY_LIMIT)
+    yield Row(measure, measured, f"≤ {MEMORY_LIMIT} MiB", peak <= MEMORY_LIMIT)
     logs = list(map(saved_logs.decode, stored))
     short = [steps for steps in logs if [each.text[-11:] for each in steps] != [b"prepared\n", b"cleaned up\n"]]
     silent = sum(not any(each.fault for each in steps) for steps in short)

@@ -1,6 +1,7 @@
 """What the measures share: a namespace with an operator, and ways to observe both from outside."""
 
 import queue
+import re
 import tempfile
 import threading
 import time
@@ -15,6 +16,8 @@ from hack.harness.operator import Operator
 from hack.harness.proxy import Proxy
 
 PATIENCE = 600
+# The chart's limit, in MiB.
+MEMORY_LIMIT = 256
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ def time_one_write(space, name):
 
 class Rig:
     def __init__(self, space, operator, proxy):
-        self.space = space
+        self.space, self.operator = space, operator
         self.process = psutil.Process(operator.process.pid)
         self._proxy = proxy
 
@@ -49,6 +52,10 @@ class Rig:
 
     def mebibytes(self):
         return self.process.memory_info().rss / 2**20
+
+    def peak_mebibytes(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
 
     def requests(self):
         return list(self._proxy.requests)
@@ -68,15 +75,17 @@ class Rig:
 
 
 @contextmanager
-def rig(space, *flags, counted=False):
+def rig(space, *flags, counted=False, settled=True, **options):
     """With `counted`, the operator's requests pass a proxy that lists them, and so cannot be timed."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         proxy = stack.enter_context(Proxy(space.cluster, folder)) if counted else None
         flags += ("--kubeconfig", proxy.kubeconfig) if proxy else ()
-        operator = stack.enter_context(Operator(space.cluster, folder / "log", "-n", space.namespace, *flags))
-        ready = Rig(space, operator, proxy)
-        ready.wait_for_quiet()
+        operator = Operator(space.cluster, folder / "log", "-n", space.namespace, *flags, **options)
+        stack.callback(operator.kill)
+        ready = Rig(space, operator.start(wait=settled), proxy)
+        if settled:
+            ready.wait_for_quiet()
         yield ready
 
 
