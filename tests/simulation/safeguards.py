@@ -6,6 +6,7 @@ from unittest import mock
 from onelane.api.objects import Container, Lease
 from onelane.controller import examination
 from onelane.controller.reconcilers.departures import Departures
+from onelane.controller.reconcilers.newcomers import Newcomers
 from onelane.controller.reconcilers.prober import Prober
 from onelane.controller.reconcilers.reader import Reader
 from onelane.groups import commits
@@ -87,6 +88,7 @@ _REMOVALS = {
     "listing-before-freeing": (Departures, "_has_left_nothing", _an_ended_run_has_left_nothing),
     "seeing-start-faults": (attempt, "pod_blocker", lambda pod: None),
     "the-dry-run": (Prober, "probe", _no_probe),
+    "awaiting-a-heavy-run": (Newcomers, "_before_unread", lambda newcomers, group, policy, arriving: arriving),
     "bearing-a-suspension": (blockers, "suspension", _as_a_fault),
     "bearing-a-quota": (blockers, "creation_blocker", _as_a_fault),
 }

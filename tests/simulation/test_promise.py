@@ -124,6 +124,7 @@ def test_the_harm_is_found_when_a_safeguard_is_taken_away(safeguard, harm, hunt)
         ("compare-and-swap", "overlap", 223251),
         ("compare-and-swap", "double_start", 16401),
         ("lease-finalizer", "overlap", 16100),
+        ("awaiting-a-heavy-run", "disorder", 16),
         ("one-order-of-groups", "stuck", 5),
         ("single-places-first", "hoarding", 215),
         ("giving-back-after-an-edit", "stuck", 1896),

@@ -279,3 +279,20 @@ def test_legs_that_are_held_back_do_not_keep_later_members_from_their_answer():
     arriving = [*sweep[2:], *(request(f"run-{index}", 2 + index, "max") for index in range(300))]
     length = queue.batch_length(decide(EMPTY, *sweep[:2], policy=policy), policy, arriving, ())
     assert length == 254 + queue.MAX_REFUSALS
+
+
+@pytest.mark.parametrize(
+    ("newcomer", "options", "is_harmless"),
+    [
+        pytest.param(request("c", 3, "max"), {}, True, id="it waits last"),
+        pytest.param(request("c", 0, "max"), {}, False, id="it goes ahead of a waiter"),
+        pytest.param(request("c", 3, "single"), {}, False, id="it supersedes"),
+        pytest.param(request("c", 3, "none"), {}, False, id="it is refused"),
+        pytest.param(request("c", 3, cancels=True), {}, False, id="it cancels"),
+        pytest.param(request("c", 3, "max", several=True), {}, False, id="it has other groups"),
+        pytest.param(request("c", 3, "max"), {"ended": "a"}, False, id="the group changes hands"),
+    ],
+)
+def test_only_a_newcomer_that_changes_nothing_for_others_goes_unread(newcomer, options, is_harmless):
+    busy = decide(EMPTY, request("a", 1, "max"), request("b", 2, "max"))
+    assert queue.only_lengthens_line(busy, decide(busy, newcomer, **options)) is is_harmless
