@@ -1,11 +1,10 @@
 """The group reconciler, which alone writes Leases."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
-
-from cachetools import TTLCache
+from typing import NamedTuple
 
 from onelane.api import names
 from onelane.api.ledger import Entry, Kind, Ledger, MemberId, State
@@ -15,6 +14,7 @@ from onelane.controller.reconcilers.departures import RECHECK, Departures
 from onelane.controller.reconcilers.newcomers import Newcomers
 from onelane.controller.reconcilers.policies import refresh_objects
 from onelane.controller.reconcilers.standings import Standings
+from onelane.controller.storm import STORM_SECONDS, StormBrake
 from onelane.groups import commits, guests, queue
 from onelane.groups.membership import Request
 from onelane.groups.policy import effective_policy, promotions_of
@@ -25,8 +25,17 @@ from onelane.workload.blockers import Severity, StartBlocker
 log = logging.getLogger(__name__)
 
 _ORDER_RECHECK = 0.1
-# So many writes of Leases within so many seconds are a storm.
-_STORM_WRITES, _STORM_PAUSE = 50, 5.0
+
+
+class _Inputs(NamedTuple):
+    """What a decision reads that a live read can change."""
+
+    objects: list[GroupObject]
+    newcomers: list[Request]
+    deferred: list[Request]
+    ended: set[MemberId]
+    # The members that were read live, or None for a draft.
+    confirmed: set[MemberId] | None = None
 
 
 class GroupReconciler(Reconciler):
@@ -43,9 +52,8 @@ class GroupReconciler(Reconciler):
         return self._part(Standings)
 
     @cached_property
-    def _recent_writes(self) -> TTLCache[int, None]:
-        """The versions of Leases."""
-        return TTLCache(10_000, _STORM_PAUSE, timer=lambda: self._clock().timestamp())
+    def _brake(self) -> StormBrake:
+        return StormBrake(self._clock)
 
     async def reconcile(self, group: Key) -> None:
         lease = self._cache.lease(group)
@@ -85,64 +93,79 @@ class GroupReconciler(Reconciler):
         ended = await self._departures.confirm(group, ledger)
         given_back = await self._departures.confirm_given_back(group, ledger)
         size = queue.batch_length(ledger, cached_policy, arriving, ended)
-        newcomers, deferred = arriving[:size], arriving[size:]
 
-        def decide(objects: list[GroupObject], confirmed: set[MemberId] | None) -> queue.Decision:
+        def decide(inputs: _Inputs) -> queue.Decision:
             return queue.decide(
                 ledger,
-                effective_policy(objects),
-                newcomers=newcomers,
-                deferred=deferred,
-                ended=ended,
+                effective_policy(inputs.objects),
+                newcomers=inputs.newcomers,
+                deferred=inputs.deferred,
+                ended=inputs.ended,
                 given_back=given_back,
-                standings=self._standings.read(group, ledger, newcomers, confirmed),
-                promotions=promotions_of(objects),
+                standings=self._standings.read(group, ledger, inputs.newcomers, inputs.confirmed),
+                promotions=promotions_of(inputs.objects),
                 terminating=terminating,
                 now=self._clock(),
                 has_older_run=lambda grant: not knows_older_runs or self._tracker.has_older_run(group.namespace, grant),
             )
 
         # A draft from the cache shows whether there is anything to do. What is written rests on live reads.
-        decision = decide(self._cache.objects_for(name), None)
+        decision = decide(cached := _Inputs(self._cache.objects_for(name), arriving[:size], arriving[size:], ended))
         if not queue.is_spent(decision.ledger, terminating=terminating):
             if not queue.is_worth_writing(ledger, decision.ledger):
                 return
-            is_harmless = queue.only_lengthens_line(ledger, decision.ledger)
-            if is_harmless and self._is_too_soon(lease):
-                self._enqueue(Subject.GROUP, group, _STORM_PAUSE)
+            if queue.only_lengthens_line(ledger, decision.ledger) and self._brake.puts_off(lease):
+                self._enqueue(Subject.GROUP, group, STORM_SECONDS)
                 return
-            deferred, admitted = [*decision.put_off, *deferred], newcomers[: len(newcomers) - len(decision.put_off)]
-            doubtful = [*admitted, *(each for each in requests if _has_settled(each.member, ledger, decision.ledger))]
-            # One that has gone meanwhile would only leave the line again, so a mere waiter's run is not read.
-            for reads_runs in (False, True) if is_harmless else (True,):
-                if (live := await self._newcomers.confirm(group, doubtful, reads_runs=reads_runs)) is None:
-                    return
-                newcomers, confirmed = [r for r in live if r.member not in ledger.by_member], {r.member for r in live}
-                objects = await self._refresh_policies(name, _newly_granted(ledger, decision.ledger))
-                decision = decide(objects, confirmed)
-                if queue.only_lengthens_line(ledger, decision.ledger):
-                    break
-            # A guest that can no longer be read would never start, nor be seen to end.
-            while gone := await self._departures.confirm_guests(group, _guests_granted(ledger, decision.ledger)):
-                ended |= gone
-                decision = decide(objects, confirmed)
-
+            if (confirmed := await self._decide_live(group, ledger, requests, cached, decision, decide)) is None:
+                return
+            decision = confirmed
         if queue.is_spent(decision.ledger, terminating=terminating):
             await self._retire(lease)
         elif queue.is_worth_writing(ledger, decision.ledger):
-            # Once the Lease is written the losers may be gone from the cache.
-            warnings = list(self._collisions(group, decision))
-            if lease:
-                self._cache.leases.put(written := await self._cluster.write_lease(lease, decision.ledger))
-                self._recent_writes[written.version] = None
-            else:
-                await self._create_lease(group, decision.ledger)
-            for warning in warnings:
-                self._observer.record(warning)
+            await self._write(group, lease, decision)
 
-    def _is_too_soon(self, lease: Lease | None) -> bool:
-        """In a storm of arrivals, one write takes in all the waiters of some seconds. Their order stays the same."""
-        return lease is not None and len(self._recent_writes) >= _STORM_WRITES and lease.version in self._recent_writes
+    async def _decide_live(
+        self,
+        group: Key,
+        ledger: Ledger,
+        requests: list[Request],
+        inputs: _Inputs,
+        decision: queue.Decision,
+        decide: Callable[[_Inputs], queue.Decision],
+    ) -> queue.Decision | None:
+        """Makes a draft again on live reads of all that it rests on. None if a newcomer must be vetted again first."""
+        admitted = inputs.newcomers[: len(inputs.newcomers) - len(decision.put_off)]
+        doubtful = [*admitted, *(each for each in requests if _has_settled(each.member, ledger, decision.ledger))]
+        inputs = inputs._replace(deferred=[*decision.put_off, *inputs.deferred])
+        name = GroupName(group.namespace, ledger.group)
+        # One that has gone meanwhile would only leave the line again, so a mere waiter's run is not read.
+        for reads_runs in (False, True) if queue.only_lengthens_line(ledger, decision.ledger) else (True,):
+            if (live := await self._newcomers.confirm(group, doubtful, reads_runs=reads_runs)) is None:
+                return None
+            inputs = inputs._replace(
+                newcomers=[each for each in live if each.member not in ledger.by_member],
+                confirmed={each.member for each in live},
+                objects=await self._refresh_policies(name, _newly_granted(ledger, decision.ledger)),
+            )
+            decision = decide(inputs)
+            if queue.only_lengthens_line(ledger, decision.ledger):
+                break
+        # A guest that can no longer be read would never start, nor be seen to end.
+        while gone := await self._departures.confirm_guests(group, _guests_granted(ledger, decision.ledger)):
+            decision = decide(inputs := inputs._replace(ended=inputs.ended | gone))
+        return decision
+
+    async def _write(self, group: Key, lease: Lease | None, decision: queue.Decision) -> None:
+        # Once the Lease is written the losers may be gone from the cache.
+        warnings = list(self._collisions(group, decision))
+        if lease:
+            self._cache.leases.put(written := await self._cluster.write_lease(lease, decision.ledger))
+            self._brake.note_write(written)
+        else:
+            await self._create_lease(group, decision.ledger)
+        for warning in warnings:
+            self._observer.record(warning)
 
     def _welcome_requests(self, group: Key) -> list[Request]:
         """In their order, and without strangers, for whom no Lease is touched."""
