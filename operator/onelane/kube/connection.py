@@ -1,10 +1,8 @@
 """Requests to the API server, as plain JSON: the client's typed models cost many times as much."""
 
 import asyncio
-import json
-import re
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
-from contextlib import aclosing, asynccontextmanager
+from contextlib import asynccontextmanager
 from typing import Self
 from urllib.parse import urlencode
 
@@ -17,18 +15,13 @@ from onelane.api import names
 from onelane.api.fields import Json
 from onelane.api.objects import Body, Object, read_identity
 from onelane.kube.answers import parse
+from onelane.kube.error_answers import error_of
 from onelane.kube.errors import (
-    ApiError,
-    Conflict,
-    Expired,
     NotFound,
-    NotInstalled,
     QuotaBusy,
-    Refused,
-    TooLarge,
     Unavailable,
 )
-from onelane.kube.list_reader import ListReader
+from onelane.kube.list_reader import ListReader, read_list
 from onelane.kube.login import Login, log_in
 from onelane.kube.overrides import NO_OVERRIDES, Overrides
 
@@ -153,19 +146,8 @@ class Connection:
 
     async def cached_identities(self, path: str, query: Query) -> tuple[list[Object], int]:
         """What the API server's own cache holds, and its version. That list has no pages, so it is read as it comes."""
-        reader = ListReader(read_identity)
-        try:
-            query = {**query, "resourceVersion": "0"}
-            async with (
-                asyncio.timeout(self._timeout),
-                aclosing(self.stream(path, query, accept=METADATA_ONLY)) as chunks,
-            ):
-                async for chunk in chunks:
-                    reader.feed(chunk)
-                    await asyncio.sleep(0)
-            listed = reader.result()
-        except (TimeoutError, ValueError):
-            raise Unavailable(f"the list {path} did not arrive whole") from None
+        chunks = self.stream(path, {**query, "resourceVersion": "0"}, accept=METADATA_ONLY)
+        listed = await read_list(chunks, ListReader(read_identity), self._timeout)
         return listed["items"], int(listed["metadata"]["resourceVersion"])
 
     async def items(self, path: str, query: Query | None = None) -> list[Body]:
@@ -235,7 +217,7 @@ class Connection:
             answer = await self._client.call_api(method, url, headers, body, _request_timeout=limits)
             async with answer.response as response:
                 if response.status >= 400:
-                    error = _error(response, await response.read(), path)
+                    error = error_of(response, await response.read(), path)
                     if response.status == 401:
                         await self.log_in_again(login)
                     raise error
@@ -255,31 +237,3 @@ def _give_up_after(attempts: int) -> Callable[[tenacity.RetryCallState], bool]:
 def _pause(state: tenacity.RetryCallState) -> float:
     error = state.outcome.exception() if state.outcome else None
     return max(_BACKOFF(state), error.retry_after if isinstance(error, Unavailable) else 0)
-
-
-def _error(response: aiohttp.ClientResponse, content: bytes, path: str) -> ApiError:
-    code = response.status
-    details: Body = json.loads(content) if response.content_type == JSON else {}
-    message = details.get("message") or f"{code} {response.reason}"
-    if code == 404:
-        # Only a Status that names an object proves that the object is gone. A missing CRD or a proxy names none.
-        if (details.get("details") or {}).get("name"):
-            return NotFound(message)
-        return NotInstalled(f"the cluster does not serve {path}; install Onelane's CRDs with: kubectl apply -f crds/")
-    if code == 409:
-        # A conflict on a quota says nothing about the object that was sent.
-        is_quota = (details.get("details") or {}).get("kind") == "resourcequotas"
-        return QuotaBusy(message) if is_quota else Conflict(message)
-    if code == 410:
-        return Expired(message)
-    # The server passes on etcd's words, with no code for them.
-    if code == 413 or (code == 500 and re.search("request is too large|message larger than max", message)):
-        return TooLarge(message, 413)
-    if code == 401:
-        return Unavailable("the cluster does not accept the credentials; log in again")
-    # A webhook that is down refuses only this one object, and trying again would hold up a worker for long.
-    if code in (408, 429) or (code >= 500 and "failed calling webhook" not in message):
-        wait = response.headers.get("Retry-After", "")
-        return Unavailable(message, min(int(wait), 30) if wait.isdigit() else 0)
-    causes = (details.get("details") or {}).get("causes") or ()
-    return Refused(message, code, tuple(cause.get(key, "") for cause in causes for key in ("reason", "field")))

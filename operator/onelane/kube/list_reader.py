@@ -1,12 +1,15 @@
 """Parses a long list while it arrives, so that the client works while the API server still writes."""
 
+import asyncio
 import codecs
 import json
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
 from typing import Any
 
 from onelane.api.objects import Body
 from onelane.kube.answers import parse
+from onelane.kube.errors import Unavailable
 
 _OPENING = '"items":['
 _DECODER = json.JSONDecoder()
@@ -53,3 +56,18 @@ class ListReader:
             self._take_items()
         listed = parse(self._head + self._rest.removeprefix(","))
         return listed | {"items": self._items + list(map(self._slim, listed["items"] or ()))}
+
+
+async def read_list(chunks: AsyncGenerator[bytes], reader: ListReader, longest_silence: float | None) -> Body:
+    """Raises Unavailable if the list breaks off or stalls."""
+    loop = asyncio.get_running_loop()
+    try:
+        async with aclosing(chunks), asyncio.timeout(longest_silence) as limit:
+            async for chunk in chunks:
+                reader.feed(chunk)
+                limit.reschedule(longest_silence and loop.time() + longest_silence)
+                # The next chunk may be there already, and other tasks must get their turn.
+                await asyncio.sleep(0)
+        return reader.result()
+    except (TimeoutError, ValueError):
+        raise Unavailable("a list did not arrive whole") from None

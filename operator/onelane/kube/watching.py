@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from onelane.api.objects import Body
 from onelane.kube.answers import parse
 from onelane.kube.errors import ApiError, Expired, Unavailable
-from onelane.kube.list_reader import ListReader
+from onelane.kube.list_reader import ListReader, read_list
 from onelane.kube.retry import Retry
 
 if TYPE_CHECKING:
@@ -26,14 +26,9 @@ async def whole_list(api: "Connection", path: str, query: dict[str, str]) -> Bod
 
 async def streamed_list(api: "Connection", path: str, query: dict[str, str]) -> Body:
     """For a long list that the server does not divide. One that breaks or stalls is asked for in the usual way."""
-    reader = ListReader()
     try:
-        async with aclosing(api.stream(path, query)) as chunks, asyncio.timeout(_LONGEST_SILENCE) as limit:
-            async for chunk in chunks:
-                reader.feed(chunk)
-                limit.reschedule(asyncio.get_running_loop().time() + _LONGEST_SILENCE)
-        return reader.result()
-    except (Unavailable, TimeoutError, ValueError):
+        return await read_list(api.stream(path, query), ListReader(), _LONGEST_SILENCE)
+    except Unavailable:
         return await whole_list(api, path, query)
 
 
