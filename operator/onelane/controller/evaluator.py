@@ -1,15 +1,13 @@
 """Computes a run's decisions: at once if they are quick, and else beside the event loop, which all tenants share."""
 
-import math
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from onelane.api.fields import Json
 from onelane.api.ledger import Kind
-from onelane.api.objects import Body
 from onelane.controller.tracked import Tracked
 from onelane.expressions import AllowanceSpent, allowance
+from onelane.plan.raw_spec import step_count
 
 _Result = TypeVar("_Result")
 
@@ -46,22 +44,4 @@ class Evaluator:
         run = tracked.run
         if run.kind is Kind.RUN and not tracked.is_heavy:
             is_large = tracked.spec_length > self.longest_spec or len(run.status.jobs) > self.most_jobs
-            tracked.is_heavy = is_large or (not tracked.previewed and _step_count(run.spec) > self.most_steps)
-
-
-def _step_count(raw_spec: Body) -> int:
-    """Roughly, with each leg's, and for a spec of any shape."""
-    count = 0
-    for job in _values(raw_spec.get("jobs")):
-        matrix = _field(_field(job, "strategy"), "matrix")
-        axes = (len(axis) for axis in _values(matrix) if isinstance(axis, list))
-        count += math.prod(axes) * len(_values(_field(job, "steps")))
-    return count
-
-
-def _field(value: Json, name: str) -> Json:
-    return value.get(name) if isinstance(value, dict) else None
-
-
-def _values(value: Json) -> Collection[Json]:
-    return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+            tracked.is_heavy = is_large or (not tracked.previewed and step_count(run.spec) > self.most_steps)

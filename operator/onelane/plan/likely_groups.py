@@ -9,6 +9,7 @@ from onelane.api.fields import InvalidSpec, Json
 from onelane.api.objects import Run
 from onelane.api.spec import MAX_GROUPS
 from onelane.expressions import AllowanceSpent, allowance, to_text
+from onelane.plan.raw_spec import concurrency_of_jobs
 from onelane.plan.validate import read_plan
 
 _SHORT_HEAD = 16 * 1024
@@ -34,11 +35,7 @@ def likely_groups(run: Run) -> set[Likely]:
     """A run that has groups of its own asks for its jobs' only later."""
     if (own := run.spec.get("concurrency")) is not None:
         return _evaluated(run) or set(_guesses(own, run.namespace))
-    jobs = run.spec.get("jobs")
-    settings = (
-        job.get("concurrency") for job in (jobs.values() if isinstance(jobs, dict) else ()) if isinstance(job, dict)
-    )
-    found = {each for setting in settings if setting is not None for each in _guesses(setting, run.namespace)}
+    found = {each for setting in concurrency_of_jobs(run.spec).values() for each in _guesses(setting, run.namespace)}
     is_at_home = all(each.namespace == run.namespace for each in found)
     return found if len(found) <= _MOST_GUESSES else {Likely(run.namespace if is_at_home else None, "", is_open=True)}
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from types import MappingProxyType
 
 from onelane.api import names
-from onelane.api.fields import Json
 from onelane.api.objects import Body
 from onelane.expressions import to_text
+from onelane.plan.raw_spec import concurrency_of_jobs, field
 
 _DIGITS = 12
 # Enough to tell two apart in a warning.
@@ -28,20 +28,18 @@ class Origin:
 
 
 def workflow_of(raw_spec: Body, generate_name: str | None) -> str | None:
-    stated = to_text(raw_spec.get("workflow")) or to_text(_object(raw_spec.get("github")).get("workflow"))
+    stated = to_text(raw_spec.get("workflow")) or to_text(field(raw_spec, "github", "workflow"))
     return stated or (generate_name or "").removesuffix("-") or None
 
 
 def origin_of(raw_spec: Body, generate_name: str | None) -> Origin:
     """Takes any spec, valid or not, and parses none of it."""
-    workflow, github = workflow_of(raw_spec, generate_name), _object(raw_spec.get("github"))
-    ref, sha = None if github.get("ref") is None else to_text(github["ref"]), to_text(github.get("sha"))
-    grouped = [
-        name for name, job in _object(raw_spec.get("jobs")).items() if _object(job).get("concurrency") is not None
-    ]
+    workflow, stated_ref = workflow_of(raw_spec, generate_name), field(raw_spec, "github", "ref")
+    ref, sha = None if stated_ref is None else to_text(stated_ref), to_text(field(raw_spec, "github", "sha"))
+    grouped = list(concurrency_of_jobs(raw_spec))
     return Origin(
         workflow=(workflow or "")[:_LONGEST_TEXT],
-        repository=to_text(github.get("repository"))[:_LONGEST_TEXT],
+        repository=to_text(field(raw_spec, "github", "repository"))[:_LONGEST_TEXT],
         ref=(ref or "")[:_LONGEST_TEXT],
         commit=names.digest(sha, _DIGITS) if sha and ref else None,
         lineages=_lineages(workflow, ref, grouped) if grouped else _NO_LINEAGES,
@@ -55,7 +53,3 @@ def _lineages(workflow: str | None, ref: str | None, job_ids: list[str]) -> dict
         (whole := start.copy()).update(f"{job_id!r})".encode())
         found[job_id] = whole.hexdigest()[:_DIGITS]
     return found
-
-
-def _object(value: Json) -> Body:
-    return value if isinstance(value, dict) else {}
