@@ -92,10 +92,11 @@ class Object:
     version: int
     finalizers: tuple[str, ...] = ()
     deleting: bool = False
+    # Stored, as it is read many times for each version.
+    key: Key = field(init=False, repr=False, compare=False)
 
-    @property
-    def key(self) -> Key:
-        return Key(self.namespace, self.name)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "key", Key(self.namespace, self.name))
 
 
 def identity_fields(metadata: Body) -> Body:
