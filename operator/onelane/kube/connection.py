@@ -147,7 +147,11 @@ class Connection:
     async def cached_identities(self, path: str, query: Query) -> tuple[list[Object], int]:
         """What the API server's own cache holds, and its version. That list has no pages, so it is read as it comes."""
         chunks = self.stream(path, {**query, "resourceVersion": "0"}, accept=METADATA_ONLY)
-        listed = await read_list(chunks, ListReader(read_identity), self._timeout)
+        try:
+            async with asyncio.timeout(self._timeout):
+                listed = await read_list(chunks, ListReader(read_identity))
+        except (TimeoutError, ValueError):
+            raise Unavailable(f"the list {path} did not arrive whole") from None
         return listed["items"], int(listed["metadata"]["resourceVersion"])
 
     async def items(self, path: str, query: Query | None = None) -> list[Body]:
@@ -156,7 +160,7 @@ class Connection:
     async def stream(
         self, path: str, query: Query | None = None, on_open: Callable[[], None] | None = None, accept: str = "*/*"
     ) -> AsyncGenerator[bytes]:
-        """The chunks of a log or a watch. A stream that breaks raises Unavailable, and is not resumed."""
+        """The chunks of a log, a watch or a long list. One that breaks raises Unavailable, and is not resumed."""
         async with self._call("GET", path, None, query, {"Accept": accept}, seconds=None) as response:
             if on_open:
                 on_open()

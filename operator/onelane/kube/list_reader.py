@@ -9,7 +9,6 @@ from typing import Any
 
 from onelane.api.objects import Body
 from onelane.kube.answers import parse
-from onelane.kube.errors import Unavailable
 
 _OPENING = '"items":['
 _DECODER = json.JSONDecoder()
@@ -58,16 +57,13 @@ class ListReader:
         return listed | {"items": self._items + list(map(self._slim, listed["items"] or ()))}
 
 
-async def read_list(chunks: AsyncGenerator[bytes], reader: ListReader, longest_silence: float | None) -> Body:
-    """Raises Unavailable if the list breaks off or stalls."""
+async def read_list(chunks: AsyncGenerator[bytes], reader: ListReader, longest_silence: float | None = None) -> Body:
+    """Raises ValueError if the list is not whole, and TimeoutError if it stalls."""
     loop = asyncio.get_running_loop()
-    try:
-        async with aclosing(chunks), asyncio.timeout(longest_silence) as limit:
-            async for chunk in chunks:
-                reader.feed(chunk)
-                limit.reschedule(longest_silence and loop.time() + longest_silence)
-                # The next chunk may be there already, and other tasks must get their turn.
-                await asyncio.sleep(0)
-        return reader.result()
-    except (TimeoutError, ValueError):
-        raise Unavailable("a list did not arrive whole") from None
+    async with aclosing(chunks), asyncio.timeout(longest_silence) as limit:
+        async for chunk in chunks:
+            reader.feed(chunk)
+            limit.reschedule(longest_silence and loop.time() + longest_silence)
+            # The next chunk may be there already, and other tasks must get their turn.
+            await asyncio.sleep(0)
+    return reader.result()

@@ -28,7 +28,7 @@ async def streamed_list(api: "Connection", path: str, query: dict[str, str]) -> 
     """For a long list that the server does not divide. One that breaks or stalls is asked for in the usual way."""
     try:
         return await read_list(api.stream(path, query), ListReader(), _LONGEST_SILENCE)
-    except Unavailable:
+    except (Unavailable, TimeoutError, ValueError):
         return await whole_list(api, path, query)
 
 
