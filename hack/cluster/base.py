@@ -56,9 +56,8 @@ class Cluster(abc.ABC):
         return subprocess.Popen([str(word) for word in (*self._network_prefix(), *argv)], **{"env": self.env} | options)
 
     def apply_crds(self, folder=CRDS):
-        if any(folder.glob("*.yaml")):
-            self.kubectl("apply", "-f", folder)
-            self.wait_for_crds()
+        self.kubectl("apply", "-f", folder)
+        self.wait_for_crds()
 
     def wait_for_crds(self):
         # `kubectl wait` and JSONPath both fail outright on a definition so new that its conditions are still null.

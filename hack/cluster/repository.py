@@ -13,13 +13,10 @@ class Repository:
         self._git("init", "--initial-branch=main")
 
     def commit(self, files):
-        """Writes each file's text, or removes the file for None, and returns the commit's hash."""
+        """Writes each file's text, and returns the commit's hash."""
         for name, text in files.items():
-            if text is None:
-                (self.folder / name).unlink()
-            else:
-                (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (self.folder / name).write_text(text)
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_text(text)
         self._git("add", "--all")
         self._git(
             "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-m", "Change"

@@ -42,6 +42,10 @@ class BatchJob(Object):
         return Key(self.namespace, names.stand_in_name(self.name, self.uid))
 
     @property
+    def stand_in_spec(self) -> Body:
+        return {"forJob": {"name": self.name, "uid": self.uid}}
+
+    @property
     def finished(self) -> bool:
         return self.complete or self.failure is not None
 

@@ -95,6 +95,10 @@ def label_value(text: str) -> str:
     return f"{start or 'x'}-{digest(text, 10)}"
 
 
+def pods_selector(run_uid: str) -> str:
+    return f"{RUN_UID_LABEL}={run_uid}"
+
+
 def leg_key(job_id: str, index: int) -> str:
     return f"{job_id}[{index}]"
 

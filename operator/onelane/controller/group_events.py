@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from onelane.api.group import GroupStatus
 from onelane.api.objects import GroupObject
 from onelane.api.status import Condition
-from onelane.groups.group_status import DUPLICATE, removal_time
+from onelane.groups.group_status import removal_time
+from onelane.groups.policy import DUPLICATE
 from onelane.runs.events import EventRecord
 
 

@@ -9,7 +9,7 @@ from onelane.api.objects import Lease
 
 # So many writes of Leases within so many seconds are a storm.
 STORM_WRITES, STORM_SECONDS = 50, 5.0
-LONGEST_PAUSE = 15.0
+PAUSE = 15.0
 _MOST_VERSIONS = 10_000
 
 
@@ -20,7 +20,7 @@ class StormBrake:
 
         # Both hold the versions that this process has written.
         self._latest: TTLCache[int, None] = TTLCache(STORM_WRITES, STORM_SECONDS, timer=seconds)
-        self._resting: TTLCache[int, None] = TTLCache(_MOST_VERSIONS, LONGEST_PAUSE, timer=seconds)
+        self._resting: TTLCache[int, None] = TTLCache(_MOST_VERSIONS, PAUSE, timer=seconds)
 
     def note_write(self, lease: Lease) -> None:
         self._latest[lease.version] = self._resting[lease.version] = None

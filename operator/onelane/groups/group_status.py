@@ -8,10 +8,16 @@ from onelane.api.group import GroupStatus, MemberRef, Policy
 from onelane.api.ledger import Entry, Ledger
 from onelane.api.objects import GroupObject
 from onelane.api.status import set_conditions
-from onelane.groups.policy import DEFAULT_POLICY, effective_object, effective_policy, pausing_objects, promotions_of
+from onelane.groups.policy import (
+    DEFAULT_POLICY,
+    DUPLICATE,
+    effective_object,
+    effective_policy,
+    pausing_objects,
+    promotions_of,
+)
 
 IDLE_LIFETIME = timedelta(minutes=10)
-DUPLICATE = "Duplicate"
 _STAR_IS_LITERAL = " A * in group is an ordinary character; to cover many groups, use pattern instead."
 
 

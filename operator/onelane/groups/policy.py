@@ -8,6 +8,8 @@ from onelane.api.objects import GroupObject, Key
 from onelane.api.on_call import Promotions
 from onelane.api.spec import QueueMode
 
+# The reason in the condition of a declaration that is not in force.
+DUPLICATE = "Duplicate"
 DEFAULT_POLICY = Policy()
 # A default in place of a value that cannot be read could allow what that value forbids, so the group stands still.
 UNREADABLE_POLICY = Policy.model_validate({"paused": True, "protected": True, "maxQueuedDuration": 0})
@@ -18,7 +20,7 @@ def effective_object(objects: Iterable[GroupObject]) -> GroupObject | None:
 
     def seniority(group: GroupObject) -> tuple[bool, bool, int, datetime, Key, bool, int]:
         # Within one second, the one of two duplicates that is already in force stays so.
-        in_force = any(condition.reason != "Duplicate" for condition in group.status.conditions)
+        in_force = any(condition.reason != DUPLICATE for condition in group.status.conditions)
         length = len(group.title) if group.is_pattern else 0
         return group.automatic, group.is_pattern, -length, group.created, group.group, not in_force, group.version
 

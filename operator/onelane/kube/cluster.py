@@ -164,7 +164,7 @@ class Cluster:
         return Pod.read(body) if body else None
 
     async def get_pods_of(self, namespace: str, run_uid: str) -> list[Pod]:
-        return await self.get_pods(namespace, f"{names.RUN_UID_LABEL}={run_uid}")
+        return await self.get_pods(namespace, names.pods_selector(run_uid))
 
     async def get_pods(self, namespace: str, selector: str, *, unfinished: bool = False) -> list[Pod]:
         query = {"labelSelector": selector} | ({"fieldSelector": UNFINISHED} if unfinished else {})

@@ -10,11 +10,6 @@ _Answer = TypeVar("_Answer")
 class ApiError(Exception):
     """One line that says what went wrong, in the server's words where it gave any."""
 
-    @property
-    def is_over_quota(self) -> bool:
-        """A ResourceQuota refused the object. The message names the quota."""
-        return False
-
 
 class Unavailable(ApiError):
     """No usable answer, even after retries. A write may or may not have happened."""
@@ -59,6 +54,7 @@ class Refused(ApiError):
 
     @property
     def is_over_quota(self) -> bool:
+        """A ResourceQuota refused the object. The message names the quota."""
         # The server has no reason code for this. A new quota's status is unknown until its objects are counted.
         return self.status == 403 and bool(re.search("is forbidden: (exceeded|status unknown for) quota: ", str(self)))
 

@@ -126,7 +126,7 @@ class Namespace:
         return Pod.read(body) if body and uid in (None, body["metadata"]["uid"]) else None
 
     async def pods_of_run(self, run: Run) -> list[Pod]:
-        query = {"labelSelector": f"{names.RUN_UID_LABEL}={run.uid}"}
+        query = {"labelSelector": names.pods_selector(run.uid)}
         pods = {pod.uid: pod for pod in map(Pod.read, await self._api.items(PODS.path(self.name), query))}
         for job in run.status.jobs.values():
             # Someone may have taken its labels off.

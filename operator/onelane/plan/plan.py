@@ -15,7 +15,7 @@ from onelane.plan.concurrency import Groups, evaluate_blocks, knows_group
 from onelane.plan.scope import Scope
 from onelane.plan.templates import map_strings
 
-# The operator has one thread, so evaluating a whole run must end within seconds.
+# A heavy run takes up a worker and a thread, so evaluating it must end within seconds.
 _WORK_FOR_A_RUN = 64 * MAX_TEXT
 _TOO_MUCH_WORK = "it takes more than its share of the work that one run may cost; use fewer legs or smaller values"
 

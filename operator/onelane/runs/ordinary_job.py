@@ -125,7 +125,7 @@ def needs_pods(snapshot: Snapshot) -> bool:
 
 
 def stands_for(run: Run, job: BatchJob) -> bool:
-    return run.key == job.stand_in and run.spec == {"forJob": {"name": job.name, "uid": job.uid}}
+    return run.key == job.stand_in and run.spec == job.stand_in_spec
 
 
 def overdue_pods(snapshot: Snapshot, status: RunStatus) -> list[Pod]:
@@ -229,8 +229,7 @@ def _may_go_on(status: RunStatus, pod: Pod) -> bool:
 
 def _can_execute(pod: Pod, job_uid: str | None) -> bool:
     """Its containers can restart, so only the pod's phase counts. Nobody opens the gate for another Job's pod."""
-    is_stopped = result.has_final_phase(pod) or (pod.deletion_deadline and not pod.node)
-    return not is_stopped and not (pod.awaits_turn and pod.owner_uid not in (None, job_uid))
+    return not result.is_over(pod) and not (pod.awaits_turn and pod.owner_uid not in (None, job_uid))
 
 
 def _executing(status: RunStatus, pods: Collection[Pod]) -> list[Pod]:

@@ -84,7 +84,7 @@ def jobs_to_outwait(run: Run, job: str | None) -> list[str]:
 
 
 def selector(entry: Entry) -> str | None:
-    return f"{names.RUN_UID_LABEL}={entry.uid}"
+    return names.pods_selector(entry.uid)
 
 
 def to_withdraw(entry: Entry, pods: Collection[Pod]) -> list[Pod]:

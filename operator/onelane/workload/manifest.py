@@ -50,8 +50,7 @@ def build_stand_in(job: BatchJob) -> Body:
         "finalizers": [names.FINALIZER],
         "ownerReferences": [{"apiVersion": "batch/v1", "kind": "Job", "name": job.name, "uid": job.uid}],
     }
-    spec = {"forJob": {"name": job.name, "uid": job.uid}}
-    return {"apiVersion": names.API_VERSION, "kind": "WorkflowRun", "metadata": metadata, "spec": spec}
+    return {"apiVersion": names.API_VERSION, "kind": "WorkflowRun", "metadata": metadata, "spec": job.stand_in_spec}
 
 
 def labels_of(run: Run, key: str) -> dict[str, str]:

@@ -19,9 +19,14 @@ def has_final_phase(pod: Pod) -> bool:
     return pod.phase in ("Succeeded", "Failed")
 
 
+def is_over(pod: Pod) -> bool:
+    """Whether no container executes or ever will, whatever the pod's restart policy."""
+    return has_final_phase(pod) or (pod.deletion_deadline is not None and not pod.node)
+
+
 def has_stopped(pod: Pod) -> bool:
     """Whether no step executes or ever will. A deleted pod that has a node may still start, so waiting is no proof."""
-    if has_final_phase(pod) or (pod.deletion_deadline and not pod.node):
+    if is_over(pod):
         return True
     steps = pod.steps
     if not steps or any(step.running or step.reason == _UNKNOWN for step in steps):

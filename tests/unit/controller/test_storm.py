@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from onelane.api.objects import Lease
-from onelane.controller.storm import LONGEST_PAUSE, STORM_SECONDS, STORM_WRITES, StormBrake
+from onelane.controller.storm import PAUSE, STORM_SECONDS, STORM_WRITES, StormBrake
 from tests.unit.controller.tracking import NOW
 
 
@@ -32,7 +32,7 @@ def test_the_pause_ends_with_the_storm():
 def test_a_storm_that_goes_on_puts_off_no_group_for_ever():
     times, put_off = [NOW], []
     write(brake := StormBrake(lambda: times[-1]), [1])
-    for start, seconds in ((100, LONGEST_PAUSE - 1), (200, LONGEST_PAUSE + 1)):
+    for start, seconds in ((100, PAUSE - 1), (200, PAUSE + 1)):
         times.append(NOW + timedelta(seconds=seconds))
         write(brake, range(start, start + STORM_WRITES))
         put_off.append(brake.puts_off(lease(1)))

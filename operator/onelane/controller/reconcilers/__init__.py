@@ -1,1 +1,1 @@
-"""The only code that writes runs, groups, Leases, Jobs and pods."""
+"""The operator's only code that writes runs, groups and their Leases, Jobs and pods."""

@@ -147,8 +147,8 @@ class Actor(Reconciler):
                     self._enqueue(Subject.GROUP, lease.group)
             case Action.DETACH_JOB:
                 await self._cluster.set_job_owners(key, [])
-            case Action.ADOPT_JOB:
-                await self._cluster.set_job_owners(key, [owner_reference(run)] if run else [])
+            case Action.ADOPT_JOB if run:
+                await self._cluster.set_job_owners(key, [owner_reference(run)])
             case Action.FAIL_JOB if run:
                 await self.fail_job(key, effect.uid, *events.why_job_fails(run))
 

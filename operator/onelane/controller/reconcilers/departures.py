@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from onelane.api.ledger import Entry, Ledger, MemberId, State
-from onelane.api.objects import Key, Run, run_of
+from onelane.api.objects import Key, Pod, Run, run_of
 from onelane.api.status import CancelMode
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.kube.errors import Conflict, NotFound, Refused
@@ -21,8 +21,7 @@ class Departures(Reconciler):
         ended, doubtful = set(), []
         for entry in ledger.entries:
             tracked = self._tracker.of(group, entry)
-            is_active = tracked and not KINDS[entry.kind].has_ended(tracked.run, entry.job)
-            if is_active and not self._tracker.is_abandoned(group, entry):
+            if self._tracker.is_active(group, entry) and not self._tracker.is_abandoned(group, entry):
                 continue
             if (tracked or entry.uid in self._cache.runs.finished) and not entry.occupies:
                 ended.add(entry.member)
@@ -66,8 +65,7 @@ class Departures(Reconciler):
             return False
         if member.granted_at or member.has_used_grant or run.client.accepted:
             return False
-        selector = KINDS[entry.kind].selector(entry)
-        pods = await self._cluster.get_pods(key.namespace, selector, unfinished=True) if selector else []
+        pods = await self._unfinished_pods(key, entry)
         return KINDS[entry.kind].has_stopped(entry, [pod for pod in pods if not pod.awaits_turn], run_is_gone=False)
 
     async def _has_left(self, group: Key, entry: Entry, live: Run | None) -> bool:
@@ -99,8 +97,7 @@ class Departures(Reconciler):
                     # A slow request may have made it anew after it was deleted.
                     tracked.done.discard(Effect(Action.DELETE_JOB, name))
                 return False
-        selector = kind.selector(entry)
-        pods = await self._cluster.get_pods(key.namespace, selector, unfinished=True) if selector else []
+        pods = await self._unfinished_pods(key, entry)
         withdrawn = kind.to_withdraw(entry, pods)
         try:
             for pod in withdrawn:
@@ -108,3 +105,7 @@ class Departures(Reconciler):
         except (Conflict, NotFound, Refused):
             return False
         return kind.has_stopped(entry, [pod for pod in pods if pod not in withdrawn], run_is_gone=ended is None)
+
+    async def _unfinished_pods(self, key: Key, entry: Entry) -> list[Pod]:
+        selector = KINDS[entry.kind].selector(entry)
+        return await self._cluster.get_pods(key.namespace, selector, unfinished=True) if selector else []

@@ -1,4 +1,4 @@
-"""The group reconciler, which alone writes Leases."""
+"""The group reconciler, which alone writes the groups' Leases."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -34,7 +34,7 @@ class _Inputs(NamedTuple):
     newcomers: list[Request]
     deferred: list[Request]
     ended: set[MemberId]
-    # The members that were read live, or None for a draft.
+    # The members that still ask, or None for a draft.
     confirmed: set[MemberId] | None = None
 
 
@@ -134,7 +134,7 @@ class GroupReconciler(Reconciler):
         decision: queue.Decision,
         decide: Callable[[_Inputs], queue.Decision],
     ) -> queue.Decision | None:
-        """Makes a draft again on live reads of all that it rests on. None if a newcomer must be vetted again first."""
+        """Makes a draft again on the live policy and newcomers. None if one of these must be vetted again first."""
         admitted = inputs.newcomers[: len(inputs.newcomers) - len(decision.put_off)]
         doubtful = [*admitted, *(each for each in requests if _has_settled(each.member, ledger, decision.ledger))]
         inputs = inputs._replace(deferred=[*decision.put_off, *inputs.deferred])

@@ -1,6 +1,6 @@
 """Creates the Jobs that a stored status allows, and asks the cluster why one is slow to start.
 
-Jobs are not watched: a Job matters only until its pod is recorded, and what refuses a pod shows only in events.
+These Jobs are not watched: one matters only until its pod is recorded, and what refuses a pod shows only in events.
 """
 
 from collections.abc import Mapping
@@ -98,7 +98,7 @@ class Launcher(Reconciler):
             # A slow request may have made it anew after it was deleted.
             tracked.done.discard(Effect(Action.DELETE_JOB, last_job))
             return StartBlocker(Severity.DELAY, f"Job {last_job} of the attempt before has not finished")
-        selector = f"{names.RUN_UID_LABEL}={run.uid}"
+        selector = names.pods_selector(run.uid)
         pods = await self._cluster.get_pods(run.namespace, selector, unfinished=True)
         for pod in earlier_pods(run.status, past_the_gate(pods)):
             if names.split_attempt(pod.job_name)[0] == names.split_attempt(last_job)[0] and not has_stopped(pod):
