@@ -1,4 +1,5 @@
 # Credentials that can take locks and start no pod. They need the chart's ClusterRole onelane-submitter.
+# No pod can start in the namespace ci after this. If yours is in use, give this one another name.
 #
 #   kubectl apply -f examples/ci/access.yaml
 #   kubectl create token runner -n ci --duration 720h    # for the kubeconfig that deploy.yml reads

@@ -1,6 +1,7 @@
 # Submits a run each night. It needs the chart's ClusterRole onelane-submitter, and the image that you built.
 #   kubectl apply -f examples/nightly/
 #   kubectl create job --from cronjob/nightly nightly-now    # tries it at once
+#   kubectl onelane logs nightly-now -f                      # once the Job has submitted it
 apiVersion: v1
 kind: ServiceAccount
 metadata:

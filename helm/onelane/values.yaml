@@ -21,7 +21,7 @@ dispatch:
 # Delete runs this long after they end, unless they set a time of their own. Empty keeps them.
 ttlAfterFinished: ""
 
-# Save the last 64 KiB of the logs of each job whose pod is deleted, in a ConfigMap that goes with the run.
+# Save the last 64 KiB of the logs of each job that fails or whose pod is deleted, in a ConfigMap owned by the run.
 # It lets the operator read pods' logs and create ConfigMaps, and lets onelane-submitter get ConfigMaps.
 savedLogs: true
 

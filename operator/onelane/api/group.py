@@ -31,7 +31,7 @@ class Policy(Input):
     max_queued_duration: Duration | None = None
     """How long a member may wait to start; 0 for no limit. Default: the operator's."""
     protected: bool = False
-    """Let only the cancel annotation and its own timeout stop a holder that has started."""
+    """Let only the cancel annotation, its own timeout and a step that cannot start stop a holder that has started."""
     paused: bool = False
     """Let holders finish, but start and cancel nobody, and stop the queue clocks."""
     allowed_workflows: list[str] | None = None

@@ -87,7 +87,8 @@ class Concurrency(Input):
     cancel_in_progress: Flag = False
     """Cancel the group's holder and replace all who wait. Also spelled cancel-in-progress or cancel_in_progress."""
     queue: QueueMode = QueueMode.SINGLE
-    """What a newcomer to a busy group does: replace those who wait (single), wait in line (max) or give up (none)."""
+    """What a newcomer to a busy group does: replace those who wait (single), wait in line (max) or give up (none).
+    For a lock the default is max, unless it cancels."""
     namespace: Text | None = None
     """Where the group lives, if that is another namespace. Its ConcurrencyGroup must list this one."""
     weight: Annotated[

@@ -44,7 +44,7 @@ def operator(
         _option("ttl-after-finished", "Delete runs this long after they end. Default: keep them.", "DURATION"),
     ] = None,
     saved_logs: Annotated[
-        Switch, _option("saved-logs", "Save the end of the logs of each job whose pod is deleted.")
+        Switch, _option("saved-logs", "Save the end of the logs of each job that fails or whose pod is deleted.")
     ] = "true",
     leader_elect: Annotated[bool, _option("leader-elect", "Work only while holding the leader's Lease.")] = False,
     leader_elect_name: Annotated[
