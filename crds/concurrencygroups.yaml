@@ -107,7 +107,8 @@ spec:
                   message: must be a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day is
                     24h
               protected:
-                description: Let only the cancel annotation and its own timeout stop a holder that has started.
+                description: Let only the cancel annotation, its own timeout and a step that cannot start stop a holder that
+                  has started.
                 type: boolean
               paused:
                 description: Let holders finish, but start and cancel nobody, and stop the queue clocks.

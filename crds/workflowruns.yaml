@@ -157,7 +157,9 @@ spec:
                           - none
                           type: string
                           description: 'What a newcomer to a busy group does: replace those who wait (single), wait in line
-                            (max) or give up (none).'
+                            (max) or give up (none).
+
+                            For a lock the default is max, unless it cancels.'
                         namespace:
                           description: Where the group lives, if that is another namespace. Its ConcurrencyGroup must list
                             this one.
@@ -283,7 +285,9 @@ spec:
                     - none
                     type: string
                     description: 'What a newcomer to a busy group does: replace those who wait (single), wait in line (max)
-                      or give up (none).'
+                      or give up (none).
+
+                      For a lock the default is max, unless it cancels.'
                   namespace:
                     description: Where the group lives, if that is another namespace. Its ConcurrencyGroup must list this
                       one.

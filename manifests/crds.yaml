@@ -157,7 +157,9 @@ spec:
                           - none
                           type: string
                           description: 'What a newcomer to a busy group does: replace those who wait (single), wait in line
-                            (max) or give up (none).'
+                            (max) or give up (none).
+
+                            For a lock the default is max, unless it cancels.'
                         namespace:
                           description: Where the group lives, if that is another namespace. Its ConcurrencyGroup must list
                             this one.
@@ -283,7 +285,9 @@ spec:
                     - none
                     type: string
                     description: 'What a newcomer to a busy group does: replace those who wait (single), wait in line (max)
-                      or give up (none).'
+                      or give up (none).
+
+                      For a lock the default is max, unless it cancels.'
                   namespace:
                     description: Where the group lives, if that is another namespace. Its ConcurrencyGroup must list this
                       one.
@@ -1140,7 +1144,8 @@ spec:
                   message: must be a duration such as 90s, 1h30m or 0; the units are h, m, s, ms, us and ns, and a day is
                     24h
               protected:
-                description: Let only the cancel annotation and its own timeout stop a holder that has started.
+                description: Let only the cancel annotation, its own timeout and a step that cannot start stop a holder that
+                  has started.
                 type: boolean
               paused:
                 description: Let holders finish, but start and cancel nobody, and stop the queue clocks.
