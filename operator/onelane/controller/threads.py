@@ -25,7 +25,7 @@ class Threads:
         result = await asyncio.get_running_loop().run_in_executor(self._pool, self._in_slices, work)
         # A large write may follow, which would slow the API server for the hand-over that is under way.
         latest = time.monotonic() + _LONGEST_YIELD
-        while (left := min(self._slow_until, latest) - time.monotonic()) > 0:
+        while (left := min(self._slow_until, latest) - time.monotonic()) > 0:  # noqa: ASYNC110 - waits for a time
             await asyncio.sleep(left)
         return result
 
