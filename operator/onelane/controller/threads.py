@@ -12,7 +12,6 @@ from onelane.expressions import allowance
 _SLICE, _PAUSE = 16 * 1024, 0.012
 # The steps of one hand-over follow each other within this time.
 _RIGHT_OF_WAY = 0.06
-_LONGEST_YIELD = 0.15
 
 
 class Threads:
@@ -22,12 +21,7 @@ class Threads:
         self._is_closed = False
 
     async def run(self, work: Callable[[], Any]) -> Any:
-        result = await asyncio.get_running_loop().run_in_executor(self._pool, self._in_slices, work)
-        # A large write may follow, which would slow the API server for the hand-over that is under way.
-        latest = time.monotonic() + _LONGEST_YIELD
-        while (left := min(self._slow_until, latest) - time.monotonic()) > 0:  # noqa: ASYNC110 - waits for a time
-            await asyncio.sleep(left)
-        return result
+        return await asyncio.get_running_loop().run_in_executor(self._pool, self._in_slices, work)
 
     def give_way(self) -> None:
         self._slow_until = time.monotonic() + _RIGHT_OF_WAY
