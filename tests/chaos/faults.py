@@ -192,7 +192,10 @@ class Faults:
     def delete_group(self):
         """A declaration comes back after a while, or its guests would be turned away for the rest of the storm."""
         self.end_after(self._dice.uniform(3, 20), self._namespaces.declare)
-        return self._delete(GROUPS, bool)
+        if deleted := self._delete(GROUPS, bool):
+            title = deleted["spec"].get("group", deleted["metadata"]["name"])
+            self._namespaces.deletions[f"{deleted['metadata']['namespace']}/{title}"] += 1
+        return deleted
 
     def kill_lock_client(self):
         """Kills the next holder's in mid-command, and sometimes another at whatever point it has come to."""

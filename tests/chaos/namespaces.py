@@ -47,6 +47,8 @@ class Namespaces:
         self.limits = collections.defaultdict(list)
         # By a group's name, a limit that it has for a while.
         self.edited_limits = {}
+        # By `key`, how often the storm has deleted a group's object.
+        self.deletions = collections.Counter()
         self._journal = journal
         self._cluster = cluster
         self._names = (f"{_PREFIX}{number}" for number in itertools.count())

@@ -27,7 +27,7 @@ class OnCall:
         # A pause or a new limit matters most to a member that has some of its groups.
         aims = [*living, *(key for member, key in waits if len(waiters[member]) > 1 for _ in range(5))]
         if self.deeds["pause"] < count and (keys := [key for key in aims if key not in self.paused]):
-            self._pause(self._dice.choice(keys))
+            self.pause(self._dice.choice(keys))
         if self.deeds["promotion"] < count and waits:
             member, key = self._dice.choice([wait for wait in waits if wait[1] in self.paused] or waits)
             self._promote(runs[member.partition(".")[0]]["metadata"], key)
@@ -36,13 +36,14 @@ class OnCall:
         if self.deeds["edit of a limit"] < count and groups:
             self._edit_limit(self._dice.choice(groups))
 
-    def _pause(self, key):
+    def pause(self, key):
         namespace, group = key.split("/")
+        deletions = self._namespaces.deletions[key]
 
         def resume():
-            # A namespace that was deleted has taken the pause with it.
+            # A namespace or a group's object that was deleted has taken the pause with it.
             if namespace in (space.namespace for space in self._namespaces.spaces):
-                self._command("resume", group, "-n", namespace)
+                self._command("resume", group, "-n", namespace, may_refuse=self._namespaces.deletions[key] > deletions)
             self.paused.remove(key)
 
         self.paused.add(key)
