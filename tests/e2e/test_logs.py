@@ -106,7 +106,8 @@ def test_a_line_that_outgrows_the_node_s_log_file_is_followed_once_and_then_miss
     def released(who):
         return f"until [ -e /journal/release-{who} ]; do sleep 0.2; done"
 
-    flood = "head -c 15000000 /dev/zero | tr '\\0' x"
+    # The node's rotation must fall after the step's first three seconds, in which it can go unnoticed.
+    flood = "sleep 4; head -c 15000000 /dev/zero | tr '\\0' x"
     work = f"echo begin; {released('one')}; {flood}; {released('two')}; seq -s, 9000; {released('all')}"
     space.create("run", jobs={"main": journal.script(work)})
     following = plugin("logs", "run", "-f")
