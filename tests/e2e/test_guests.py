@@ -9,7 +9,8 @@ from hack.harness.ordinary_jobs import create_job
 from hack.harness.rights import may
 from hack.harness.space import NEVER_SCHEDULED, Space, script
 from onelane.api import names
-from onelane.kube.kinds import GROUPS
+from onelane.groups.queue import MAX_REFUSALS
+from onelane.kube.kinds import GROUPS, LEASES
 
 
 @pytest.fixture
@@ -25,6 +26,23 @@ def shared(space, team):
     """The block by which the team joins."""
     space.declare("db", allowedNamespaces=[team.namespace])
     return {"group": "db", "namespace": space.namespace}
+
+
+@pytest.fixture
+def lock_out(space, team, start_operator, tmp_path):
+    """Starts an operator for both namespaces, and gives a function that takes away its rights in the team's."""
+    rules, user = shipped_rules(("ClusterRole", "onelane-operator")), f"system:serviceaccount:{space.namespace}:narrow"
+    grant(space, "Role", "narrow", rules)
+    grant(team, "Role", "narrow", rules)
+    team.kubectl("create", "rolebinding", "guest", "--role=narrow", f"--user={user}")
+    wait_until(lambda: may(team, user, "list pods"), "the binding to take effect")
+    start_operator("-n", team.namespace, env={"KUBECONFIG": str(kubeconfig_of(space, "narrow", tmp_path))})
+
+    def lock_out():
+        team.kubectl("delete", "rolebinding", "guest")
+        wait_until(lambda: not may(team, user, "list pods"), "the binding to be gone")
+
+    return lock_out
 
 
 def test_members_of_two_namespaces_take_turns_even_under_one_name(space, team, shared, journal, start_operator):
@@ -65,13 +83,7 @@ def test_strangers_touch_no_lease_and_a_cycle_through_two_namespaces_is_broken(s
     assert team.endings("younger") + space.endings("older") == ["Deadlock", "Succeeded"]
 
 
-def test_a_guest_that_cannot_be_read_stalls_only_those_who_wait_for_it(space, team, shared, start_operator, tmp_path):
-    rules, user = shipped_rules(("ClusterRole", "onelane-operator")), f"system:serviceaccount:{space.namespace}:narrow"
-    grant(space, "Role", "narrow", rules)
-    grant(team, "Role", "narrow", rules)
-    team.kubectl("create", "rolebinding", "guest", "--role=narrow", f"--user={user}")
-    wait_until(lambda: may(team, user, "list pods"), "the binding to take effect")
-    start_operator("-n", team.namespace, env={"KUBECONFIG": str(kubeconfig_of(space, "narrow", tmp_path))})
+def test_a_guest_that_cannot_be_read_stalls_only_those_who_wait_for_it(space, team, shared, lock_out):
     space.change_policy("db", limit=2)
     holder = team.create("holder", concurrency=shared, podTemplate=NEVER_SCHEDULED)
     space.create("first", concurrency="db", podTemplate=NEVER_SCHEDULED)
@@ -79,8 +91,7 @@ def test_a_guest_that_cannot_be_read_stalls_only_those_who_wait_for_it(space, te
     space.create("second", concurrency="db")
     space.wait_for_queue("waiter", "second")
 
-    team.kubectl("delete", "rolebinding", "guest")
-    wait_until(lambda: not may(team, user, "list pods"), "the binding to be gone")
+    lock_out()
     space.cancel("first")
     assert space.endings("second") == ["Succeeded"]
 
@@ -90,6 +101,36 @@ def test_a_guest_that_cannot_be_read_stalls_only_those_who_wait_for_it(space, te
     assert space.status("db", kind=GROUPS)["holder"] == f"holder ({team.namespace})"
     space.kubectl("annotate", "concurrencygroup", "db", f"{names.ABANDON_ANNOTATION}={holder['metadata']['uid']}")
     assert space.endings("third") == ["Succeeded"]
+
+
+def test_a_refusal_that_cannot_be_delivered_does_not_stall_a_deleted_lease(space, team, shared, lock_out):
+    space.create("holder", concurrency="db", podTemplate=NEVER_SCHEDULED)
+    team.create("waiter", concurrency=shared)
+    space.wait_for_queue("waiter")
+    lock_out()
+    space.change_policy("db", allowedNamespaces=[])
+    space.wait("db", kind=GROUPS, waiting=0)
+    space.delete(names.lease_name(names.group_key("db")), LEASES)
+    space.cancel("holder")
+    space.finished("holder")
+
+    space.create("next", concurrency="db")
+    assert space.endings("next") == ["Succeeded"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stays_listed", [True, False], ids=["waiting", "refused"])
+def test_a_crowd_of_guests_that_cannot_be_read_keeps_nobody_out(space, team, shared, lock_out, stays_listed):
+    space.change_policy("db", paused=True, maxPending=400)
+    for number in range(crowd := MAX_REFUSALS + 1):
+        team.create(f"waiter-{number}", concurrency=shared)
+    space.wait("db", kind=GROUPS, waiting=crowd)
+    lock_out()
+    space.change_policy("db", paused=False, allowedNamespaces=[team.namespace] if stays_listed else [])
+    space.wait("db", kind=GROUPS, waiting=0)
+
+    space.create("next", concurrency="db")
+    assert space.endings("next") == ["Succeeded"]
 
 
 def test_taking_a_namespace_off_the_list_ends_its_waiters_and_abandon_its_holder(space, team, shared, start_operator):

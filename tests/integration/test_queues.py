@@ -7,7 +7,7 @@ import pytest
 
 from hack.harness.space import NEVER_SCHEDULED
 from onelane.api import names
-from onelane.kube.kinds import GROUPS, JOBS, RUNS
+from onelane.kube.kinds import GROUPS, JOBS, LEASES, RUNS
 from tests.support.samples import IN_LINE
 
 IN_LINE_FOR_PROD = IN_LINE | {"group": "prod"}
@@ -186,6 +186,23 @@ def test_a_lease_that_lost_its_label_gets_it_back(operator, space, enqueue):
 
     space.wait_for_queue("waiter")
     assert [lease["spec"]["holderIdentity"] for lease in space.leases()] == ["holder"]
+
+
+def test_a_lease_that_only_a_foreign_finalizer_keeps_grants_nothing(operator, space, enqueue):
+    space.declare("prod", limit=2)
+    enqueue("holder")
+    space.wait("holder", grantedAt=bool)
+    operator.kill()
+    lease = LEASES.path(space.namespace, names.lease_name(names.group_key("prod")))
+    space.api.patch(lease, {"metadata": {"finalizers": ["example.com/keep"]}})
+    space.api.request("DELETE", lease)
+    enqueue("next")
+    operator.start()
+
+    assert "grantedAt" not in space.wait("next", phase="Queued")
+    assert [each["spec"]["holderIdentity"] for each in space.leases()] == ["holder"]
+    space.api.patch(lease, {"metadata": {"finalizers": None}})
+    space.wait("next", grantedAt=bool)
 
 
 def test_a_pod_that_lost_its_owner_can_still_be_canceled(operator, space, enqueue):

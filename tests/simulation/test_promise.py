@@ -35,6 +35,10 @@ def test_a_protected_guest_frees_its_group_when_its_namespace_goes_while_a_job_w
     assert not violations(play(73284))
 
 
+def test_a_refused_guest_that_cannot_be_read_does_not_stall_a_deleted_lease():
+    assert not violations(play(41420))
+
+
 def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
     assert not violations(play(35892))
 

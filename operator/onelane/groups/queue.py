@@ -144,9 +144,9 @@ class Queue:
         self.refused = [entry for entry in ledger.entries if entry.state is State.REFUSED]
         self.displacements: list[tuple[Entry, Entry]] = []
         self.policy, self._standings, self._promotions = policy, standings, promotions
-        # A deleted Lease goes with its last holder and remembered grant. Until then it serves as usual: above a limit
-        # of one, a holder may itself be waiting for a member that needs the free place.
-        self.closing = terminating and not (self.holders or ledger.grants)
+        # A deleted Lease serves as usual until it can go. Above a limit of one, a holder may itself be waiting for a
+        # member that needs the free place, and a refusal stays for good if its run cannot be written.
+        self.closing = terminating and is_spent(ledger, terminating=True)
         self.now = int(now.timestamp())
         self._matrices = matrices_of((*self.holders, *self.waiters))
         self.size = sum(map(size_of, ledger.entries))

@@ -193,6 +193,12 @@ def test_a_deleted_lease_serves_until_its_last_holder_has_ended():
     assert not queue.is_spent(closing, terminating=False)
 
 
+def test_a_deleted_lease_serves_while_a_refusal_keeps_it():
+    with_refusal = decide(BUSY, request("refused", 3, "none"))
+    after = decide(with_refusal, ended=["holder"], terminating=True)
+    assert shown(after) == ["waiter holding", "refused refused QueueFull"]
+
+
 def test_a_holder_makes_no_pod_while_the_next_batch_will_cancel_it():
     batch = [request("a", 1), request("b", 2), request("c", 3)]
     assert decide(EMPTY, *batch, deferred=[request("d", 4, cancels=True)]).backlog

@@ -47,6 +47,17 @@ class Departures(Reconciler):
                 ended.add(entry.member)
         return ended
 
+    async def unreadable_namespaces(self, group: Key, runs: Sequence[Key]) -> set[str]:
+        """Reads one run of each guest's namespace. No event tells when rights come or go, so it looks again later."""
+        unreadable = set()
+        for run in {each.namespace: each for each in runs if each.namespace != group.namespace}.values():
+            self._enqueue(Subject.GROUP, group, UNREADABLE_RECHECK)
+            try:
+                await self._cluster.get_run(run)
+            except Refused:
+                unreadable.add(run.namespace)
+        return unreadable
+
     async def confirm_given_back(self, group: Key, ledger: Ledger) -> set[MemberId]:
         """The holders whose tickets have ended. Anyone can write a ticket, so their work must not have been let in."""
         found = set()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from onelane.api import names
 from onelane.api.ledger import Entry, Kind, Ledger, MemberId, State
-from onelane.api.objects import GroupName, GroupObject, Key, Lease
+from onelane.api.objects import GroupName, GroupObject, Key, Lease, run_of
 from onelane.controller.reconcile import Reconciler, Subject
 from onelane.controller.reconcilers.departures import RECHECK, Departures
 from onelane.controller.reconcilers.newcomers import Newcomers
@@ -80,6 +80,10 @@ class GroupReconciler(Reconciler):
         if lease and lease.ledger is None:
             log.error("The Lease cannot be read, so nobody starts", extra={"namespace": group[0], "group": group[1]})
             return
+        if lease and lease.deleting and names.FINALIZER not in lease.finalizers:
+            # Only someone else's finalizer keeps it now, so a grant could vanish with it.
+            await self._retire(lease)
+            return
         requests = self._welcome_requests(group)
         ledger = lease.ledger if lease and lease.ledger else Ledger(1, requests[0].group if requests else "")
         cached_policy = self._tracker.policy(name := GroupName(group.namespace, ledger.group))
@@ -92,6 +96,8 @@ class GroupReconciler(Reconciler):
         knows_older_runs = await self._confirm_older_runs(group, ledger)
         ended = await self._departures.confirm(group, ledger)
         given_back = await self._departures.confirm_given_back(group, ledger)
+        if queue.batch_length(ledger, cached_policy, arriving, ended) < len(arriving):
+            arriving, ended = await self._without_unreadable_guests(group, ledger, arriving, ended)
         size = queue.batch_length(ledger, cached_policy, arriving, ended)
 
         def decide(inputs: _Inputs) -> queue.Decision:
@@ -124,6 +130,16 @@ class GroupReconciler(Reconciler):
             await self._retire(lease)
         elif queue.is_worth_writing(ledger, decision.ledger):
             await self._write(group, lease, decision)
+
+    async def _without_unreadable_guests(
+        self, group: Key, ledger: Ledger, arriving: list[Request], ended: set[MemberId]
+    ) -> tuple[list[Request], set[MemberId]]:
+        """Their requests and refusals never move on, and would take up every batch."""
+        refused = [each for each in ledger.entries if each.state is State.REFUSED]
+        runs = [*(run_of(group, each) for each in refused), *(each.run for each in arriving)]
+        unreadable = await self._departures.unreadable_namespaces(group, runs)
+        undeliverable = {each.member for each in refused if each.namespace in unreadable}
+        return [each for each in arriving if each.guest not in unreadable], ended | undeliverable
 
     async def _decide_live(
         self,
