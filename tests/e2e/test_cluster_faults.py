@@ -2,7 +2,10 @@
 
 import pytest
 
+from hack.cluster import wait_until
 from hack.harness.journal import one_after_another
+from hack.harness.space import NEVER_SCHEDULED
+from onelane.kube.kinds import LEASES, PODS
 from tests.support.answers import Answer, paste
 from tests.support.samples import IN_LINE
 from tests.unit.cli.program import in_process
@@ -32,6 +35,32 @@ def test_a_lost_node_keeps_the_group_held_until_the_run_is_abandoned(
     own_cluster.start_kubelet()
     assert space.endings("stranded", "next") == ["CanceledByUser", "Succeeded"]
     space.wait_for_no_leases()
+
+
+@pytest.mark.slow
+def test_a_late_pod_on_a_dead_node_is_abandoned_after_its_run_has_ended(own_cluster, operator, space, submit):
+    space.create("ended", concurrency=IN_LINE, podTemplate=NEVER_SCHEDULED)
+    space.wait("ended", "main", podName=bool)
+    (lease,), (first,) = space.leases(), space.pods("ended")
+    space.cancel("ended")
+    space.wait_for_no_leases()
+    operator.kill()
+    own_cluster.stop_kubelet()
+    # As if the pod had come between the run's end and the freeing of its group.
+    lease["metadata"] |= {"uid": None, "resourceVersion": None}
+    space.api.request("POST", LEASES.path(space.namespace), lease)
+    node = space.api.items("/api/v1/nodes")[0]["metadata"]["name"]
+    metadata = {"name": "late", **{key: first["metadata"][key] for key in ("labels", "annotations", "ownerReferences")}}
+    spec = first["spec"] | {"schedulingGates": [], "nodeName": node, "terminationGracePeriodSeconds": 1}
+    space.api.request("POST", PODS.path(space.namespace), {"metadata": metadata, "spec": spec})
+    submit("next", IN_LINE)
+    operator.start()
+    wait_until(lambda: "deletionTimestamp" in space.get("late", PODS)["metadata"], "the late pod's deletion")
+    space.wait_for_queue("next")
+
+    assert "has left a pod" in paste(space, f"kubectl onelane cancel ended --abandon -n {space.namespace}")
+    space.wait("next", "main", podName=bool)
+    assert space.get("late", PODS)["status"]["phase"] == "Pending"
 
 
 @pytest.mark.slow

@@ -39,6 +39,10 @@ def test_a_refused_guest_that_cannot_be_read_does_not_stall_a_deleted_lease():
     assert not violations(play(41420))
 
 
+def test_a_late_pod_on_a_dead_node_can_be_abandoned_after_its_run_has_ended():
+    assert not violations(play(68224))
+
+
 def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
     assert not violations(play(35892))
 

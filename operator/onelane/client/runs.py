@@ -5,6 +5,7 @@ from contextlib import aclosing
 from pydantic import ValidationError
 
 from onelane.api import names
+from onelane.api.ledger import Kind
 from onelane.api.objects import Body, Run
 from onelane.api.on_call import Note, cancel_annotations
 from onelane.api.spec import RunSpec
@@ -16,6 +17,7 @@ from onelane.kube.errors import Conflict, Refused
 from onelane.kube.kinds import RUNS
 from onelane.kube.namespace import Namespace
 from onelane.runs.member_kind import KINDS
+from onelane.workload.result import has_stopped
 
 
 async def create_or_find(space: Namespace, body: Body) -> tuple[Body, bool]:
@@ -61,7 +63,7 @@ def can_cancel(run: Run, wanted: CancelMode) -> bool:
 
 async def cancel_run(space: Namespace, run: Run, wanted: CancelMode, note: Note) -> CancelMode | None:
     """The mode that is now in force, or None if the run had already ended."""
-    if not can_cancel(run, wanted):
+    if not (can_cancel(run, wanted) or (wanted is CancelMode.ABANDON and await _has_left_a_pod(space, run))):
         return None
     # A harsher cancel that the operator has not seen yet must not be overwritten.
     mode = max(filter(None, [wanted, run.cancel, run.status.cancel]), key=list(CancelMode).index)
@@ -80,6 +82,15 @@ async def cancel_job(space: Namespace, run: Run, key: str, note: Note) -> bool:
     notes = cancel_annotations(in_place_of(run.cancel_notes.get(key), note), suffix)
     await space.annotate_run(run, {names.CANCEL_JOB_ANNOTATION + suffix: key, **notes})
     return True
+
+
+async def _has_left_a_pod(space: Namespace, run: Run) -> bool:
+    """A pod that came after its run had ended keeps the run's groups held until it has stopped."""
+    try:
+        pods = await space.pods_of_run(run) if run.kind is Kind.RUN else []
+    except Refused:
+        return False
+    return any(pod.deletion_deadline and not has_stopped(pod) for pod in pods)
 
 
 def _over_quota(error: Refused) -> str:

@@ -123,6 +123,8 @@ def _require_whole_runs(choices: list[Choice]) -> None:
 async def _cancel_run(space: Namespace, run: Run, wanted: CancelMode, note: Note) -> None:
     if (mode := await cancel_run(space, run, wanted, note)) is None:
         terminal.say(f"{run.name} has already ended: {state_of(run.status)}.")
+    elif not can_cancel(run, wanted):
+        terminal.say(f"{run.name} has ended, but has left a pod, which is given up if it outlasts its grace period.")
     else:
         follows = outlook.after_cancel(run, mode, is_protected=await _is_protected_stand_in(space, run))
         terminal.say(": ".join(filter(None, [f"Canceling {run.name}", follows])) + ".")

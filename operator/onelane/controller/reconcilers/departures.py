@@ -10,6 +10,7 @@ from onelane.controller.reconcile import Reconciler, Subject
 from onelane.kube.errors import Conflict, NotFound, Refused
 from onelane.runs.effects import Action, Effect
 from onelane.runs.member_kind import KINDS
+from onelane.workload.result import is_overdue
 
 RECHECK = 2.0
 UNREADABLE_RECHECK = 10.0
@@ -109,6 +110,9 @@ class Departures(Reconciler):
                     tracked.done.discard(Effect(Action.DELETE_JOB, name))
                 return False
         pods = await self._unfinished_pods(key, entry)
+        if ended and ended.cancel is CancelMode.ABANDON:
+            # A late pod can outlive its run, whose final status takes in no more cancels.
+            pods = [pod for pod in pods if not is_overdue(pod, self._clock())]
         withdrawn = kind.to_withdraw(entry, pods)
         try:
             for pod in withdrawn:
