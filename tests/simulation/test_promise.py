@@ -43,6 +43,10 @@ def test_a_late_pod_on_a_dead_node_can_be_abandoned_after_its_run_has_ended():
     assert not violations(play(68224))
 
 
+def test_abandon_waits_for_a_second_pod_that_is_within_its_grace_period():
+    assert not violations(play(93780))
+
+
 def test_a_guest_that_is_taken_off_the_list_while_it_joins_is_turned_away():
     assert not violations(play(35892))
 

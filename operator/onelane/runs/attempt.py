@@ -7,7 +7,7 @@ from enum import Flag, auto
 from onelane.api import names
 from onelane.api.objects import Pod
 from onelane.api.spec import Retry
-from onelane.api.status import JobStatus, RunStatus, Stop
+from onelane.api.status import CancelMode, JobStatus, RunStatus, Stop
 from onelane.groups.membership import Membership
 from onelane.plan.plan import Plan
 from onelane.runs.snapshot import Snapshot
@@ -55,6 +55,14 @@ class Attempt:
     def twins(self) -> list[Pod]:
         """Its Job's other pods that are past the gate, which only admission can have stripped."""
         return [pod for pod in self._viable_pods if not pod.gated and self.job.pod_uid not in (None, pod.uid)]
+
+    @property
+    def awaits_twin(self) -> bool:
+        """`abandon` gives up a twin as it does the recorded pod: only once it has outlasted its grace period."""
+        left = [pod for pod in self.twins if not result.has_stopped(pod)]
+        if self.status.cancel is CancelMode.ABANDON:
+            return not all(result.is_overdue(pod, self.snapshot.now) for pod in left)
+        return bool(left)
 
     @property
     def interference(self) -> Stop | None:

@@ -53,11 +53,16 @@ def start_limit_at(attempt: Attempt) -> datetime | None:
     return since + limit if since and limit else None
 
 
+def _next_overdue_at(attempt: Attempt) -> datetime | None:
+    times = (result.overdue_at(pod) for pod in (attempt.pod, *attempt.twins) if pod)
+    return min((time for time in times if time and time > attempt.snapshot.now), default=None)
+
+
 _TIMERS: dict[Wake, Callable[[Attempt], datetime | None]] = {
     Wake.TIMEOUT: timeout_at,
     Wake.START_LIMIT: start_limit_at,
     Wake.RETRY_DELAY: lambda attempt: attempt.job.retry_at,
-    Wake.GRACE_PERIOD: lambda attempt: result.overdue_at(attempt.pod) if attempt.pod else None,
+    Wake.GRACE_PERIOD: _next_overdue_at,
 }
 
 

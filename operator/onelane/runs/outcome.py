@@ -6,7 +6,7 @@ from onelane.api import names
 from onelane.api.fields import InvalidSpec, brief, stored_size
 from onelane.api.objects import Pod
 from onelane.api.spec import MAX_OUTPUT_BYTES
-from onelane.api.status import CancelMode, Phase, Reason, RunStatus, Stop
+from onelane.api.status import Phase, Reason, RunStatus, Stop
 from onelane.plan import status_size
 from onelane.runs import lifecycle, retries
 from onelane.runs.attempt import Attempt
@@ -17,7 +17,7 @@ from onelane.workload.outputs import job_outputs, tolerated_failures
 
 def observe(attempt: Attempt, graph: Graph | None) -> None:
     job, pod, now = attempt.job, attempt.pod, attempt.snapshot.now
-    if attempt.status.cancel is not CancelMode.ABANDON and not all(map(result.has_stopped, attempt.twins)):
+    if attempt.awaits_twin:
         return
     if pod is None:
         cause = job.stop or result.lost(f"Pod {job.pod_name} is gone without a result")
@@ -76,7 +76,7 @@ def reuse(attempt: Attempt, graph: Graph) -> None:
 def abandon_if_overdue(attempt: Attempt) -> None:
     """A pod that is within its grace period may be healthy and still at work, so not even `abandon` gives it up."""
     job, status, pod, now = attempt.job, attempt.status, attempt.pod, attempt.snapshot.now
-    if job.final or not (job.stop and status.stop and pod):
+    if job.final or attempt.awaits_twin or not (job.stop and status.stop and pod):
         return
     if result.has_stopped(pod):
         lifecycle.fail(job, job.stop, now)

@@ -99,7 +99,7 @@ class Departures(Reconciler):
 
     async def _has_left_nothing(self, key: Key, entry: Entry, ended: Run | None) -> bool:
         """A delete can beat the finalizer. A gated pod of a run that is gone may yet be let in by a slow operator."""
-        if not entry.occupies or (ended and ended.status.cancel is CancelMode.ABANDON):
+        if not entry.occupies:
             return True
         kind = KINDS[entry.kind]
         # The Jobs come first: once they can make no more pods, the list of pods is whole.
@@ -110,8 +110,8 @@ class Departures(Reconciler):
                     tracked.done.discard(Effect(Action.DELETE_JOB, name))
                 return False
         pods = await self._unfinished_pods(key, entry)
-        if ended and ended.cancel is CancelMode.ABANDON:
-            # A late pod can outlive its run, whose final status takes in no more cancels.
+        # The annotation counts too: a late pod can outlive its run, whose final status takes in no more cancels.
+        if ended and CancelMode.ABANDON in (ended.cancel, ended.status.cancel):
             pods = [pod for pod in pods if not is_overdue(pod, self._clock())]
         withdrawn = kind.to_withdraw(entry, pods)
         try:
