@@ -5,6 +5,7 @@ from unittest import mock
 
 from onelane.api.objects import Container, Lease
 from onelane.controller import examination
+from onelane.controller.reconcilers import departures
 from onelane.controller.reconcilers.departures import Departures
 from onelane.controller.reconcilers.newcomers import Newcomers
 from onelane.controller.reconcilers.prober import Prober
@@ -66,12 +67,15 @@ def _as_a_fault(*_):
     return blockers.StartBlocker(blockers.Severity.FAULT, "it is held back")
 
 
+def _is_deleted(pod, now):
+    return pod.deletion_deadline is not None
+
+
 _REMOVALS = {
     "compare-and-swap": (ApiModel, "unchanged", _any_version),
     "gate": (effects, "job_manifest", _manifest_without_gate),
     "lease-finalizer": (ApiModel, "create_lease", _create_bare_lease),
     "waiting-for-the-pod": (result, "has_stopped", _deleted_counts_as_stopped),
-    "the-grace-period": (result, "is_overdue", lambda pod, now: pod.deletion_deadline is not None),
     "deleting-first": (ApiModel, "delete_unchanged_pod", lambda api, pod: None),
     "checking-the-status": (examination, "find_damage", lambda run, plan: None),
     "asking-the-ledger": (Membership, "holds", property(lambda membership: bool(membership.progress.granted_at))),
@@ -93,6 +97,7 @@ _REMOVALS = {
     "bearing-a-quota": (blockers, "creation_blocker", _as_a_fault),
 }
 _PATCHES = {name: [removal] for name, removal in _REMOVALS.items()} | mixed_safeguards.REMOVALS
+_PATCHES["the-grace-period"] = [(each, "is_overdue", _is_deleted) for each in (result, departures)]
 _PATCHES |= long_safeguards.REMOVALS | list_safeguards.REMOVALS
 SAFEGUARDS = tuple(_PATCHES)
 
