@@ -48,7 +48,7 @@ def _tables(schema, path, shown):
             else:
                 shown[names] = f"{path}.{name}{suffix}"
                 nested.append((inner, shown[names]))
-        text = (field["description"] + note).replace("<", "&lt;")
+        text = (field["description"] + note).replace("<", "&lt;").replace("\n", " ")
         lines.append(f"| `{name}` | {_type(field)} | {text} |")
     lines.append("")
     return lines + [line for inner, home in nested for line in _tables(inner, home, shown)]

@@ -16,6 +16,11 @@ def test_no_generated_file_has_drifted_from_its_source():
     assert set((CHECKOUT / "crds").iterdir()) <= set(paths), "kubectl would apply a file that the chart lacks"
 
 
+def test_no_description_splits_a_row_of_the_fields_page():
+    lines = generated_files()["docs/fields.md"].splitlines()
+    assert [line for line in lines if line.startswith("|") != line.endswith("|")] == []
+
+
 def test_the_chart_has_the_version_of_the_package():
     version = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["version"]
     chart = yaml.safe_load((CHART / "Chart.yaml").read_text())
